@@ -1,0 +1,164 @@
+/* The OpenCL API as types and data, all drawn from functions.h. */
+#ifndef CLUTCH_API_H
+#define CLUTCH_API_H
+
+#include "api/each.h"
+#include "api/slot_count.h"
+
+#include <CL/cl.h>
+#include <CL/cl_egl.h>
+#include <CL/cl_ext.h>
+#include <CL/cl_gl.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* cl_khr_icd 2.0 puts this in two slots of a driver's table. Older headers lack it. */
+#if UINTPTR_MAX > UINT32_MAX
+#define API_ICD2_TAG ((uintptr_t)0x4F50454E434C3331)
+#else
+#define API_ICD2_TAG ((uintptr_t)0x434C3331)
+#endif
+
+enum { API_MOST_PARAMETERS = 14 };
+
+/* A function of any type: what a dispatch table holds. */
+typedef void (*api_function)(void);
+
+/* The start of every OpenCL object. Only ICD2 objects have the second member. */
+struct api_object {
+    const api_function *dispatch;
+    const api_function *dispatch_data;
+};
+
+typedef void(CL_CALLBACK *api_context_notify)(const char *, const void *, size_t, void *);
+typedef void(CL_CALLBACK *api_context_destructor)(cl_context, void *);
+typedef void(CL_CALLBACK *api_program_notify)(cl_program, void *);
+typedef void(CL_CALLBACK *api_event_notify)(cl_event, cl_int, void *);
+typedef void(CL_CALLBACK *api_mem_notify)(cl_mem, void *);
+typedef void(CL_CALLBACK *api_native_kernel)(void *);
+typedef void(CL_CALLBACK *api_svm_free)(cl_command_queue, cl_uint, void **, void *);
+
+/* What a parameter means. */
+enum api_kind {
+    /* Objects. */
+    ARG_PLATFORM,
+    ARG_DEVICE,
+    ARG_CONTEXT,
+    ARG_QUEUE,
+    ARG_MEM,
+    ARG_SAMPLER,
+    ARG_PROGRAM,
+    ARG_KERNEL,
+    ARG_EVENT,
+    ARG_SVM,
+    /* Other values that are complete in themselves. */
+    ARG_NONE,
+    ARG_POINTER,
+    ARG_UNSIGNED,
+    ARG_SIGNED,
+    ARG_HEX,
+    ARG_BOOL,
+    ARG_ENUM,
+    ARG_EXECUTION_STATUS,
+    ARG_DEVICE_TYPE,
+    ARG_MEM_FLAGS,
+    ARG_MAP_FLAGS,
+    ARG_QUEUE_FLAGS,
+    ARG_MIGRATION_FLAGS,
+    /* Pointers to input. A list of objects follows its count; WORK_SIZES are counted by the third
+     * parameter, SOURCES and LENGTHS by the second. */
+    ARG_STRING,
+    ARG_SOURCES,
+    ARG_LENGTHS,
+    ARG_DEVICES,
+    ARG_MEMS,
+    ARG_PROGRAMS,
+    ARG_EVENTS,
+    ARG_SVMS,
+    ARG_WORK_SIZES,
+    ARG_TRIPLE,
+    ARG_PROPERTIES,
+    ARG_WORD_PROPERTIES,
+    ARG_PARTITION,
+    ARG_IMAGE_FORMAT,
+    ARG_IMAGE_DESC,
+    ARG_REGION,
+    ARG_SIZE_THEN_BYTES,
+    ARG_BYTES_THEN_SIZE,
+    /* Pointers to output. A list stands between its room and its OUT_COUNT or OUT_INFO_SIZE. */
+    ARG_OUT_PLATFORMS,
+    ARG_OUT_DEVICES,
+    ARG_OUT_SUB_DEVICES,
+    ARG_OUT_KERNELS,
+    ARG_OUT_FORMATS,
+    ARG_OUT_COUNT,
+    ARG_OUT_INFO,
+    ARG_OUT_INFO_SIZE,
+    ARG_OUT_EVENT,
+    ARG_OUT_UINT,
+    ARG_OUT_ENUM,
+    ARG_OUT_SIZE,
+    ARG_OUT_ULONG,
+    ARG_OUT_QUEUE_FLAGS,
+    ARG_OUT_WORK_SIZES,
+    ARG_OUT_STATUSES,
+    ARG_ERRCODE,
+    ARG_FIRST_INPUT = ARG_STRING,
+    ARG_FIRST_OUTPUT = ARG_OUT_PLATFORMS,
+};
+
+enum api_linkage { LINKAGE_CORE, LINKAGE_GL, LINKAGE_EXT, LINKAGE_D3D };
+enum api_route { ROUTE_HANDLE, ROUTE_FILTER, ROUTE_CUSTOM };
+enum api_style { STYLE_STATUS, STYLE_ERRCODE, STYLE_POINTER, STYLE_NOTHING };
+
+enum api_slot {
+#define API_FUNCTION(slot, name, ...) SLOT_##name = slot,
+#include "api/functions.h"
+};
+
+#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
+    typedef type(CL_API_CALL *api_##name)(API_PARAMETERS(__VA_ARGS__));
+#include "api/functions.h"
+
+struct api_row {
+    uint16_t name; /* for api_name */
+    uint8_t version, linkage, route, style, made, parameter_count;
+    uint8_t kinds[API_MOST_PARAMETERS];
+};
+
+extern const struct api_row api_rows[API_SLOT_COUNT];
+
+const char *api_name(unsigned slot);
+
+/* How many slots the table of a driver of this version (12 for OpenCL 1.2) must have. */
+unsigned api_slots_of_version(unsigned version);
+
+/* "CL_INVALID_VALUE" and so on; "an unknown error" for a code without a name. */
+const char *api_status_name(cl_int status);
+bool api_status_is_named(cl_int status);
+
+/* The error for a bad handle of this kind. */
+static inline cl_int api_invalid_handle(enum api_kind kind)
+{
+    switch (kind) {
+    case ARG_PLATFORM: return CL_INVALID_PLATFORM;
+    case ARG_DEVICE: return CL_INVALID_DEVICE;
+    case ARG_CONTEXT: return CL_INVALID_CONTEXT;
+    case ARG_QUEUE: return CL_INVALID_COMMAND_QUEUE;
+    case ARG_MEM: return CL_INVALID_MEM_OBJECT;
+    case ARG_SAMPLER: return CL_INVALID_SAMPLER;
+    case ARG_PROGRAM: return CL_INVALID_PROGRAM;
+    case ARG_KERNEL: return CL_INVALID_KERNEL;
+    default: return CL_INVALID_EVENT;
+    }
+}
+
+static inline void *api_no_object(cl_int status, cl_int *errcode_ret)
+{
+    if (errcode_ret)
+        *errcode_ret = status;
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,81 @@
+#include "base/keep.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { BLOCK_SIZE = 8192, ALIGNMENT = 8 };
+
+/* Blocks are chained so that leak checkers see them as reachable. */
+struct block {
+    struct block *previous;
+    size_t used, size;
+    _Alignas(ALIGNMENT) char bytes[];
+};
+
+static struct block *newest;
+static atomic_bool ran_out;
+
+void *keep_bytes(size_t size)
+{
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!newest || newest->size - newest->used < size) {
+        size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+        struct block *block = malloc(sizeof *block + room);
+        if (!block) {
+            keep_note_shortage();
+            return NULL;
+        }
+        *block = (struct block){.previous = newest, .size = room};
+        newest = block;
+    }
+    char *bytes = newest->bytes + newest->used;
+    newest->used += size;
+    return memset(bytes, 0, size);
+}
+
+const char *keep_span(const char *start, size_t length)
+{
+    char *copy = length ? keep_bytes(length + 1) : NULL;
+    return copy ? memcpy(copy, start, length) : "";
+}
+
+const char *keep_string(const char *string)
+{
+    return keep_span(string, strlen(string));
+}
+
+const char *keep_text(struct text *text)
+{
+    if (text->failed)
+        keep_note_shortage();
+    const char *kept = keep_span(text->data, text->failed ? 0 : text->length);
+    text_free(text);
+    return kept;
+}
+
+const char *keep_format_list(const char *format, va_list arguments)
+{
+    struct text text;
+    text_init(&text);
+    text_format_list(&text, format, arguments);
+    return keep_text(&text);
+}
+
+const char *keep_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *kept = keep_format_list(format, arguments);
+    va_end(arguments);
+    return kept;
+}
+
+bool keep_ran_out(void)
+{
+    return ran_out;
+}
+
+void keep_note_shortage(void)
+{
+    ran_out = true;
+}

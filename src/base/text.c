@@ -1,0 +1,115 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void text_init(struct text *text)
+{
+    text->data = text->storage;
+    text->capacity = sizeof text->storage;
+    text->failed = false;
+    text_truncate(text, 0);
+}
+
+void text_free(struct text *text)
+{
+    if (text->data != text->storage)
+        free(text->data);
+    text_init(text);
+}
+
+void text_truncate(struct text *text, size_t length)
+{
+    text->length = length;
+    text->data[length] = '\0';
+}
+
+bool text_grow(struct text *text, size_t more)
+{
+    size_t capacity = 2 * (text->length + more + 1);
+    char *data = text->failed || more > SIZE_MAX / 8 ? NULL : malloc(capacity);
+    if (!data) {
+        text->failed = true;
+        return false;
+    }
+    memcpy(data, text->data, text->length + 1);
+    if (text->data != text->storage)
+        free(text->data);
+    text->data = data;
+    text->capacity = capacity;
+    return true;
+}
+
+void text_add(struct text *text, const char *string)
+{
+    text_add_bytes(text, string, strlen(string));
+}
+
+void text_add_char(struct text *text, char character)
+{
+    text_add_bytes(text, &character, 1);
+}
+
+void text_add_fixed(struct text *text, uint64_t number, unsigned decimals)
+{
+    char digits[32];
+    char *end = digits + sizeof digits, *start = end;
+    for (unsigned place = 0; number || place <= decimals; place++, number /= 10) {
+        if (place == decimals && decimals)
+            *--start = '.';
+        *--start = (char)('0' + number % 10);
+    }
+    text_add_bytes(text, start, (size_t)(end - start));
+}
+
+void text_add_unsigned(struct text *text, uint64_t number)
+{
+    if (number < 10)
+        text_add_char(text, (char)('0' + number));
+    else
+        text_add_fixed(text, number, 0);
+}
+
+void text_add_signed(struct text *text, int64_t number)
+{
+    if (number < 0)
+        text_add_char(text, '-');
+    text_add_unsigned(text, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+}
+
+void text_add_hex(struct text *text, uint64_t number)
+{
+    text_format(text, "0x%llx", (unsigned long long)number);
+}
+
+void text_add_code_point(struct text *text, uint32_t code_point)
+{
+    static const uint32_t lead_bits[] = {0, 0xC0, 0xE0, 0xF0};
+    unsigned trailing = code_point < 0x80 ? 0 : code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
+    text_add_char(text, (char)(lead_bits[trailing] | code_point >> 6 * trailing));
+    while (trailing--)
+        text_add_char(text, (char)(0x80 | (code_point >> 6 * trailing & 0x3F)));
+}
+
+void text_format_list(struct text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    size_t room = text->capacity - text->length;
+    int length = vsnprintf(text->data + text->length, room, format, arguments);
+    if (length >= 0 && (size_t)length >= room) {
+        length = text_grow(text, (size_t)length)
+                     ? vsnprintf(text->data + text->length, (size_t)length + 1, format, again)
+                     : 0;
+    }
+    text_truncate(text, text->length + (length > 0 ? (size_t)length : 0));
+    va_end(again);
+}
+
+void text_format(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(text, format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,48 @@
+/* A string under construction. It lives on the stack and moves to the heap if it grows. After a
+ * failed allocation it keeps what it had and sets `failed`. It must not be copied. */
+#ifndef CLUTCH_BASE_TEXT_H
+#define CLUTCH_BASE_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define PRINTF_LIKE(format_index, first_index) \
+    __attribute__((format(CLUTCH_PRINTF_STYLE, format_index, first_index)))
+
+struct text {
+    char *data; /* always ends in NUL */
+    size_t length, capacity;
+    bool failed;
+    char storage[480];
+};
+
+void text_init(struct text *text);
+void text_free(struct text *text);
+void text_truncate(struct text *text, size_t length);
+bool text_grow(struct text *text, size_t more);
+
+static inline void text_add_bytes(struct text *text, const char *bytes, size_t length)
+{
+    if (length >= text->capacity - text->length && !text_grow(text, length))
+        return;
+    memcpy(text->data + text->length, bytes, length);
+    text->length += length;
+    text->data[text->length] = '\0';
+}
+
+void text_add(struct text *text, const char *string);
+void text_add_char(struct text *text, char character);
+void text_add_unsigned(struct text *text, uint64_t number);
+void text_add_signed(struct text *text, int64_t number);
+void text_add_hex(struct text *text, uint64_t number);
+/* `number` divided by ten to the power of `decimals`, whatever the locale. */
+void text_add_fixed(struct text *text, uint64_t number, unsigned decimals);
+void text_add_code_point(struct text *text, uint32_t code_point);
+PRINTF_LIKE(2, 3) void text_format(struct text *text, const char *format, ...);
+PRINTF_LIKE(2, 0) void text_format_list(struct text *text, const char *format, va_list arguments);
+
+#endif
