@@ -1,0 +1,65 @@
+file(GLOB sources CONFIGURE_DEPENDS
+  api/*.c base/*.c settings/*.c report/*.c search/*.c icd/*.c drivers/*.c platforms/*.c layers/*.c loader/*.c
+  trace/*.c dispatch/*.c)
+
+file(GLOB stubs CONFIGURE_DEPENDS stubs/portable/*.c)
+set(system_libraries "")
+set(layer_folders /etc/OpenCL/layers)
+set(tries_nvidia 0)
+if(WIN32)
+  file(GLOB system_sources CONFIGURE_DEPENDS os/windows/*.c)
+  set(system_libraries advapi32 cfgmgr32)
+  set(vendor_folders "")
+elseif(APPLE)
+  file(GLOB system_sources CONFIGURE_DEPENDS os/posix/*.c os/macos/*.c)
+  set(vendor_folders /etc/OpenCL/vendors /opt/homebrew/etc/OpenCL/vendors /usr/local/etc/OpenCL/vendors)
+else()
+  file(GLOB system_sources CONFIGURE_DEPENDS os/posix/*.c os/linux/*.c)
+  set(vendor_folders /etc/OpenCL/vendors /usr/share/OpenCL/vendors)
+  set(tries_nvidia ${CLUTCH_BUILT_IN_NVIDIA})
+  if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND NOT CLUTCH_PORTABLE_DISPATCH)
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+      set(stubs stubs/x86_64/stubs.S stubs/x86_64/frames.c)
+    elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+      list(FILTER stubs EXCLUDE REGEX "/gates\\.c$")
+      list(APPEND stubs stubs/aarch64/gates.S)
+    endif()
+  endif()
+endif()
+set(CLUTCH_VENDOR_FOLDERS "${vendor_folders}" CACHE STRING "The system's folders of .icd files")
+set(CLUTCH_LAYER_FOLDERS "${layer_folders}" CACHE STRING "The system's folders of .lay files")
+
+add_library(clutch_core OBJECT ${sources} ${system_sources} ${stubs})
+target_link_libraries(clutch_core PUBLIC clutch_flags ${system_libraries})
+foreach(kind VENDOR LAYER)
+  list(JOIN CLUTCH_${kind}_FOLDERS "\",\"" folders)
+  target_compile_definitions(clutch_core PRIVATE CLUTCH_${kind}_FOLDERS="${folders}")
+endforeach()
+target_compile_definitions(clutch_core PRIVATE CLUTCH_BUILT_IN_NVIDIA=$<BOOL:${tries_nvidia}>)
+# Most of the library runs once, so its size counts for more than its speed.
+target_compile_options(clutch_core PRIVATE $<$<CONFIG:Release>:-Os> -ffunction-sections)
+set_source_files_properties(base/text.c base/escape.c trace/values.c trace/line.c report/log.c
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+# These need tail calls in any build, so that the tracer sees the program as the caller.
+set_source_files_properties(stubs/portable/gates.c stubs/portable/slow_paths.c PROPERTIES COMPILE_OPTIONS -Os)
+# As C, so that they get the same flags: branch protection above all.
+set_source_files_properties(stubs/x86_64/stubs.S stubs/aarch64/gates.S
+  PROPERTIES LANGUAGE C COMPILE_OPTIONS "-x;assembler-with-cpp")
+
+add_library(OpenCL SHARED $<TARGET_OBJECTS:clutch_core>)
+add_library(OpenCL::OpenCL ALIAS OpenCL)
+target_link_libraries(OpenCL PRIVATE $<BUILD_INTERFACE:clutch_flags> ${system_libraries}
+                             PUBLIC $<BUILD_INTERFACE:clutch_headers>)
+set_target_properties(OpenCL PROPERTIES LINK_DEPENDS "${CLUTCH_EXPORTS_FILE}")
+if(WIN32)
+  target_sources(OpenCL PRIVATE "${CLUTCH_EXPORTS_FILE}")
+  set_target_properties(OpenCL PROPERTIES PREFIX "")
+  target_link_options(OpenCL PRIVATE -static-libgcc -Wl,--enable-stdcall-fixup)
+elseif(APPLE)
+  set_target_properties(OpenCL PROPERTIES SOVERSION 1)
+  target_link_options(OpenCL PRIVATE "LINKER:-exported_symbols_list,${CLUTCH_EXPORTS_FILE}")
+else()
+  set_target_properties(OpenCL PROPERTIES VERSION 1.0.0 SOVERSION 1 SKIP_BUILD_RPATH ON)
+  target_link_options(OpenCL PRIVATE "LINKER:--version-script=${CLUTCH_EXPORTS_FILE}" LINKER:-z,nodelete
+                      LINKER:-z,now LINKER:-z,relro LINKER:--gc-sections LINKER:--as-needed)
+endif()

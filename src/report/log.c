@@ -1,0 +1,173 @@
+#include "report/log.h"
+
+#include "base/escape.h"
+#include "base/lock.h"
+#include "os/os.h"
+
+#include <errno.h>
+
+static const char perfetto_header[] = "[\n";
+
+static struct os_output output;
+static struct lock output_lock;
+static atomic_bool needs_reopening;
+static bool is_forked_child;
+static uint64_t process_id, start_ns;
+
+/* Whether the name holds %p is returned. */
+static bool expand_file_name(const char *pattern, struct text *path)
+{
+    bool has_process_id = false;
+    for (; *pattern; pattern++) {
+        if (pattern[0] == '%' && pattern[1] == 'p') {
+            text_add_unsigned(path, process_id);
+            has_process_id = true;
+            pattern++;
+        } else {
+            text_add_char(path, *pattern);
+            pattern += pattern[0] == '%' && pattern[1] == '%';
+        }
+    }
+    return has_process_id;
+}
+
+static bool is_file_per_process;
+
+/* Falls back to stderr. */
+static int open_output(void)
+{
+    const char *header = settings.format == FORMAT_PERFETTO ? perfetto_header : "";
+    int error = 0;
+    if (settings.values[OCL_ICD_DEBUG_FILE]) {
+        struct text path;
+        text_init(&path);
+        is_file_per_process = expand_file_name(settings.values[OCL_ICD_DEBUG_FILE], &path);
+        error = path.failed ? ENOMEM : os_output_open(&output, path.data, header);
+        text_free(&path);
+        if (!error)
+            return 0;
+    }
+    os_output_use_stderr(&output);
+    os_output_write(&output, header, strlen(header));
+    return error;
+}
+
+/* The child's file is opened when it first logs: most children only exec. */
+static void continue_in_child(void)
+{
+    lock_release(&output_lock);
+    process_id = os_process_id();
+    is_forked_child = true;
+    needs_reopening = is_file_per_process;
+}
+
+static void log_words(const char *title, const struct documented_word *words, size_t count)
+{
+    log_message("help", "%s", title);
+    for (size_t i = 0; i < count; i++)
+        log_message("help", "  %-32s  %s", words[i].word, words[i].help);
+}
+
+void log_start(struct findings *findings)
+{
+    if (!settings.topics || process_id)
+        return;
+    process_id = os_process_id();
+    start_ns = os_monotonic_ns();
+    os_on_fork(NULL, NULL, continue_in_child);
+    int error = open_output();
+    if (error) {
+        settings.topics |= LOG_PROBLEMS;
+        settings_complain(findings, OCL_ICD_DEBUG_FILE, "cannot write to %s (%s), so the log goes to stderr",
+                          settings.values[OCL_ICD_DEBUG_FILE], strerror(error));
+    }
+    if (log_wants(LOG_HELP)) {
+        log_words("OCL_ICD_DEBUG takes \"all\", or any of these, separated by commas:", topic_words,
+                  TOPIC_COUNT);
+        log_words("Clutch " CLUTCH_VERSION " reads these variables:", variable_words, VARIABLE_COUNT);
+    }
+}
+
+bool log_is_in_forked_child(void)
+{
+    return is_forked_child;
+}
+
+void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns)
+{
+    bool is_text = settings.format == FORMAT_TEXT;
+    text_init(line);
+    text_add(line, is_text ? "clutch[" : "{\"pid\":");
+    text_add_unsigned(line, process_id);
+    text_add(line, is_text ? ":" : ",\"tid\":");
+    text_add_unsigned(line, os_thread_id());
+    if (settings.format == FORMAT_PERFETTO) {
+        text_add(line, ",\"ts\":"); /* on a clock that all processes share */
+        text_add_fixed(line, time_ns, 3);
+        text_add(line, ",\"ph\":\"");
+        text_add_char(line, phase);
+        text_add(line, phase == 'i' ? "\",\"s\":\"t\",\"name\":\"" : "\",\"name\":\"");
+        text_add(line, name);
+        text_add(line, "\",\"cat\":\"opencl\",\"args\":{\"event\":\"");
+    } else {
+        text_add(line, is_text ? " " : ",\"time\":");
+        text_add_fixed(line, (time_ns - start_ns) / 1000, 6);
+        text_add(line, is_text ? "] " : ",\"event\":\"");
+    }
+    text_add(line, event);
+    text_add(line, is_text ? ": " : "\"");
+}
+
+static void write_line(const struct text *line)
+{
+    if (!needs_reopening && output.is_plain_file) {
+        os_output_write(&output, line->data, line->length);
+        return;
+    }
+    /* A pipe keeps only short writes whole, so threads take turns. */
+    lock_take(&output_lock);
+    if (needs_reopening) {
+        os_output_close(&output);
+        open_output();
+        needs_reopening = false;
+    }
+    os_output_write(&output, line->data, line->length);
+    lock_release(&output_lock);
+}
+
+void log_line_finish(struct text *line)
+{
+    static const char endings[][5] = {
+        [FORMAT_TEXT] = "\n", [FORMAT_JSON] = "}\n", [FORMAT_PERFETTO] = "}},\n"};
+    text_add(line, endings[settings.format]);
+    if (!line->failed) /* half a line would spoil the JSON */
+        write_line(line);
+    text_free(line);
+}
+
+void log_event(const char *event, const struct log_field *fields, size_t field_count, const char *format, ...)
+{
+    struct text message, line;
+    va_list arguments;
+    text_init(&message);
+    va_start(arguments, format);
+    text_format_list(&message, format, arguments);
+    va_end(arguments);
+
+    log_line_begin(&line, event, event, 'i', os_monotonic_ns());
+    if (settings.format == FORMAT_TEXT) {
+        escape_string(&line, message.data, ESCAPE_PROSE);
+    } else {
+        text_add(&line, ",\"message\":");
+        escape_json_string(&line, message.data);
+        for (size_t i = 0; i < field_count; i++) {
+            text_format(&line, ",\"%s\":", fields[i].name);
+            if (fields[i].text)
+                escape_json_string(&line, fields[i].text);
+            else
+                text_add_unsigned(&line, fields[i].number);
+        }
+    }
+    log_line_finish(&line);
+    text_free(&message);
+}

@@ -1,0 +1,36 @@
+/* The OCL_ICD_DEBUG log: where it goes, and the frame of a line in each format. Each line is one
+ * write. Callers keep errno and cancellation safe with an os_shield. */
+#ifndef CLUTCH_REPORT_LOG_H
+#define CLUTCH_REPORT_LOG_H
+
+#include "settings/settings.h"
+
+/* Call once, after the settings are read. */
+void log_start(struct findings *findings);
+
+static inline bool log_wants(unsigned topics)
+{
+    return (settings.topics & topics) != 0;
+}
+
+/* Whether this process was forked from the one that started the log. */
+bool log_is_in_forked_child(void);
+
+/* A number if `text` is NULL. */
+struct log_field {
+    const char *name, *text;
+    uint64_t number;
+};
+
+/* The text format shows the message; the others add the fields. Any bytes are safe in either. */
+PRINTF_LIKE(4, 5)
+void log_event(const char *event, const struct log_field *fields, size_t field_count, const char *format,
+               ...);
+#define log_message(event, ...) log_event(event, NULL, 0, __VA_ARGS__)
+
+/* For a line of one's own. `phase` is the Trace Event phase, and `name` its name. In the two JSON
+ * formats the caller continues an object that has a member already. Finishing frees the line. */
+void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns);
+void log_line_finish(struct text *line);
+
+#endif

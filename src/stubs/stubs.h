@@ -1,0 +1,20 @@
+/* The code that needs each function's own signature. stubs/portable has it as a set of C functions
+ * for each row of the API table. stubs/x86_64 gets by with a few routines that treat arguments as
+ * words, which is a third of the library smaller. stubs/aarch64 replaces portable/gates.c alone.
+ *
+ * They also define the exports, and what dispatch.h says of `dispatch_entries` and `dispatch_inner`. */
+#ifndef CLUTCH_STUBS_H
+#define CLUTCH_STUBS_H
+
+#include "dispatch/dispatch.h"
+
+/* What a look-up by name hands out for an extension function. Like an export it passes through the
+ * tracer and the layers, but a program's own function of the same name cannot take it over. */
+api_function stub_by_name(unsigned slot);
+
+/* For `dispatch_entries` alone. The first sees every call; the second does as little as it can for
+ * a call that succeeds. Both go on to `trace_below`. */
+api_function stub_tracing(unsigned slot);
+api_function stub_watching(unsigned slot);
+
+#endif

@@ -1,0 +1,13 @@
+/* Writes a finished call's arguments, with what they point to. */
+#ifndef CLUTCH_TRACE_ARGUMENTS_H
+#define CLUTCH_TRACE_ARGUMENTS_H
+
+#include "trace/values.h"
+
+/* An output may be written only if the call succeeded. */
+void write_argument(const struct writer *writer, unsigned parameter);
+
+/* Copies up to `room` bytes of a string that the call was given. False if it is not readable. */
+bool call_read_string(const struct call *call, const char *string, size_t room, struct text *copy);
+
+#endif

@@ -1,0 +1,125 @@
+#include "trace/call.h"
+
+#include "os/os.h"
+#include "report/log.h"
+#include "stubs/stubs.h"
+#include "trace/explain.h"
+#include "trace/lifetimes.h"
+#include "trace/line.h"
+#include "trace/summary.h"
+#include "trace/trace.h"
+
+_Atomic api_function trace_below[API_SLOT_COUNT];
+
+static void continue_in_child(void)
+{
+    objects_continue_in_child();
+    summary_continue_in_child();
+}
+
+static bool sees_every_call(void)
+{
+    return log_wants(LOG_CALLS | LOG_SUMMARY);
+}
+
+api_function trace_install(unsigned slot, api_function below)
+{
+    static bool handles_forks;
+    if (!log_wants(LOG_CALLS | LOG_ERRORS | LOG_SUMMARY))
+        return below;
+    if (!handles_forks)
+        os_on_fork(objects_lock, objects_unlock, continue_in_child);
+    handles_forks = true;
+    trace_below[slot] = below;
+    return sees_every_call() ? stub_tracing(slot) : stub_watching(slot);
+}
+
+void trace_finish(void)
+{
+    struct os_shield shield;
+    os_shield_raise(&shield);
+    if (log_wants(LOG_SUMMARY))
+        summary_log();
+    os_shield_lower(&shield);
+}
+
+/* A count is supplied only beside a list: with neither, the call must fail as it would have. */
+static void supply_outputs(struct call *call)
+{
+    call->own_status = CL_SUCCESS;
+    call->own_count = 0;
+    call->own_size = 0;
+    for (unsigned i = 1; i < call->row->parameter_count; i++) {
+        enum api_kind kind = call->row->kinds[i];
+        if (call->words[i] || kind < ARG_FIRST_OUTPUT)
+            continue;
+        if (kind == ARG_ERRCODE)
+            call->words[i] = (uintptr_t)&call->own_status;
+        else if (kind == ARG_OUT_COUNT && call->words[i - 1])
+            call->words[i] = (uintptr_t)&call->own_count;
+        else if (kind == ARG_OUT_INFO_SIZE && call->words[i - 1])
+            call->words[i] = (uintptr_t)&call->own_size;
+    }
+}
+
+static void describe(struct call *call, unsigned slot, const void *caller)
+{
+    call->row = &api_rows[slot];
+    call->slot = slot;
+    call->caller = caller;
+    call->released = NULL;
+}
+
+api_function call_begin(struct call *call, unsigned slot, const void *caller)
+{
+    struct os_shield shield;
+    os_shield_raise(&shield);
+    describe(call, slot, caller);
+    supply_outputs(call);
+    if (log_wants(LOG_CALLS))
+        line_log_entry(call, os_monotonic_ns());
+    lifetimes_before(call);
+    os_shield_lower(&shield);
+    call->began_ns = os_monotonic_ns();
+    return trace_below[slot];
+}
+
+static void judge(struct call *call, uint64_t result)
+{
+    call->result = result;
+    call->status = CL_SUCCESS;
+    if (call->row->style == STYLE_STATUS)
+        call->status = (cl_int)result;
+    else if (call->row->style == STYLE_ERRCODE && (!result || call->slot == SLOT_clLinkProgram))
+        call->status = *(const cl_int *)call_pointer(call, call->row->parameter_count - 1U);
+    call->has_failed = call->status != CL_SUCCESS || (call->row->made == ARG_SVM && !result);
+}
+
+void call_end(struct call *call, uint64_t result)
+{
+    struct os_shield shield;
+    os_shield_raise(&shield);
+    call->duration_ns = os_monotonic_ns() - call->began_ns;
+    judge(call, result);
+    if (sees_every_call())
+        lifetimes_after(call);
+    if (log_wants(LOG_CALLS))
+        line_log_call(call);
+    if (call->has_failed)
+        explain_failure(call);
+    if (log_wants(LOG_SUMMARY))
+        summary_count(call);
+    lifetimes_finish(call);
+    os_shield_lower(&shield);
+}
+
+void call_failed(struct call *call, unsigned slot, const void *caller, uint64_t result)
+{
+    struct os_shield shield;
+    os_shield_raise(&shield);
+    describe(call, slot, caller);
+    judge(call, result);
+    if (call->has_failed)
+        explain_failure(call);
+    os_shield_lower(&shield);
+}
