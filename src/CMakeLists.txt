@@ -38,7 +38,11 @@ endforeach()
 target_compile_definitions(clutch_core PRIVATE CLUTCH_BUILT_IN_NVIDIA=$<BOOL:${tries_nvidia}>)
 # Most of the library runs once, so its size counts for more than its speed.
 target_compile_options(clutch_core PRIVATE $<$<CONFIG:Release>:-Os> -ffunction-sections)
-set_source_files_properties(base/text.c base/escape.c trace/values.c trace/line.c report/log.c
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # With -Os, gcc would copy even a few bytes with "rep movsb", which is slow to start.
+  target_compile_options(clutch_core PRIVATE $<$<CONFIG:Release>:-mstringop-strategy=libcall>)
+endif()
+set_source_files_properties(base/text.c base/escape.c trace/values.c trace/line.c trace/objects.c trace/call.c report/log.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 # These need tail calls in any build, so that the tracer sees the program as the caller.
 set_source_files_properties(stubs/portable/gates.c stubs/portable/slow_paths.c PROPERTIES COMPILE_OPTIONS -Os)

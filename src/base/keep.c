@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { BLOCK_SIZE = 8192, ALIGNMENT = 8 };
+enum { FIRST_BLOCK_SIZE = 3000, LATER_BLOCK_SIZE = 8000, ALIGNMENT = 8 };
 
 /* Blocks are chained so that leak checkers see them as reachable. */
 struct block {
@@ -19,8 +19,8 @@ void *keep_bytes(size_t size)
 {
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (!newest || newest->size - newest->used < size) {
-        size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
-        struct block *block = malloc(sizeof *block + room);
+        size_t usual = newest ? LATER_BLOCK_SIZE : FIRST_BLOCK_SIZE, room = size > usual ? size : usual;
+        struct block *block = calloc(1, sizeof *block + room);
         if (!block) {
             keep_note_shortage();
             return NULL;
@@ -30,7 +30,7 @@ void *keep_bytes(size_t size)
     }
     char *bytes = newest->bytes + newest->used;
     newest->used += size;
-    return memset(bytes, 0, size);
+    return bytes;
 }
 
 const char *keep_span(const char *start, size_t length)
@@ -55,6 +55,8 @@ const char *keep_text(struct text *text)
 
 const char *keep_format_list(const char *format, va_list arguments)
 {
+    if (!strchr(format, '%')) /* a literal is kept already */
+        return format;
     struct text text;
     text_init(&text);
     text_format_list(&text, format, arguments);
@@ -78,4 +80,13 @@ bool keep_ran_out(void)
 void keep_note_shortage(void)
 {
     ran_out = true;
+}
+
+void keep_discard_all(void)
+{
+    while (newest) {
+        struct block *previous = newest->previous;
+        free(newest);
+        newest = previous;
+    }
 }

@@ -20,4 +20,7 @@ PRINTF_LIKE(1, 0) const char *keep_format_list(const char *format, va_list argum
 bool keep_ran_out(void);
 void keep_note_shortage(void);
 
+/* For the fuzzers, which run discovery's parsers over and over. */
+void keep_discard_all(void);
+
 #endif

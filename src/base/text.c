@@ -45,21 +45,30 @@ void text_add(struct text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
-void text_add_char(struct text *text, char character)
+/* Writes backwards, two digits at a time. */
+static char *put_digits(char *end, uint64_t number)
 {
-    text_add_bytes(text, &character, 1);
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233"
+                                "34353637383940414243444546474849505152535455565758596061626364656667"
+                                "6869707172737475767778798081828384858687888990919293949596979899";
+    for (; number >= 100; number /= 100)
+        memcpy(end -= 2, pairs + number % 100 * 2, 2);
+    memcpy(end - 2, pairs + number * 2, 2);
+    return end - (number < 10 ? 1 : 2);
 }
 
 void text_add_fixed(struct text *text, uint64_t number, unsigned decimals)
 {
-    char digits[32];
-    char *end = digits + sizeof digits, *start = end;
-    for (unsigned place = 0; number || place <= decimals; place++, number /= 10) {
-        if (place == decimals && decimals)
-            *--start = '.';
-        *--start = (char)('0' + number % 10);
+    char digits[2 * TEXT_SHORT];
+    char *end = digits + TEXT_SHORT, *point = end - decimals;
+    memset(digits, '0', sizeof digits);
+    char *start = put_digits(end, number);
+    start = start < point ? start : point - 1;
+    text_add_short(text, start, (size_t)(point - start));
+    if (decimals) {
+        point[-1] = '.';
+        text_add_short(text, point - 1, decimals + 1);
     }
-    text_add_bytes(text, start, (size_t)(end - start));
 }
 
 void text_add_unsigned(struct text *text, uint64_t number)

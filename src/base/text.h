@@ -29,13 +29,34 @@ static inline void text_add_bytes(struct text *text, const char *bytes, size_t l
 {
     if (length >= text->capacity - text->length && !text_grow(text, length))
         return;
-    memcpy(text->data + text->length, bytes, length);
+    char *end = text->data + text->length;
     text->length += length;
-    text->data[text->length] = '\0';
+    memcpy(end, bytes, length);
+    end[length] = '\0';
+}
+
+/* For the tracer's lines: a length that the compiler knows makes the copy a few instructions. */
+#define TEXT_ADD_LITERAL(text, literal) text_add_bytes(text, "" literal, sizeof(literal) - 1)
+
+enum { TEXT_SHORT = 32 };
+
+/* The same for up to TEXT_SHORT bytes, from memory that may be read that far. */
+static inline void text_add_short(struct text *text, const char *bytes, size_t length)
+{
+    if (TEXT_SHORT >= text->capacity - text->length && !text_grow(text, TEXT_SHORT))
+        return;
+    char *end = text->data + text->length;
+    text->length += length;
+    memcpy(end, bytes, TEXT_SHORT);
+    end[length] = '\0';
+}
+
+static inline void text_add_char(struct text *text, char character)
+{
+    text_add_bytes(text, &character, 1);
 }
 
 void text_add(struct text *text, const char *string);
-void text_add_char(struct text *text, char character);
 void text_add_unsigned(struct text *text, uint64_t number);
 void text_add_signed(struct text *text, int64_t number);
 void text_add_hex(struct text *text, uint64_t number);

@@ -26,7 +26,9 @@ bool driver_read(const struct driver *driver, void *copy, const void *address, s
 /* Two versions of one driver in a process bind to each other's plug-ins, and crash. */
 static bool check_soname(struct finding *finding, const char *soname, const char *path)
 {
-    const struct finding *owner = *soname ? index_find_name(INDEX_SONAME, soname) : NULL;
+    if (!*soname)
+        return true;
+    const struct finding *owner = index_find_name(INDEX_SONAME, soname);
     struct text loaded;
     text_init(&loaded);
     if (owner)
@@ -56,7 +58,8 @@ static bool identify(struct driver *driver)
     struct finding *finding = driver->finding;
     struct library *library = &driver->library;
     void *look_up = os_library_symbol(library->handle, "clGetExtensionFunctionAddress");
-    if (look_up && os_module_at(look_up, &library->module) && !is_in_this_loader((api_function)look_up) &&
+    if (look_up && os_library_module_at(library->handle, look_up, &library->module) &&
+        !os_module_segment(&library->module, (const void *)identify) &&
         !soname_is_of_a_loader(library->module.soname)) {
         driver->look_up = (api_clGetExtensionFunctionAddress)look_up;
         return true;
@@ -72,7 +75,7 @@ static bool identify(struct driver *driver)
     return true;
 }
 
-static bool check_novelty(struct driver *driver, const struct os_library_file *file)
+static bool check_novelty(struct driver *driver)
 {
     struct finding *finding = driver->finding;
     const struct os_module *module = &driver->library.module;
@@ -85,7 +88,7 @@ static bool check_novelty(struct driver *driver, const struct os_library_file *f
     }
     if (path_is_bare(finding->record.library))
         finding->located = keep_string(module->path);
-    if (strcmp(file->soname, module->soname) != 0 && !check_soname(finding, module->soname, module->path))
+    if (strcmp(finding->soname, module->soname) != 0 && !check_soname(finding, module->soname, module->path))
         return false;
     return index_add_address(INDEX_LIBRARY, identity, finding) ||
            finding_decide(finding, CLUTCH_OUT_OF_MEMORY, "there was no memory to load it");
@@ -119,14 +122,12 @@ static bool list_platforms(struct driver *driver)
 
 struct driver *driver_start(struct finding *finding)
 {
-    struct os_library_file file;
     struct driver started = {.finding = finding};
-    library_locate(finding, &file);
-    if (!check_soname(finding, file.soname, finding->located))
+    library_locate(finding);
+    if (!check_soname(finding, finding->soname, finding->located))
         return NULL;
     stage_enter(finding, STAGE_LOADING);
-    if (!library_open(finding, &file, &started.library) || !identify(&started) ||
-        !check_novelty(&started, &file))
+    if (!library_open(finding, &started.library) || !identify(&started) || !check_novelty(&started))
         return NULL;
     stage_enter(finding, STAGE_PLATFORMS);
     if (!list_platforms(&started))

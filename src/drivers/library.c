@@ -4,15 +4,16 @@
 #include "base/path.h"
 #include "base/span.h"
 
-static bool is_foreign(const struct os_library_file *file)
+static bool is_foreign(int state)
 {
-    return file->state == OS_LIBRARY_OTHER_MACHINE || file->state == OS_LIBRARY_OTHER_WORD_SIZE;
+    return state == OS_LIBRARY_OTHER_MACHINE || state == OS_LIBRARY_OTHER_WORD_SIZE;
 }
 
-void library_locate(struct finding *finding, struct os_library_file *file)
+static void locate(struct finding *finding, struct os_library_file *file)
 {
     const char *name = finding->record.library;
-    *file = (struct os_library_file){.state = OS_LIBRARY_MISSING};
+    file->state = OS_LIBRARY_MISSING;
+    file->soname[0] = file->fault[0] = '\0';
     if (!path_is_bare(name)) {
         os_library_inspect(name, file);
         finding->located = name;
@@ -22,7 +23,7 @@ void library_locate(struct finding *finding, struct os_library_file *file)
         os_library_inspect(finding->beside, file);
     if (file->state != OS_LIBRARY_MISSING)
         finding->located = finding->beside;
-    if (file->state != OS_LIBRARY_MISSING && !is_foreign(file)) {
+    if (file->state != OS_LIBRARY_MISSING && !is_foreign((int)file->state)) {
         finding->record.library = finding->beside;
         return;
     }
@@ -35,34 +36,46 @@ void library_locate(struct finding *finding, struct os_library_file *file)
     text_free(&path);
 }
 
-static bool refuse_file(struct finding *finding, const struct os_library_file *file)
+void library_locate(struct finding *finding)
 {
-    clutch_verdict verdict = is_foreign(file)                       ? CLUTCH_WRONG_ARCHITECTURE
-                             : file->state == OS_LIBRARY_UNREADABLE ? CLUTCH_UNREADABLE
-                                                                    : CLUTCH_DAMAGED_LIBRARY;
-    finding_decide(finding, verdict, "%s %s", finding->located, file->fault);
+    struct os_library_file file;
+    if (finding->is_located)
+        return;
+    locate(finding, &file);
+    finding->is_located = true;
+    finding->file_state = (int)file.state;
+    finding->soname = keep_string(file.soname);
+    finding->file_fault = keep_string(file.fault);
+}
+
+static bool refuse_file(struct finding *finding)
+{
+    clutch_verdict verdict = is_foreign(finding->file_state)                ? CLUTCH_WRONG_ARCHITECTURE
+                             : finding->file_state == OS_LIBRARY_UNREADABLE ? CLUTCH_UNREADABLE
+                                                                            : CLUTCH_DAMAGED_LIBRARY;
+    finding_decide(finding, verdict, "%s %s", finding->located, finding->file_fault);
     /* 32-bit and 64-bit drivers share one vendors folder by design. */
-    if (file->state == OS_LIBRARY_OTHER_WORD_SIZE && *finding->record.path)
+    if (finding->file_state == OS_LIBRARY_OTHER_WORD_SIZE && *finding->record.path)
         finding->record.is_problem = CL_FALSE;
     return false;
 }
 
-bool library_open(struct finding *finding, const struct os_library_file *file, struct library *library)
+bool library_open(struct finding *finding, struct library *library)
 {
     const char *name = finding->record.library;
-    bool is_usable = file->state == OS_LIBRARY_FINE || file->state == OS_LIBRARY_MISSING;
+    bool is_usable = finding->file_state == OS_LIBRARY_FINE || finding->file_state == OS_LIBRARY_MISSING;
     /* For a bare name the system's search may still find a better file than ours did. */
-    if (file->state == OS_LIBRARY_DAMAGED || (!is_usable && !path_is_bare(name)))
-        return refuse_file(finding, file);
+    if (finding->file_state == OS_LIBRARY_DAMAGED || (!is_usable && !path_is_bare(name)))
+        return refuse_file(finding);
 
     struct text message;
     text_init(&message);
     library->handle = os_library_open(name, &message);
     if (!library->handle && !is_usable) {
-        refuse_file(finding, file);
+        refuse_file(finding);
     } else if (!library->handle) {
         /* A message about another file means that this one was found, where we do not look. */
-        bool is_missing = file->state == OS_LIBRARY_MISSING && strstr(message.data, name) &&
+        bool is_missing = finding->file_state == OS_LIBRARY_MISSING && strstr(message.data, name) &&
                           !strstr(message.data, "symbol") && !strstr(message.data, "version");
         finding_decide(finding, is_missing ? CLUTCH_MISSING_LIBRARY : CLUTCH_LOAD_FAILED, "%s", message.data);
     }

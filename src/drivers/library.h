@@ -11,10 +11,10 @@ struct library {
     struct os_module module; /* the one that holds its entry point */
 };
 
-/* Sets the finding's `located`, and looks at that file without running it. */
-void library_locate(struct finding *finding, struct os_library_file *file);
+/* Finds the candidate's library and looks at that file without running it, unless that has been done. */
+void library_locate(struct finding *finding);
 /* On failure, decides the finding. */
-bool library_open(struct finding *finding, const struct os_library_file *file, struct library *library);
+bool library_open(struct finding *finding, struct library *library);
 
 /* What the library exports under this name. Not what it merely inherits from a loader that it links. */
 api_function library_function(const struct library *library, const char *name);

@@ -95,11 +95,10 @@ static bool initialise(struct finding *finding, struct layer *layer)
 
 void layers_add(struct finding *finding)
 {
-    struct os_library_file file;
     struct library library;
-    library_locate(finding, &file);
+    library_locate(finding);
     stage_enter(finding, STAGE_LOADING);
-    if (!library_open(finding, &file, &library) || !check_novelty(finding, &library))
+    if (!library_open(finding, &library) || !check_novelty(finding, &library))
         return;
     layer_info get_info = (layer_info)library_function(&library, "clGetLayerInfo");
     if (!get_info || !os_module_at((const void *)get_info, &library.module)) {

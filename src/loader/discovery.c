@@ -82,7 +82,7 @@ static bool was_interrupted(struct finding *finding)
 
 static void start(struct finding *finding)
 {
-    struct list accepted = {0};
+    struct list accepted = {.capacity = 0};
     uint64_t began = os_monotonic_ns();
     const struct driver *driver = driver_start(finding);
     if (driver)
@@ -110,6 +110,10 @@ void discovery_admit(struct finding *finding)
 
 static void load_drivers(struct findings *findings)
 {
+    /* All at once is quicker than between the dlopens, each of which empties the processor's caches. */
+    for (struct finding *finding = findings->first; finding; finding = finding->next)
+        if (is_candidate(finding))
+            library_locate(finding);
     if (discovery_reviewer)
         discovery_reviewer(findings);
     else if (settings.probe)

@@ -59,13 +59,9 @@ static uint64_t identify(const struct list *candidates)
     uint64_t key = hash_string(hash_bytes(HASH_SEED, facts, sizeof facts), settings.library_path);
     const struct finding *candidate;
     LIST_EACH (candidate, candidates) {
-        struct finding scratch = *candidate;
-        struct os_library_file file;
-        if (path_is_bare(scratch.record.library))
-            library_locate(&scratch, &file);
-        uint64_t stamp = os_file_stamp(*scratch.located ? scratch.located : scratch.record.library);
-        key = hash_string(hash_string(hash_bytes(key, &stamp, sizeof stamp), scratch.record.name),
-                          scratch.record.library);
+        uint64_t stamp = os_file_stamp(candidate->located);
+        key = hash_string(hash_string(hash_bytes(key, &stamp, sizeof stamp), candidate->record.name),
+                          candidate->record.library);
     }
     return key;
 }

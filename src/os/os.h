@@ -88,6 +88,8 @@ struct os_module {
 
 /* Does not wait for a library that another thread is loading. */
 bool os_module_at(const void *address, struct os_module *module);
+/* The same, but quicker if the address is in the library itself. */
+bool os_library_module_at(void *library, const void *address, struct os_module *module);
 /* The loader's own file, as an absolute path with its links unresolved. */
 bool os_own_path(struct text *path);
 /* The function that holds `address`, and how far into it that is. */
@@ -128,11 +130,12 @@ void os_shield_lower(const struct os_shield *shield);
 
 struct os_output {
     intptr_t handle;
-    bool is_plain_file; /* opened by us, with writes that neither mix nor raise signals */
+    bool is_plain_file; /* ours alone, with writes that neither mix nor raise signals */
     bool is_size_limited;
 };
 
-void os_output_use_stderr(struct os_output *output);
+/* With `is_busy`, a stderr that is a file now is held on to, which makes each write cheaper. */
+void os_output_use_stderr(struct os_output *output, bool is_busy);
 /* Opens for appending, and writes `header` if the file is empty. */
 int os_output_open(struct os_output *output, const char *path, const char *header);
 void os_output_close(struct os_output *output);

@@ -79,7 +79,9 @@ void listing_finish(struct findings *findings)
         list_sort(&listed_platforms, compare_platforms);
     }
     const char *wanted = settings.values[OCL_ICD_DEFAULT_PLATFORM];
-    if (wanted && !(chosen_default = find_platform(span_trim(span_of(wanted)))))
+    const struct platform *chosen = wanted ? find_platform(span_trim(span_of(wanted))) : NULL;
+    chosen_default = chosen;
+    if (wanted && !chosen)
         settings_complain(
             findings, OCL_ICD_DEFAULT_PLATFORM,
             "\"%.80s\" is ignored: it is neither the index nor the driver of one of the %u platforms", wanted,
@@ -92,12 +94,13 @@ void listing_finish(struct findings *findings)
 
 void listing_reset(void)
 {
-    listed_platforms = (struct list){0};
+    listed_platforms = (struct list){.capacity = 0};
     chosen_default = NULL;
 }
 
 cl_platform_id listing_default(void)
 {
-    const struct platform *platform = chosen_default ? chosen_default : list_at(&listed_platforms, 0);
+    const struct platform *platform = chosen_default;
+    platform = platform ? platform : list_at(&listed_platforms, 0);
     return platform ? platform->handle : NULL;
 }

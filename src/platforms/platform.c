@@ -163,7 +163,9 @@ void platforms_accept(const struct driver *driver, struct list *accepted)
         fault = reason ? reason : fault;
     }
     cl_uint count = finding->record.platform_count = (cl_uint)accepted->count;
-    if (count) {
+    if (count == 1 && !fault) { /* the usual case, without printf */
+        finding_decide(finding, CLUTCH_LOADED, "1 platform");
+    } else if (count) {
         finding_decide(finding, CLUTCH_LOADED, "%u platform%s%s%s", count, count == 1 ? "" : "s",
                        fault ? "; another was refused, because " : "", fault ? fault : "");
         finding->record.is_problem = fault != NULL;

@@ -66,6 +66,24 @@ static bool judge_slot(struct table *table, unsigned slot)
     return true;
 }
 
+/* Nearly every slot points into the driver's own code, which one comparison shows. */
+__attribute__((no_sanitize("address", "thread"))) static bool judge_slots(struct table *table, unsigned count)
+{
+    const struct os_segment *code =
+        os_module_segment(&table->driver->library.module, (void *)table->driver->look_up);
+    const uintptr_t start = code ? code->start : 0, size = code ? code->end - code->start : 0;
+    const api_function *entries = table->entries;
+    for (unsigned slot = 0; slot < count; slot++) {
+        if (__builtin_expect((uintptr_t)entries[slot] - start < size, 1))
+            continue;
+        if (!judge_slot(table, slot))
+            return false;
+        if (table->states[slot] != SLOT_PROVIDED)
+            gates_require(slot, TIER_CHECKED);
+    }
+    return true;
+}
+
 static struct table *new_table(const struct driver *driver, const api_function *entries)
 {
     struct table *table = keep_bytes(sizeof *table);
@@ -84,26 +102,25 @@ const struct table *table_of_icd1(const struct driver *driver, const api_functio
                                   api_clGetPlatformInfo platform_info)
 {
     const struct table *known = index_find_address(INDEX_TABLE, entries);
-    if (known && known->trusted_count >= api_slots_of_version(version))
+    unsigned trusted_count = api_slots_of_version(version);
+    if (known && known->trusted_count >= trusted_count)
         return known;
     struct table *table = new_table(driver, entries);
     if (!table)
         return NULL;
-    table->trusted_count = api_slots_of_version(version);
+    table->trusted_count = trusted_count;
     unsigned readable = readable_slots(driver, entries);
     /* After Mesa's tables come pointers of other kinds, so OpenCL 3.1's slot needs the version. */
     if (version < NEWEST_VERSION && readable > SLOT_clGetKernelSuggestedLocalWorkSize)
         readable = SLOT_clGetKernelSuggestedLocalWorkSize;
     memset(table->states + readable, SLOT_UNUSABLE, API_SLOT_COUNT - readable);
-    for (unsigned slot = 0; slot < readable; slot++)
-        if (!judge_slot(table, slot))
-            return NULL;
+    if (!judge_slots(table, readable))
+        return NULL;
     if (table->states[SLOT_clGetPlatformInfo] != SLOT_PROVIDED &&
         !replace(table, SLOT_clGetPlatformInfo, (api_function)platform_info))
         return NULL;
-    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++)
-        if (table->states[slot] != SLOT_PROVIDED)
-            gates_require(slot, TIER_CHECKED);
+    for (unsigned slot = readable; slot < API_SLOT_COUNT; slot++)
+        gates_require(slot, TIER_CHECKED);
     return enrol(table);
 }
 
@@ -224,5 +241,5 @@ void table_log(const struct table *table, const char *platform_name)
 
 void tables_reset(void)
 {
-    tables = (struct list){0};
+    tables = (struct list){.capacity = 0};
 }

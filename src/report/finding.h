@@ -10,8 +10,12 @@ struct finding {
     clutch_record record; /* first, so that either leads to the other */
     struct finding *next;
     bool is_decided;
-    bool is_optional;    /* its absence is nothing to report */
-    const char *beside;  /* for a bare library name: the place to try before the system's search */
+    bool is_optional;   /* its absence is nothing to report */
+    const char *beside; /* for a bare library name: the place to try before the system's search */
+    /* What library_locate found, once `is_located`. */
+    bool is_located;
+    int file_state;
+    const char *soname, *file_fault;
     const char *located; /* the library's file, where that is known */
 };
 

@@ -5,6 +5,7 @@
 #include "os/os.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 static const char perfetto_header[] = "[\n";
 
@@ -13,6 +14,16 @@ static struct lock output_lock;
 static atomic_bool needs_reopening;
 static bool is_forked_child;
 static uint64_t process_id, start_ns;
+
+static char text_start[2 * TEXT_SHORT];
+static size_t text_start_length;
+
+static void note_process(void)
+{
+    process_id = os_process_id();
+    text_start_length =
+        (size_t)snprintf(text_start, sizeof text_start, "clutch[%llu:", (unsigned long long)process_id);
+}
 
 /* Whether the name holds %p is returned. */
 static bool expand_file_name(const char *pattern, struct text *path)
@@ -47,7 +58,7 @@ static int open_output(void)
         if (!error)
             return 0;
     }
-    os_output_use_stderr(&output);
+    os_output_use_stderr(&output, log_wants(LOG_CALLS));
     os_output_write(&output, header, strlen(header));
     return error;
 }
@@ -56,7 +67,7 @@ static int open_output(void)
 static void continue_in_child(void)
 {
     lock_release(&output_lock);
-    process_id = os_process_id();
+    note_process();
     is_forked_child = true;
     needs_reopening = is_file_per_process;
 }
@@ -72,7 +83,7 @@ void log_start(struct findings *findings)
 {
     if (!settings.topics || process_id)
         return;
-    process_id = os_process_id();
+    note_process();
     start_ns = os_monotonic_ns();
     os_on_fork(NULL, NULL, continue_in_child);
     int error = open_output();
@@ -93,29 +104,47 @@ bool log_is_in_forked_child(void)
     return is_forked_child;
 }
 
+static void add_json_start(struct text *line, const char *name, char phase, uint64_t time_ns)
+{
+    TEXT_ADD_LITERAL(line, "{\"pid\":");
+    text_add_unsigned(line, process_id);
+    TEXT_ADD_LITERAL(line, ",\"tid\":");
+    text_add_unsigned(line, os_thread_id());
+    if (settings.format == FORMAT_JSON) {
+        TEXT_ADD_LITERAL(line, ",\"time\":");
+        text_add_fixed(line, (time_ns - start_ns) / 1000, 6);
+        TEXT_ADD_LITERAL(line, ",\"event\":\"");
+        return;
+    }
+    TEXT_ADD_LITERAL(line, ",\"ts\":"); /* on a clock that all processes share */
+    text_add_fixed(line, time_ns, 3);
+    TEXT_ADD_LITERAL(line, ",\"ph\":\"");
+    text_add_char(line, phase);
+    text_add(line, phase == 'i' ? "\",\"s\":\"t\",\"name\":\"" : "\",\"name\":\"");
+    text_add(line, name);
+    TEXT_ADD_LITERAL(line, "\",\"cat\":\"opencl\",\"args\":{\"event\":\"");
+}
+
 void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns)
 {
-    bool is_text = settings.format == FORMAT_TEXT;
     text_init(line);
-    text_add(line, is_text ? "clutch[" : "{\"pid\":");
-    text_add_unsigned(line, process_id);
-    text_add(line, is_text ? ":" : ",\"tid\":");
-    text_add_unsigned(line, os_thread_id());
-    if (settings.format == FORMAT_PERFETTO) {
-        text_add(line, ",\"ts\":"); /* on a clock that all processes share */
-        text_add_fixed(line, time_ns, 3);
-        text_add(line, ",\"ph\":\"");
-        text_add_char(line, phase);
-        text_add(line, phase == 'i' ? "\",\"s\":\"t\",\"name\":\"" : "\",\"name\":\"");
-        text_add(line, name);
-        text_add(line, "\",\"cat\":\"opencl\",\"args\":{\"event\":\"");
-    } else {
-        text_add(line, is_text ? " " : ",\"time\":");
-        text_add_fixed(line, (time_ns - start_ns) / 1000, 6);
-        text_add(line, is_text ? "] " : ",\"event\":\"");
+    if (settings.format != FORMAT_TEXT) {
+        add_json_start(line, name, phase, time_ns);
+        text_add(line, event);
+        text_add_char(line, '"');
+        return;
     }
+    uint64_t thread_id = os_thread_id();
+    text_add_short(line, text_start, text_start_length);
+    if (thread_id == process_id) /* the main thread, whose number is spelt out already */
+        text_add_short(line, text_start + strlen("clutch["), text_start_length - strlen("clutch[:"));
+    else
+        text_add_unsigned(line, thread_id);
+    text_add_char(line, ' ');
+    text_add_fixed(line, (time_ns - start_ns) / 1000, 6);
+    TEXT_ADD_LITERAL(line, "] ");
     text_add(line, event);
-    text_add(line, is_text ? ": " : "\"");
+    TEXT_ADD_LITERAL(line, ": ");
 }
 
 static void write_line(const struct text *line)

@@ -49,7 +49,7 @@ const clutch_record *CL_API_CALL report_record(cl_uint index)
 
 void report_reset(void)
 {
-    records = (struct list){0};
+    records = (struct list){.capacity = 0};
 }
 
 void report_no_platform(void)

@@ -65,6 +65,18 @@ static bool was_searched(const struct findings *findings, const char *path)
     return false;
 }
 
+/* Without printf, which a start where all is well then never has to page in. */
+static const char *count_phrase(size_t count, const char *kind)
+{
+    struct text phrase;
+    text_init(&phrase);
+    text_add_unsigned(&phrase, count);
+    text_add_char(&phrase, ' ');
+    text_add(&phrase, kind);
+    text_add(&phrase, count == 1 ? " file" : " files");
+    return keep_text(&phrase);
+}
+
 void folder_read(const struct folder_search *search, const char *path, const char *origin, unsigned flags)
 {
     /* Only the few default folders are compared, which keeps the time linear. */
@@ -79,17 +91,18 @@ void folder_read(const struct folder_search *search, const char *path, const cha
     int error = *path ? os_list_folder(path, collect, &listing) : ENOMEM;
     if (error == ENOMEM)
         keep_note_shortage();
-    if (error) {
-        finding_decide(folder,
-                       error == ENOENT || error == ENOTDIR ? CLUTCH_NOT_FOUND
-                       : error == ENOMEM                   ? CLUTCH_OUT_OF_MEMORY
-                                                           : CLUTCH_UNREADABLE,
-                       "%s", error == ENOENT ? "no such folder" : strerror(error));
+    if (error == ENOENT) {
+        finding_decide(folder, CLUTCH_NOT_FOUND, "no such folder");
         return;
     }
-    size_t count = listing.wanted.count;
-    finding_decide(folder, CLUTCH_SEARCHED, "%lu %s file%s", (unsigned long)count,
-                   search->only ? search->only : entry_extension(search->kind), count == 1 ? "" : "s");
+    if (error) {
+        finding_decide(folder, error == ENOMEM ? CLUTCH_OUT_OF_MEMORY : CLUTCH_UNREADABLE, "%s",
+                       strerror(error));
+        return;
+    }
+    finding_decide(folder, CLUTCH_SEARCHED, "read");
+    folder->record.reason =
+        count_phrase(listing.wanted.count, search->only ? search->only : entry_extension(search->kind));
 
     const char *name;
     list_sort_strings(&listing.wanted);

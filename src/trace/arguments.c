@@ -5,7 +5,7 @@
 #include "trace/names.h"
 
 /* With these limits a line stays within what a pipe writes in one piece. */
-enum { MOST_ITEMS = 16, MOST_BYTES = 32, STRING_ROOM = 201, MOST_DIMENSIONS = 3, SMALLEST_PAGE = 4096 };
+enum { MOST_ITEMS = 16, STRING_ROOM = 201, MOST_DIMENSIONS = 3, SMALLEST_PAGE = 4096 };
 
 /* A call that succeeded has read its inputs. One that failed may have stopped before a bad pointer,
  * so the kernel copies for us, which cannot crash. */
@@ -163,7 +163,7 @@ static void write_struct(const struct writer *writer, const void *value, const s
 {
     text_add_char(writer->out, '{');
     for (size_t i = 0; i < count; i++) {
-        write_key(writer, members[i].name, i == 0);
+        write_key(writer, members[i].name, strlen(members[i].name), i == 0);
         write_item(writer, members[i].kind, (const char *)value + members[i].offset, 0, members[i].size);
     }
     text_add_char(writer->out, '}');
@@ -279,8 +279,11 @@ static void write_output(const struct writer *writer, enum api_kind kind, unsign
     }
 }
 
-static void write_pointee(const struct writer *writer, enum api_kind kind, unsigned i, const void *pointer)
+void write_pointee(const struct writer *writer, unsigned parameter)
 {
+    const unsigned i = parameter;
+    const enum api_kind kind = writer->call->row->kinds[i];
+    const void *pointer = call_pointer(writer->call, i);
     const uint64_t *words = writer->call->words;
     switch (kind) {
     case ARG_STRING: write_input_string(writer, pointer, STRING_ROOM); break;
@@ -305,14 +308,4 @@ static void write_pointee(const struct writer *writer, enum api_kind kind, unsig
         else
             write_list(writer, item_kind(kind), pointer, words[i - 1], sizeof(void *));
     }
-}
-
-void write_argument(const struct writer *writer, unsigned parameter)
-{
-    enum api_kind kind = writer->call->row->kinds[parameter];
-    uint64_t word = writer->call->words[parameter];
-    if (kind >= ARG_FIRST_INPUT && word)
-        write_pointee(writer, kind, parameter, call_pointer(writer->call, parameter));
-    else
-        write_value(writer, kind < ARG_FIRST_INPUT ? kind : ARG_POINTER, word);
 }

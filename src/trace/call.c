@@ -24,12 +24,13 @@ static bool sees_every_call(void)
 
 api_function trace_install(unsigned slot, api_function below)
 {
-    static bool handles_forks;
-    if (!log_wants(LOG_CALLS | LOG_ERRORS | LOG_SUMMARY))
-        return below;
-    if (!handles_forks)
+    static bool is_ready;
+    if (!is_ready && slot == 0 && log_wants(LOG_CALLS | LOG_ERRORS | LOG_SUMMARY) && line_prepare()) {
         os_on_fork(objects_lock, objects_unlock, continue_in_child);
-    handles_forks = true;
+        is_ready = true;
+    }
+    if (!is_ready)
+        return below;
     trace_below[slot] = below;
     return sees_every_call() ? stub_tracing(slot) : stub_watching(slot);
 }

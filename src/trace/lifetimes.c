@@ -63,7 +63,7 @@ static void add(const struct call *call, const void *handle, enum api_kind kind,
                      (const char *)call_pointer(call, 1));
         else if (call->slot == SLOT_clCloneKernel && objects_find(call_pointer(call, 0), &source))
             memcpy(facts.label, source.label, sizeof facts.label);
-        else
+        else if (call->slot == SLOT_clCreateKernelsInProgram)
             kernel_name((cl_kernel)handle, facts.label);
     }
     objects_add(handle, &facts);
@@ -89,7 +89,7 @@ static void note_parameter(const struct call *call, unsigned i)
     case ARG_OUT_KERNELS: add_list(call, i, ARG_KERNEL, ORIGIN_MADE); break;
     case ARG_OUT_EVENT: add(call, *pointer, ARG_EVENT, ORIGIN_MADE); break;
     default:
-        if (kind < ARG_SVM && !released_handle(call))
+        if (kind < ARG_SVM && !objects_find(pointer, NULL) && !released_handle(call))
             add(call, pointer, kind, ORIGIN_FOREIGN);
     }
 }

@@ -1,6 +1,7 @@
 #include "trace/line.h"
 
 #include "base/escape.h"
+#include "base/keep.h"
 #include "os/os.h"
 #include "report/log.h"
 #include "trace/arguments.h"
@@ -8,94 +9,107 @@
 /* Each function's parameter names, as "first, second, third". */
 #define SPELL(...) #__VA_ARGS__
 #define SPELL_NAMES(...) API_INVOKE(SPELL, API_ARGUMENTS(__VA_ARGS__))
-static const struct parameter_names {
+static const char parameter_names[] = {
 #define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
-    char name[sizeof SPELL_NAMES(__VA_ARGS__)];
+    SPELL_NAMES(__VA_ARGS__) "\0"
 #include "api/functions.h"
-} parameter_names = {
-#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) SPELL_NAMES(__VA_ARGS__),
-#include "api/functions.h"
+    "                                " /* for text_add_short to read into */
 };
 
-static const uint16_t parameter_name_offsets[] = {
-#define API_FUNCTION(slot, name, ...) offsetof(struct parameter_names, name),
-#include "api/functions.h"
-};
+/* Where each name is in that. */
+static struct name_place {
+    uint16_t start, length;
+} (*name_places)[API_MOST_PARAMETERS];
 
-enum selection { OBJECTS, INPUTS, OUTPUTS };
-
-static bool is_selected(const struct call *call, unsigned i, enum selection selection)
+bool line_prepare(void)
 {
-    enum api_kind kind = call->row->kinds[i];
-    if (selection == OUTPUTS)
-        return kind >= ARG_FIRST_OUTPUT && kind != ARG_ERRCODE && call->words[i];
-    return kind < (selection == OBJECTS ? ARG_SVM : ARG_FIRST_OUTPUT);
+    name_places = keep_bytes(API_SLOT_COUNT * sizeof *name_places);
+    const char *names = parameter_names;
+    for (unsigned slot = 0; name_places && slot < API_SLOT_COUNT; slot++, names++) {
+        for (struct name_place *place = name_places[slot]; *names; place++) {
+            names += strspn(names, ", ");
+            *place = (struct name_place){(uint16_t)(names - parameter_names), (uint16_t)strcspn(names, ", ")};
+            names += place->length;
+        }
+    }
+    return name_places != NULL;
 }
 
-static void write_parameters(const struct writer *writer, enum selection selection, bool is_first)
+/* Those whose kinds lie from `first` up to, but without, `end`. */
+static void write_parameters(const struct writer *writer, enum api_kind first, enum api_kind end,
+                             bool is_first)
 {
     const struct call *call = writer->call;
-    const char *names = (const char *)&parameter_names + parameter_name_offsets[call->slot];
     for (unsigned i = 0; i < call->row->parameter_count; i++) {
-        char name[32];
-        size_t length = 0;
-        for (; *names && *names != ','; names++)
-            if (*names != ' ')
-                name[length++] = *names;
-        name[length] = '\0';
-        names += *names == ',';
-        if (is_selected(call, i, selection)) {
-            write_key(writer, name, is_first);
-            write_argument(writer, i);
-            is_first = false;
+        enum api_kind kind = call->row->kinds[i];
+        if (kind < first || kind >= end || (kind >= ARG_FIRST_OUTPUT && !call->words[i]))
+            continue;
+        const struct name_place *place = &name_places[call->slot][i];
+        if (writer->is_json) {
+            write_key(writer, parameter_names + place->start, place->length, is_first);
+        } else {
+            if (!is_first)
+                TEXT_ADD_LITERAL(writer->out, ", ");
+            if (end != ARG_SVM) { /* a list of objects explains itself */
+                text_add_short(writer->out, parameter_names + place->start, place->length);
+                text_add_char(writer->out, '=');
+            }
         }
+        if (kind < ARG_FIRST_INPUT || !call->words[i])
+            write_value(writer, kind < ARG_FIRST_INPUT ? kind : ARG_POINTER, call->words[i]);
+        else
+            write_pointee(writer, i);
+        is_first = false;
     }
 }
 
-static void write_invocation(const struct writer *writer, enum selection selection)
+static void write_invocation(const struct writer *writer, enum api_kind end)
 {
-    text_add(writer->out, writer->is_json ? ",\"function\":\"" : "");
+    if (writer->is_json)
+        TEXT_ADD_LITERAL(writer->out, ",\"function\":\"");
     text_add(writer->out, api_name(writer->call->slot));
-    text_add(writer->out, writer->is_json ? "\",\"args\":{" : "(");
-    write_parameters(writer, selection, true);
+    if (writer->is_json)
+        TEXT_ADD_LITERAL(writer->out, "\",\"args\":");
+    text_add_char(writer->out, writer->is_json ? '{' : '(');
+    write_parameters(writer, ARG_PLATFORM, end, true);
     text_add_char(writer->out, writer->is_json ? '}' : ')');
 }
 
 static const char *status_word(const struct call *call)
 {
-    if (!call->has_failed)
-        return "CL_SUCCESS";
-    return call->status == CL_SUCCESS          ? "FAILED"
-           : api_status_is_named(call->status) ? api_status_name(call->status)
-                                               : "UNKNOWN_ERROR";
+    if (call->status == CL_SUCCESS)
+        return call->has_failed ? "FAILED" : "CL_SUCCESS";
+    return api_status_is_named(call->status) ? api_status_name(call->status) : "UNKNOWN_ERROR";
 }
 
 static void write_outcome(const struct writer *writer)
 {
     const struct call *call = writer->call;
-    text_add(writer->out, writer->is_json ? ",\"status\":" : " = ");
-    write_word(writer, status_word(call));
-    if (writer->is_json || call->status != CL_SUCCESS) {
-        text_add(writer->out, writer->is_json ? ",\"code\":" : " (");
-        text_add_signed(writer->out, call->status);
-        text_add(writer->out, writer->is_json ? "" : ")");
-    }
+    if (writer->is_json)
+        text_format(writer->out, ",\"status\":\"%s\",\"code\":%d", status_word(call), call->status);
+    else if (!call->has_failed)
+        TEXT_ADD_LITERAL(writer->out, " = CL_SUCCESS");
+    else
+        text_format(writer->out, call->status ? " = %s (%d)" : " = %s", status_word(call), call->status);
     if (call->row->made != ARG_NONE) {
-        write_key(writer, "result", false);
+        write_key(writer, "result", strlen("result"), false);
         write_value(writer, call->row->made, call->result);
     }
-    text_add(writer->out, writer->is_json ? ",\"out\":{" : "");
+    if (writer->is_json)
+        TEXT_ADD_LITERAL(writer->out, ",\"out\":{");
     if (!call->has_failed)
-        write_parameters(writer, OUTPUTS, writer->is_json);
-    text_add(writer->out, writer->is_json ? "}" : "");
+        write_parameters(writer, ARG_FIRST_OUTPUT, ARG_ERRCODE, writer->is_json);
+    if (writer->is_json)
+        text_add_char(writer->out, '}');
 }
 
+/* Only objects are shown: nothing says yet that the pointers may be read. */
 void line_log_entry(const struct call *call, uint64_t time_ns)
 {
     struct text line;
     const struct writer writer = {&line, call, settings.format != FORMAT_TEXT, NULL};
     log_line_begin(&line, "enter", api_name(call->slot), 'B', time_ns);
-    write_invocation(&writer, OBJECTS);
+    write_invocation(&writer, ARG_SVM);
     log_line_finish(&line);
 }
 
@@ -104,11 +118,16 @@ void line_log_call(const struct call *call)
     struct text line;
     const struct writer writer = {&line, call, settings.format != FORMAT_TEXT, NULL};
     log_line_begin(&line, "call", api_name(call->slot), 'E', call->began_ns + call->duration_ns);
-    write_invocation(&writer, INPUTS);
+    write_invocation(&writer, ARG_FIRST_OUTPUT);
     write_outcome(&writer);
-    text_add(&line, writer.is_json ? ",\"duration_ns\":" : " <");
-    text_add_fixed(&line, call->duration_ns, writer.is_json ? 0 : 3);
-    text_add(&line, writer.is_json ? "" : " us>");
+    if (writer.is_json) {
+        TEXT_ADD_LITERAL(&line, ",\"duration_ns\":");
+        text_add_unsigned(&line, call->duration_ns);
+    } else {
+        TEXT_ADD_LITERAL(&line, " <");
+        text_add_fixed(&line, call->duration_ns, 3);
+        TEXT_ADD_LITERAL(&line, " us>");
+    }
     log_line_finish(&line);
 }
 
@@ -146,7 +165,7 @@ void line_log_error(const struct call *call, const char *kernel_name)
     const struct writer writer = {&line, call, settings.format != FORMAT_TEXT, kernel_name};
     place_find(&place, call->caller);
     log_line_begin(&line, "error", status_word(call), 'i', os_monotonic_ns());
-    write_invocation(&writer, INPUTS);
+    write_invocation(&writer, ARG_FIRST_OUTPUT);
     write_outcome(&writer);
     if (writer.is_json) {
         text_add(&line, ",\"module\":");

@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "trace/call.h"
 
+/* Once, during discovery. False without memory. */
+bool line_prepare(void);
+
 /* Written before the driver is called, so that a crash or a hang leaves it as the thread's last. */
 void line_log_entry(const struct call *call, uint64_t time_ns);
 void line_log_call(const struct call *call);

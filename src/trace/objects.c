@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Nothing tells when a foreign object dies, so only so many are remembered. */
-enum { FEWEST_BUCKETS = 256, MOST_FOREIGN = 4096 };
+enum { FEWEST_BUCKETS = 32, MOST_FOREIGN = 4096 };
 
 struct object {
     struct object *next; /* in its bucket */
@@ -91,8 +91,11 @@ bool objects_find(const void *handle, struct object_facts *facts)
 {
     lock_take(&lock);
     const struct object *object = *link_to_inlock(handle);
-    if (object)
-        *facts = object->facts;
+    if (object && facts) {
+        memcpy(facts, &object->facts, offsetof(struct object_facts, label) + 1);
+        if (facts->label[0])
+            memcpy(facts->label, object->facts.label, sizeof facts->label);
+    }
     lock_release(&lock);
     return object != NULL;
 }

@@ -25,6 +25,7 @@ struct object;
 
 /* Gives the object its number. One that is MADE replaces whatever had its address; others do not. */
 void objects_add(const void *handle, const struct object_facts *facts);
+/* `facts` may be NULL. */
 bool objects_find(const void *handle, struct object_facts *facts);
 void objects_retain(const void *handle);
 /* If that was the last reference, gives the object, now out of the table; otherwise NULL. */

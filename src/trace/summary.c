@@ -21,7 +21,7 @@ static struct totals {
         uint64_t calls, failures, time_ns;
     } functions[API_SLOT_COUNT];
     uint64_t bytes[DIRECTIONS], other_launches;
-    struct kernel_total *kernels[KERNEL_PLACES];
+    struct kernel_total **kernels; /* KERNEL_PLACES of them, from the first launch on */
     size_t kernel_count;
 } totals;
 
@@ -34,7 +34,8 @@ static uint64_t volume(const struct call *call, unsigned region_parameter)
 static uint64_t image_bytes(const struct call *call, unsigned image_parameter, unsigned region_parameter)
 {
     size_t pixel = 0;
-    BELOW(clGetImageInfo)
+    if (volume(call, region_parameter))
+        BELOW(clGetImageInfo)
     (call_pointer(call, image_parameter), CL_IMAGE_ELEMENT_SIZE, sizeof pixel, &pixel, NULL);
     return pixel ? pixel * volume(call, region_parameter) : 0;
 }
@@ -73,6 +74,10 @@ static struct transfer transfer_of(const struct call *call)
 
 static void count_launch_inlock(const char *name)
 {
+    if (!totals.kernels && !(totals.kernels = calloc(KERNEL_PLACES, sizeof(struct kernel_total *)))) {
+        totals.other_launches++;
+        return;
+    }
     size_t place = (size_t)(hash_bytes(HASH_SEED, name, strlen(name)) % KERNEL_PLACES);
     while (totals.kernels[place] && strcmp(totals.kernels[place]->name, name) != 0)
         place = (place + 1) % KERNEL_PLACES;
@@ -156,7 +161,7 @@ void summary_log(void)
 {
     lock_take(&lock);
     log_functions_inlock();
-    for (size_t i = 0; i < KERNEL_PLACES; i++)
+    for (size_t i = 0; totals.kernels && i < KERNEL_PLACES; i++)
         if (totals.kernels[i])
             log_launches(totals.kernels[i]->name, totals.kernels[i]->launches);
     log_launches("", totals.other_launches);
@@ -176,7 +181,7 @@ void summary_log(void)
 
 void summary_continue_in_child(void)
 {
-    for (size_t i = 0; i < KERNEL_PLACES; i++)
+    for (size_t i = 0; totals.kernels && i < KERNEL_PLACES; i++)
         if (totals.kernels[i])
             totals.kernels[i]->launches = 0;
     memset(totals.functions, 0, sizeof totals.functions);

@@ -18,12 +18,18 @@ void write_word(const struct writer *writer, const char *word)
     quote(writer);
 }
 
-void write_key(const struct writer *writer, const char *name, bool is_first)
+void write_key(const struct writer *writer, const char *name, size_t length, bool is_first)
 {
+    if (writer->is_json) {
+        text_add(writer->out, is_first ? "\"" : ",\"");
+        text_add_bytes(writer->out, name, length);
+        TEXT_ADD_LITERAL(writer->out, "\":");
+        return;
+    }
     if (!is_first)
-        text_add_bytes(writer->out, ", ", writer->is_json ? 1 : 2);
-    write_word(writer, name);
-    text_add_char(writer->out, writer->is_json ? ':' : '=');
+        TEXT_ADD_LITERAL(writer->out, ", ");
+    text_add_bytes(writer->out, name, length);
+    text_add_char(writer->out, '=');
 }
 
 void write_string(const struct writer *writer, const char *string, size_t length)
@@ -37,10 +43,14 @@ void write_string(const struct writer *writer, const char *string, size_t length
 void write_bytes(const struct writer *writer, const unsigned char *bytes, size_t size)
 {
     static const char digits[] = "0123456789abcdef";
+    char hex[2 * MOST_BYTES];
+    for (size_t i = 0; i < size; i++) {
+        hex[2 * i] = digits[bytes[i] >> 4];
+        hex[2 * i + 1] = digits[bytes[i] & 15];
+    }
     quote(writer);
-    text_add(writer->out, "bytes:");
-    for (size_t i = 0; i < size; i++)
-        text_add_bytes(writer->out, (const char[]){digits[bytes[i] >> 4], digits[bytes[i] & 15]}, 2);
+    TEXT_ADD_LITERAL(writer->out, "bytes:");
+    text_add_bytes(writer->out, hex, 2 * size);
     quote(writer);
 }
 
@@ -108,6 +118,8 @@ void write_value(const struct writer *writer, enum api_kind kind, uint64_t value
 {
     if (kind <= ARG_POINTER && !value) {
         text_add_bytes(writer->out, writer->is_json ? "null" : "NULL", 4);
+    } else if (kind == ARG_UNSIGNED && value < 10) {
+        text_add_char(writer->out, (char)('0' + value));
     } else if (kind == ARG_UNSIGNED) {
         text_add_unsigned(writer->out, value);
     } else if (kind == ARG_SIGNED) {

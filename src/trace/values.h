@@ -18,9 +18,10 @@ void write_word(const struct writer *writer, const char *word);
 void write_string(const struct writer *writer, const char *string, size_t length);
 /* Any kind below ARG_FIRST_INPUT. */
 void write_value(const struct writer *writer, enum api_kind kind, uint64_t value);
+enum { MOST_BYTES = 32 };
 void write_bytes(const struct writer *writer, const unsigned char *bytes, size_t size);
 
 /* `name=` or `"name":`, after a comma unless it is the first. */
-void write_key(const struct writer *writer, const char *name, bool is_first);
+void write_key(const struct writer *writer, const char *name, size_t length, bool is_first);
 
 #endif

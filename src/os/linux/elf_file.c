@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The linker's name for the ELF header of the file that this code is in. */
@@ -11,32 +10,41 @@ extern const elf_header __ehdr_start __attribute__((visibility("hidden"))); // N
 
 enum { MOST_SEGMENTS = 256, MOST_DYNAMIC_ENTRIES = 4096, BATCH = 64 };
 
-bool elf_read(const struct elf_file *elf, uint64_t offset, void *out, size_t size)
+/* Gives the number of bytes, which is less than `size` at the end of the file. */
+static size_t read_some(struct elf_file *elf, uint64_t offset, void *out, size_t size)
 {
-    if (offset > elf->size || size > elf->size - offset)
-        return false;
-    if (offset + size > elf->start_length)
-        return pread(elf->descriptor, out, size, (off_t)offset) == (ssize_t)size;
-    memcpy(out, elf->start + offset, size);
-    return true;
+    if (offset <= elf->start_length && size <= elf->start_length - offset) {
+        memcpy(out, elf->start + offset, size);
+        return size;
+    }
+    ssize_t count = pread(elf->descriptor, out, size, (off_t)offset);
+    if (count <= 0)
+        return 0;
+    if (offset + (size_t)count > elf->seen_size)
+        elf->seen_size = offset + (size_t)count;
+    return (size_t)count;
 }
 
-bool elf_read_string(const struct elf_file *elf, uint64_t offset, char *out, size_t room)
+bool elf_read(struct elf_file *elf, uint64_t offset, void *out, size_t size)
 {
-    size_t size = offset < elf->size && elf->size - offset < room ? (size_t)(elf->size - offset) : room;
-    if (elf_read(elf, offset, out, size) && memchr(out, '\0', size))
+    return read_some(elf, offset, out, size) == size;
+}
+
+bool elf_read_string(struct elf_file *elf, uint64_t offset, char *out, size_t room)
+{
+    if (memchr(out, '\0', read_some(elf, offset, out, room)))
         return true;
     out[0] = '\0';
     return false;
 }
 
-static bool read_segment(const struct elf_file *elf, unsigned number, elf_segment *segment)
+static bool read_segment(struct elf_file *elf, unsigned number, elf_segment *segment)
 {
     return number < elf->header.e_phnum &&
            elf_read(elf, elf->header.e_phoff + (uint64_t)number * sizeof *segment, segment, sizeof *segment);
 }
 
-bool elf_find_segment(const struct elf_file *elf, uint32_t type, elf_segment *segment)
+bool elf_find_segment(struct elf_file *elf, uint32_t type, elf_segment *segment)
 {
     for (unsigned i = 0; read_segment(elf, i, segment); i++)
         if (segment->p_type == type)
@@ -84,34 +92,34 @@ static bool check_machine(const elf_header *header, struct os_library_file *verd
 }
 
 /* dlopen maps what the headers promise, and dies of SIGBUS if the file is shorter. */
-static bool check_segments(const struct elf_file *elf, struct os_library_file *verdict)
+static bool check_length(struct elf_file *elf, struct os_library_file *verdict)
 {
-    if (elf->header.e_phentsize != sizeof(elf_segment) || elf->header.e_phnum > MOST_SEGMENTS)
-        return refuse(verdict, OS_LIBRARY_DAMAGED, "has no usable program headers");
-    for (unsigned i = 0; i < elf->header.e_phnum; i++) {
-        elf_segment segment;
-        if (!read_segment(elf, i, &segment) ||
-            (segment.p_type == PT_LOAD && segment.p_filesz &&
-             (segment.p_offset > elf->size || segment.p_filesz > elf->size - segment.p_offset)))
-            return refuse(verdict, OS_LIBRARY_DAMAGED, "is truncated: it ends after %llu bytes",
-                          (unsigned long long)elf->size);
+    uint64_t needed = 0;
+    elf_segment segment;
+    unsigned count = 0;
+    for (; read_segment(elf, count, &segment); count++) {
+        uint64_t end = (uint64_t)segment.p_offset + segment.p_filesz;
+        if (segment.p_type == PT_LOAD && segment.p_filesz)
+            needed = end < segment.p_filesz ? UINT64_MAX : end > needed ? end : needed;
     }
-    return true;
+    if (count == elf->header.e_phnum && needed <= elf->seen_size)
+        return true;
+    off_t size = lseek(elf->descriptor, 0, SEEK_END);
+    return (count == elf->header.e_phnum && needed <= (uint64_t)size) ||
+           refuse(verdict, OS_LIBRARY_DAMAGED, "is truncated: it ends after %lld bytes", (long long)size);
 }
 
 static bool check(struct elf_file *elf, struct os_library_file *verdict)
 {
-    struct stat status;
-    if (fstat(elf->descriptor, &status) != 0 || !S_ISREG(status.st_mode))
-        return refuse(verdict, OS_LIBRARY_DAMAGED, "is not a regular file");
-    ssize_t count = pread(elf->descriptor, elf->start, sizeof elf->start, 0);
-    elf->size = (uint64_t)status.st_size;
-    elf->start_length = count > 0 ? (size_t)count : 0;
+    elf->seen_size = elf->start_length = 0;
+    elf->start_length = read_some(elf, 0, elf->start, sizeof elf->start);
     if (elf->start_length < SELFMAG || memcmp(elf->start, ELFMAG, SELFMAG) != 0)
         return refuse(verdict, OS_LIBRARY_DAMAGED, "is not a shared library (invalid ELF header)");
     if (elf->start_length < sizeof elf->header)
         return refuse(verdict, OS_LIBRARY_DAMAGED, "is truncated: it ends inside its ELF header");
-    return check_machine(&elf->header, verdict) && check_segments(elf, verdict);
+    return check_machine(&elf->header, verdict) &&
+           ((elf->header.e_phentsize == sizeof(elf_segment) && elf->header.e_phnum <= MOST_SEGMENTS) ||
+            refuse(verdict, OS_LIBRARY_DAMAGED, "has no usable program headers"));
 }
 
 bool elf_open(struct elf_file *elf, const char *path, struct os_library_file *verdict)
@@ -134,7 +142,7 @@ void elf_close(struct elf_file *elf)
     close(elf->descriptor);
 }
 
-static bool string_at_address(const struct elf_file *elf, uint64_t address, char *out, size_t room)
+static bool string_at_address(struct elf_file *elf, uint64_t address, char *out, size_t room)
 {
     elf_segment segment;
     for (unsigned i = 0; read_segment(elf, i, &segment); i++)
@@ -144,18 +152,20 @@ static bool string_at_address(const struct elf_file *elf, uint64_t address, char
 }
 
 /* Finds the string table's address and the wanted entry's value, where they exist. */
-static bool scan_dynamic(const struct elf_file *elf, int tag, unsigned which, uint64_t *strings,
-                         uint64_t *value)
+static bool scan_dynamic(struct elf_file *elf, int tag, unsigned which, uint64_t *strings, uint64_t *value)
 {
     elf_segment segment;
     elf_dynamic batch[BATCH];
     if (!elf_find_segment(elf, PT_DYNAMIC, &segment))
         return false;
     bool found = false;
-    size_t count = segment.p_filesz / sizeof *batch;
+    size_t count = segment.p_filesz / sizeof *batch, available = 0;
     for (size_t i = 0; i < count && i < MOST_DYNAMIC_ENTRIES; i++) {
-        size_t size = (count - i < BATCH ? count - i : BATCH) * sizeof *batch;
-        if (i % BATCH == 0 && !elf_read(elf, segment.p_offset + i * sizeof *batch, batch, size))
+        /* Reading on past the section often shows, at no cost, that the file is long enough. */
+        if (i % BATCH == 0)
+            available =
+                read_some(elf, segment.p_offset + i * sizeof *batch, batch, sizeof batch) / sizeof *batch;
+        if (i % BATCH >= available)
             break;
         const elf_dynamic *entry = &batch[i % BATCH];
         if (entry->d_tag == DT_NULL)
@@ -168,20 +178,20 @@ static bool scan_dynamic(const struct elf_file *elf, int tag, unsigned which, ui
     return found;
 }
 
-bool elf_dynamic_string(const struct elf_file *elf, int tag, unsigned which, char *out, size_t room)
+bool elf_dynamic_string(struct elf_file *elf, int tag, unsigned which, char *out, size_t room)
 {
     uint64_t strings = 0, value = 0;
     return scan_dynamic(elf, tag, which, &strings, &value) &&
            string_at_address(elf, strings + value, out, room);
 }
 
-static bool read_section(const struct elf_file *elf, unsigned number, elf_section *section)
+static bool read_section(struct elf_file *elf, unsigned number, elf_section *section)
 {
     return number < elf->header.e_shnum &&
            elf_read(elf, elf->header.e_shoff + (uint64_t)number * sizeof *section, section, sizeof *section);
 }
 
-bool elf_each_symbol(const struct elf_file *elf, uint32_t table_type, elf_symbol_visitor visit, void *context)
+bool elf_each_symbol(struct elf_file *elf, uint32_t table_type, elf_symbol_visitor visit, void *context)
 {
     elf_section table, names;
     elf_symbol batch[BATCH];
@@ -209,7 +219,7 @@ void os_library_inspect(const char *path, struct os_library_file *file)
     uint64_t strings = 0, soname = 0;
     if (scan_dynamic(&elf, DT_SONAME, 0, &strings, &soname))
         string_at_address(&elf, strings + soname, file->soname, sizeof file->soname);
-    else if (!strings) /* as in a download whose space was reserved and never filled */
+    if (check_length(&elf, file) && !strings) /* as in a download whose space was reserved and never filled */
         refuse(file, OS_LIBRARY_DAMAGED,
                "is not a shared library, or is damaged: its dynamic section is empty");
     elf_close(&elf);

@@ -14,29 +14,28 @@ typedef ElfW(Sym) elf_symbol;
 
 struct elf_file {
     int descriptor;
-    uint64_t size;
+    uint64_t seen_size; /* the file is at least this long */
     size_t start_length;
     union { /* one read serves the headers of most files */
         elf_header header;
-        unsigned char start[2048];
+        unsigned char start[1280];
     };
 };
 
-/* Opens a whole program or library for this machine; otherwise says why not, and needs no closing. */
+/* Opens a program or library for this machine; otherwise says why not, and needs no closing. */
 bool elf_open(struct elf_file *elf, const char *path, struct os_library_file *verdict);
 void elf_close(struct elf_file *elf);
 
-bool elf_read(const struct elf_file *elf, uint64_t offset, void *out, size_t size);
-bool elf_read_string(const struct elf_file *elf, uint64_t offset, char *out, size_t room);
-bool elf_find_segment(const struct elf_file *elf, uint32_t type, elf_segment *segment);
+bool elf_read(struct elf_file *elf, uint64_t offset, void *out, size_t size);
+bool elf_read_string(struct elf_file *elf, uint64_t offset, char *out, size_t room);
+bool elf_find_segment(struct elf_file *elf, uint32_t type, elf_segment *segment);
 /* The string of the dynamic section's entry number `which` among those with this tag. */
-bool elf_dynamic_string(const struct elf_file *elf, int tag, unsigned which, char *out, size_t room);
+bool elf_dynamic_string(struct elf_file *elf, int tag, unsigned which, char *out, size_t room);
 
 /* Visits the symbols of SHT_SYMTAB or SHT_DYNSYM until `visit` returns true, and returns that.
  * `name` is the file offset of the symbol's name. */
-typedef bool (*elf_symbol_visitor)(const struct elf_file *elf, const elf_symbol *symbol, uint64_t name,
+typedef bool (*elf_symbol_visitor)(struct elf_file *elf, const elf_symbol *symbol, uint64_t name,
                                    void *context);
-bool elf_each_symbol(const struct elf_file *elf, uint32_t table_type, elf_symbol_visitor visit,
-                     void *context);
+bool elf_each_symbol(struct elf_file *elf, uint32_t table_type, elf_symbol_visitor visit, void *context);
 
 #endif

@@ -29,8 +29,9 @@ static const char *soname_of(const struct dl_phdr_info *info)
 
 static void describe(const struct dl_phdr_info *info, struct os_module *module)
 {
-    const char *program = (const char *)getauxval(AT_EXECFN);
-    module->path = info->dlpi_name && *info->dlpi_name ? info->dlpi_name : program ? program : "";
+    const char *path =
+        info->dlpi_name && *info->dlpi_name ? info->dlpi_name : (const char *)getauxval(AT_EXECFN);
+    module->path = path ? path : "";
     module->soname = soname_of(info);
     module->base = info->dlpi_addr;
     module->segment_count = 0;
@@ -72,6 +73,25 @@ bool os_module_at(const void *address, struct os_module *module)
 {
     struct address_search search = {(uintptr_t)address, module};
     return dl_iterate_phdr(match_address, &search) != 0;
+}
+
+bool os_library_module_at(void *library, const void *address, struct os_module *module)
+{
+    enum { REQUEST_PROGRAM_HEADERS = 11 }; /* RTLD_DI_PHDR, which glibc has had since 2.36 */
+    struct dl_phdr_info info = {0};
+    struct link_map *map = NULL;
+    int count = dlinfo(library, RTLD_DI_LINKMAP, &map) == 0
+                    ? dlinfo(library, REQUEST_PROGRAM_HEADERS, &info.dlpi_phdr)
+                    : -1;
+    if (count <= 0) {
+        dlerror();
+        return os_module_at(address, module);
+    }
+    info.dlpi_addr = map->l_addr;
+    info.dlpi_name = map->l_name;
+    info.dlpi_phnum = (uint16_t)count;
+    describe(&info, module);
+    return os_module_segment(module, address) || os_module_at(address, module);
 }
 
 struct soname_search {
@@ -146,7 +166,7 @@ struct symbol_search {
     size_t *offset;
 };
 
-static bool match_symbol(const struct elf_file *elf, const elf_symbol *symbol, uint64_t name, void *context)
+static bool match_symbol(struct elf_file *elf, const elf_symbol *symbol, uint64_t name, void *context)
 {
     const struct symbol_search *search = context;
     char spelling[256];

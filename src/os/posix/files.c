@@ -44,27 +44,32 @@ int os_list_folder(const char *path, void (*visit)(const char *name, void *conte
     return 0;
 }
 
-static int read_open_file(int file, size_t limit, struct text *content)
+static int check_regular(int file, size_t limit)
 {
     struct stat status;
     if (fstat(file, &status) != 0)
         return errno;
     if (!S_ISREG(status.st_mode))
         return S_ISDIR(status.st_mode) ? EISDIR : ENODEV;
-    if ((uint64_t)status.st_size > limit)
-        return EFBIG;
-    /* The files of /proc have content and a size of 0, so those are read until they end. */
+    return (uint64_t)status.st_size > limit ? EFBIG : 0;
+}
+
+/* Only a regular file gives a short answer to pread, so the usual, small one takes a single call. */
+static int read_open_file(int file, size_t limit, struct text *content)
+{
+    char block[1024];
+    ssize_t count;
     do {
-        char block[1024];
-        ssize_t count = read(file, block, sizeof block);
-        if (count == 0)
-            break;
-        if (count < 0 && errno != EINTR)
-            return errno;
-        text_add_bytes(content, block, count > 0 ? (size_t)count : 0);
+        count = pread(file, block, sizeof block, (off_t)content->length);
+        int error = count < 0 ? errno : 0;
+        int refusal =
+            !content->length && (count <= 0 || count == sizeof block) ? check_regular(file, limit) : 0;
+        if (refusal || error)
+            return refusal ? refusal : error;
+        text_add_bytes(content, block, (size_t)count);
         if (content->failed || content->length > limit)
             return content->failed ? ENOMEM : EFBIG;
-    } while (status.st_size == 0 || content->length < (size_t)status.st_size);
+    } while (count == sizeof block);
     return 0;
 }
 

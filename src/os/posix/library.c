@@ -6,7 +6,7 @@
  * because it breaks sanitizers and replacement allocators. */
 void *os_library_open(const char *path, struct text *message)
 {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         const char *error = dlerror();
         text_add(message, error ? error : "dlopen failed");

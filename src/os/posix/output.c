@@ -18,9 +18,17 @@ static bool file_size_is_limited(void)
     return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
 }
 
-void os_output_use_stderr(struct os_output *output)
+static bool is_regular(int file)
 {
-    *output = (struct os_output){.handle = STDERR_FILENO, .is_size_limited = file_size_is_limited()};
+    struct stat status;
+    return fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+void os_output_use_stderr(struct os_output *output, bool is_busy)
+{
+    int copy =
+        is_busy && is_regular(STDERR_FILENO) ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR) : -1;
+    *output = (struct os_output){copy >= 0 ? copy : STDERR_FILENO, copy >= 0, file_size_is_limited()};
 }
 
 /* Of several processes that open one file, only the first writes the header. */
@@ -47,10 +55,7 @@ int os_output_open(struct os_output *output, const char *path, const char *heade
         close(file);
         file = high;
     }
-    struct stat status;
-    *output = (struct os_output){.handle = file,
-                                 .is_plain_file = fstat(file, &status) == 0 && S_ISREG(status.st_mode),
-                                 .is_size_limited = file_size_is_limited()};
+    *output = (struct os_output){file, is_regular(file), file_size_is_limited()};
     if (*header)
         write_header(output, header);
     return 0;
