@@ -1,0 +1,103 @@
+/* Scenarios for the tracer, on the fake driver. */
+#include "client.h"
+
+static cl_kernel make_kernel(struct session session, const char *name, const char *options)
+{
+    const char *source = "kernel void saxpy() {}XXXX";
+    const size_t length = strlen(source) - 4;
+    cl_program program = clCreateProgramWithSource(session.context, 1, &source, &length, NULL);
+    clBuildProgram(program, 1, &session.device, options, NULL, NULL);
+    cl_kernel kernel = clCreateKernel(program, name, NULL);
+    OK(clReleaseProgram(program));
+    return kernel;
+}
+
+__attribute__((noinline)) static cl_mem make_leak(cl_context context)
+{
+    cl_mem volatile leak =
+        clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR, 4096, NULL, NULL);
+    return leak;
+}
+
+static void use_images(struct session session, cl_mem buffer)
+{
+    const size_t origin[3] = {0}, region[3] = {4, 2, 1};
+    const cl_image_format format = {CL_RGBA, CL_UNORM_INT8};
+    const cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE2D_ARRAY,
+                                       .image_width = 4,
+                                       .image_height = 2,
+                                       .image_array_size = 3};
+    const cl_buffer_region part = {16, 32};
+    char pixels[32] = "";
+    cl_mem image = clCreateImage(session.context, 0, &format, &description, NULL, NULL);
+    OK(clEnqueueWriteImage(session.queue, image, CL_TRUE, origin, region, 0, 0, pixels, 0, NULL, NULL));
+    OK(clReleaseMemObject(image));
+    OK(clReleaseMemObject(clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &part, NULL)));
+}
+
+/* work [KERNEL-NAME [OPTIONS]] */
+SCENARIO(work)
+{
+    static cl_mem volatile leak;
+    struct session session = open_session(platform_at(0));
+    const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+    const cl_device_partition_property partition[] = {CL_DEVICE_PARTITION_EQUALLY, 2, 0};
+    const size_t global[2] = {8, 2};
+    cl_uint values[16] = {0}, factor = 7;
+    cl_event event;
+    cl_device_type type;
+    OK(clGetDeviceInfo(session.device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    device_string(session.device, CL_DEVICE_NAME);
+    clCreateSubDevices(session.device, partition, 0, NULL, &factor);
+    OK(clReleaseCommandQueue(
+        clCreateCommandQueueWithProperties(session.context, session.device, properties, NULL)));
+    cl_kernel kernel =
+        make_kernel(session, arguments[0] ? arguments[0] : "saxpy", arguments[0] ? arguments[1] : NULL);
+    cl_mem buffer = clCreateBuffer(session.context, CL_MEM_COPY_HOST_PTR, sizeof values, values, NULL);
+    leak = make_leak(session.context);
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
+    clSetKernelArg(kernel, 1, sizeof factor, &factor);
+    OK(clEnqueueNDRangeKernel(session.queue, kernel, 2, NULL, global, NULL, 0, NULL, &event));
+    OK(clEnqueueNDRangeKernel(session.queue, kernel, 1, NULL, global, NULL, 1, &event, NULL));
+    OK(clEnqueueReadBuffer(session.queue, buffer, CL_TRUE, 0, 32, values, 0, NULL, NULL));
+    use_images(session, buffer);
+    clSVMFree(session.context, clSVMAlloc(session.context, CL_MEM_READ_WRITE, 100, 0));
+    OK(clRetainMemObject(leak));
+    OK(clReleaseMemObject(leak));
+    OK(clReleaseEvent(event));
+    OK(clReleaseMemObject(buffer));
+    OK(clReleaseKernel(clCloneKernel(kernel, NULL)));
+    OK(clReleaseKernel(kernel));
+    close_session(session);
+    printf("result: %u\n", values[1]);
+}
+
+/* Calls that fail before anything would read their pointers. */
+SCENARIO(wild_pointers)
+{
+    void *wild = (void *)0x7770;
+    CHECK(clEnqueueNDRangeKernel(NULL, wild, 3, wild, wild, wild, UINT32_MAX, wild, wild) ==
+          CL_INVALID_COMMAND_QUEUE);
+    CHECK(!clCreateKernel(NULL, wild, NULL));
+    CHECK(!clCreateProgramWithSource(NULL, 2, wild, wild, NULL));
+    CHECK(!clCreateImage(NULL, 0, wild, wild, wild, NULL));
+    CHECK(!clCreateCommandQueueWithProperties(NULL, wild, wild, NULL));
+    CHECK(!clSVMAlloc(NULL, 0, 1, 0));
+    CHECK(clSetKernelArg(NULL, 0, SIZE_MAX, wild) == CL_INVALID_KERNEL);
+    CHECK(clGetDeviceInfo(NULL, CL_DEVICE_NAME, 100, wild, wild) == CL_INVALID_DEVICE);
+}
+
+/* many_objects COUNT: holds that many at once, and then releases them. */
+SCENARIO(many_objects)
+{
+    struct session session = open_session(platform_at(0));
+    size_t count = strtoul(arguments[0], NULL, 10);
+    cl_event *events = calloc(count, sizeof(cl_event));
+    for (size_t i = 0; i < count; i++)
+        events[i] = clCreateUserEvent(session.context, NULL);
+    OK(clWaitForEvents((cl_uint)count, events));
+    for (size_t i = 0; i < count; i++)
+        OK(clReleaseEvent(events[i]));
+    free(events);
+    close_session(session);
+}

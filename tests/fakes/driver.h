@@ -1,0 +1,33 @@
+/* The fake driver. It is healthy unless its options say otherwise:
+ *
+ *   name=TEXT platforms=N version=X.Y suffix=TEXT extensions=TEXT uuid=TEXT
+ *   devices=LETTERS      one device for each g(pu), c(pu) or a(ccelerator); "-" for none
+ *   icd2=HOW             pure, classic (its own table works too), first, second (one tag), bare, refusing
+ *   omit=FUNCTION        the slot is NULL; late=FUNCTION: only until a context is made
+ *   table=HOW            short (OpenCL 1.1, then a guard page), data (then data), per-kind
+ *   enumerate=HOW        error, empty, grows, shrinks, null, wild, no-table, countless, twice
+ *   crash=AT hang=AT exit=AT reenter=AT thread=AT fork=AT slow=AT
+ *                        AT is load, enumerate or a function's name
+ *   fail=FUNCTION        returns CL_OUT_OF_RESOURCES, or fails the build with `log`
+ *   mark=WORD clash=WORD crashes in enumerate if a driver with that mark was loaded before
+ *   wrong=1 prints=1 handler=1 needs_platform=1 */
+#ifndef CLUTCH_TESTS_FAKE_DRIVER_H
+#define CLUTCH_TESTS_FAKE_DRIVER_H
+
+#include "fake.h"
+
+enum { MOST_PLATFORMS = 4, MOST_DEVICES = 8 };
+
+extern struct fake_object platforms[MOST_PLATFORMS], devices[MOST_PLATFORMS][MOST_DEVICES];
+extern unsigned platform_count, device_count;
+extern const api_function *object_table;
+
+/* Does what the options ask for at this point. */
+void misbehave(const char *point);
+void fill_late_slot(void);
+
+/* What a function does: its status, with any new object or pointer in `*made`. */
+cl_int behave(unsigned slot, const uint64_t *words, void **made);
+void *CL_API_CALL look_up(const char *name);
+
+#endif

@@ -1,0 +1,131 @@
+#include "properties.h"
+
+#include "base/escape.h"
+#include "base/index.h"
+#include "base/keep.h"
+#include "icd/entry.h"
+#include "icd/parse.h"
+#include "loader/probe_cache.h"
+#include "search/home.h"
+#include "search/search.h"
+#include "settings/settings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define REQUIRE(condition) \
+    ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), abort()))
+
+static char *terminated(const char *bytes, size_t size)
+{
+    char *copy = calloc(size + 1, 1);
+    REQUIRE(copy);
+    return memcpy(copy, bytes, size);
+}
+
+void check_icd(const char *bytes, size_t size)
+{
+    struct text library, escaped;
+    text_init(&library);
+    text_init(&escaped);
+    enum icd_content content = icd_parse(bytes, size, &library);
+    REQUIRE((content == ICD_LIBRARY) == (library.length > 0));
+    REQUIRE(library.length <= ICD_LONGEST_PATH && strlen(library.data) == library.length);
+    REQUIRE(!strpbrk(library.data, "\r\n") && span_trim(span_of(library.data)).length == library.length);
+
+    escape_bytes(&escaped, bytes, size, ESCAPE_JSON);
+    for (size_t i = 0; i < escaped.length; i++) {
+        REQUIRE((unsigned char)escaped.data[i] >= ' ' && escaped.data[i] != '"');
+        i += escaped.data[i] == '\\';
+    }
+    REQUIRE(!strstr(escaped.data, "##[") && !strstr(escaped.data, "##vso["));
+    text_free(&library);
+    text_free(&escaped);
+}
+
+static void check_findings(const struct findings *findings)
+{
+    for (const struct finding *finding = findings->first; finding; finding = finding->next)
+        REQUIRE(finding->is_decided ? *finding->record.reason : *finding->record.library);
+    REQUIRE(findings->file_count <= MOST_ENTRIES + 1 && !keep_ran_out());
+}
+
+void check_paths(const char *bytes, size_t size)
+{
+    char *list = terminated(bytes, size);
+    struct findings findings = {0};
+    /* The search stays among the files of the working folder. */
+    for (char *c = list; *c; c++)
+        if ((*c == '/' && (c == list || c[-1] == ':')) || (*c == '.' && c[1] == '.'))
+            *c = '_';
+    home_pretend("/nonexistent/lib/libOpenCL.so.1");
+    settings = (struct settings){0};
+    settings.values[OCL_ICD_VENDORS] = settings.values[OCL_ICD_FILENAMES] = list;
+    settings.values[OPENCL_LAYERS] = settings.values[OPENCL_LAYER_PATH] =
+        settings.values[OPENCL_VENDOR_PATH] = list;
+    search_drivers(&findings);
+    search_layers(&findings);
+    check_findings(&findings);
+    keep_discard_all();
+    free(list);
+}
+
+void check_variables(const char *bytes, size_t size)
+{
+    char *value = terminated(bytes, size);
+    struct findings findings = {0};
+    char *assignments[VARIABLE_COUNT + 1] = {0}, **before = environ;
+    for (size_t i = 0; i < VARIABLE_COUNT; i++)
+        assignments[i] = (char *)keep_format("%s=%s", variable_words[i].word, value);
+    environ = assignments;
+    settings_read(&findings);
+    environ = before;
+    check_findings(&findings);
+    REQUIRE(settings.format <= FORMAT_PERFETTO && settings.topics < 1U << TOPIC_COUNT &&
+            settings.probe_limit_ms >= 1000);
+
+    struct span word;
+    struct device_choice choice;
+    for (const char *list = settings.values[OCL_ICD_VISIBLE_DEVICES]; span_next_word(&list, &word);)
+        REQUIRE(settings_parse_device_choice(word, &choice) && choice.index <= UINT32_MAX);
+    REQUIRE(span_glob_matches(span_of("*"), value));
+    REQUIRE(span_glob_matches(span_of(value), value) || strchr(value, '['));
+    any_glob_matches(value, "intel64-gpu");
+    keep_discard_all();
+    free(value);
+}
+
+void check_cache(const char *bytes, size_t size)
+{
+    char *content = terminated(bytes, size);
+    struct probe_memory memory, again;
+    struct text text;
+    text_init(&text);
+    /* Random input never has the right hash, so it is also tried with one. */
+    text_add(&text, content);
+    text_format(&text, "%llu\n", (unsigned long long)hash_bytes(HASH_SEED, text.data, text.length));
+    if (probe_cache_parse(content, size, &memory) || probe_cache_parse(text.data, text.length, &memory)) {
+        text_truncate(&text, 0);
+        probe_cache_format(&memory, &text);
+        REQUIRE(memory.count <= PROBE_MOST_FAILURES && probe_cache_parse(text.data, text.length, &again));
+        REQUIRE(again.key == memory.key && again.count == memory.count);
+        for (unsigned i = 0; i < memory.count; i++)
+            REQUIRE(memory.failures[i].step && again.failures[i].step == memory.failures[i].step);
+    }
+    text_free(&text);
+    free(content);
+}
+
+void check_library(const char *bytes, size_t size)
+{
+    struct os_library_file file;
+    char path[64];
+    int descriptor = memfd_create("library", 0);
+    REQUIRE(descriptor >= 0 && write(descriptor, bytes, size) == (ssize_t)size);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    os_library_inspect(path, &file);
+    REQUIRE((file.state == OS_LIBRARY_FINE) == !*file.fault && strlen(file.soname) < sizeof file.soname);
+    close(descriptor);
+}
