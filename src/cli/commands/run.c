@@ -1,0 +1,102 @@
+/* clutch run. */
+#include "cli/commands/commands.h"
+#include "cli/examine/survey.h"
+#include "settings/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 }; /* as a shell has them */
+
+static bool is_sick(const struct seen_record *seen)
+{
+    return seen->record.kind == CLUTCH_KIND_DRIVER && seen->record.verdict == CLUTCH_LOADED &&
+           (!seen->device_count || seen->working_count < seen->device_count);
+}
+
+/* A sick driver may hide a healthy namesake, or harm another, so the rest are tried again without it. */
+static struct survey survey_without_the_sick(unsigned limit_s)
+{
+    struct survey_plan plan = {.loader = own_loader(), .tests_kernels = true, .limit_s = limit_s};
+    for (;;) {
+        struct survey survey = survey_take(&plan);
+        const struct seen_record *seen;
+        bool had_sick = false;
+        LIST_EACH (seen, &survey.records) {
+            bool has_fallen = seen->record.verdict == CLUTCH_CRASHED || seen->record.verdict == CLUTCH_HUNG;
+            if (!is_sick(seen) && !(has_fallen && seen->record.kind == CLUTCH_KIND_DRIVER))
+                continue;
+            list_append(&plan.words, keep_format("skip=%d", seen->id));
+            had_sick |= is_sick(seen);
+            if (has_fallen || seen->device_count)
+                fail("leaving out %s, which fails its check; `clutch doctor` says why",
+                     record_label(&seen->record));
+        }
+        if (!had_sick)
+            return survey;
+    }
+}
+
+/* The healthy drivers are listed by their files, since names need not be unique. */
+static int keep_only_healthy(unsigned limit_s)
+{
+    enter_python_environment();
+    struct survey survey = survey_without_the_sick(limit_s);
+    if (!survey.failure && !survey_has_working_device(&survey) && system_variable("OCL_ICD_VENDORS")) {
+        system_set_variable("OCL_ICD_VENDORS", NULL);
+        survey = survey_without_the_sick(limit_s);
+    }
+    if (survey.failure)
+        return fail("%s", survey.failure);
+    if (!survey_has_working_device(&survey))
+        return fail("no driver is healthy; `clutch doctor` says why");
+    const struct seen_record *seen;
+    system_set_variable("OCL_ICD_VENDORS", NULL);
+    system_set_variable("OCL_ICD_FILENAMES", NULL);
+    LIST_EACH (seen, &survey.records) {
+        const char *label = record_label(&seen->record);
+        if (seen->working_count)
+            extend_variable(
+                "OCL_ICD_VENDORS",
+                path_is_bare(label) && os_file_kind(label) != OS_REGULAR ? label : absolute(label), false);
+    }
+    return EXIT_FINE;
+}
+
+static bool take_setting(char ***arguments, const char *option, enum variable variable)
+{
+    const char *value;
+    if (!take_option(arguments, option, &value))
+        return false;
+    struct findings complaints = {0};
+    system_set_variable(variable_words[variable].word, value);
+    settings_read(&complaints);
+    for (const struct finding *finding = complaints.first; finding; finding = finding->next)
+        if (strcmp(finding->record.name, variable_words[variable].word) == 0)
+            exit(usage_error("%s: %s", option, finding->record.reason));
+    return true;
+}
+
+int command_run(char **arguments)
+{
+    unsigned limit_s = DEFAULT_LIMIT_S;
+    bool wants_healthy = false;
+    while (*arguments && **arguments == '-' && !take_flag(&arguments, "--")) {
+        if (take_flag(&arguments, "--healthy"))
+            wants_healthy = true;
+        else if (!take_setting(&arguments, "--select", OCL_ICD_SELECT) &&
+                 !take_setting(&arguments, "--devices", OCL_ICD_VISIBLE_DEVICES) &&
+                 !take_setting(&arguments, "--trace", OCL_ICD_DEBUG) && !take_timeout(&arguments, &limit_s))
+            return usage_error("run does not take %s", quoted(*arguments));
+    }
+    if (!*arguments)
+        return usage_error("run needs a command");
+    if (os_file_kind(own_loader()) != OS_REGULAR)
+        return fail("the loader is missing: %s", own_loader());
+    if (wants_healthy && keep_only_healthy(limit_s) != EXIT_FINE)
+        return EXIT_FAILED;
+    system_impose_loader(own_loader());
+    int error = system_execute(arguments);
+    fail("cannot run %s: %s", quoted(*arguments), strerror(error));
+    return error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
+}

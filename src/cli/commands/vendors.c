@@ -1,0 +1,159 @@
+/* clutch add, disable and enable. A file's first line tells that it is ours to change. */
+#include "cli/commands/commands.h"
+#include "cli/examine/survey.h"
+#include "icd/entry.h"
+#include "icd/parse.h"
+#include "search/home.h"
+#include "search/search.h"
+#include "settings/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static const char added_mark[] = "# Added by `clutch add`.\n", disabled_mark[] = ICD_DISABLED_MARK "\n";
+/* A disabled file keeps the library that had been added, as a comment. */
+static const char library_comment[] = "# library: ";
+
+struct user_file {
+    const char *path;
+    enum { ABSENT, ADDED, DISABLED, FOREIGN } state;
+    const char *library; /* "" if none was added */
+};
+
+static const char *user_folder(void)
+{
+    struct findings ignored = {0};
+    settings_read(&ignored);
+    home_pretend(own_loader());
+    const char *folder = settings_user_vendors();
+    if (!folder)
+        exit(fail("neither XDG_CONFIG_HOME nor %s names a folder", os_home_variable));
+    return folder;
+}
+
+static struct user_file read_user_file(const char *name)
+{
+    if (!*name || *name == '.' || !path_is_bare(name))
+        exit(usage_error("%s is not a driver's name", quoted(name)));
+    struct user_file file = {path_join(user_folder(), keep_format("%s.icd", name)), FOREIGN, ""};
+    struct text content;
+    text_init(&content);
+    int error = os_read_file(file.path, ICD_LARGEST_FILE, &content);
+    const char *text = keep_text(&content), *rest = strchr(text, '\n');
+    if (error == ENOENT) {
+        file.state = ABSENT;
+    } else if (rest && (starts_with(text, added_mark) || starts_with(text, disabled_mark))) {
+        file.state = starts_with(text, added_mark) ? ADDED : DISABLED;
+        rest += 1 + (starts_with(rest + 1, library_comment) ? strlen(library_comment) : 0);
+        file.library = keep_span(rest, strcspn(rest, "\n"));
+    }
+    return file;
+}
+
+static int write_user_file(const struct user_file *file, bool is_disabled, const char *library)
+{
+    const char *content = !is_disabled ? keep_format("%s%s\n", added_mark, library)
+                          : *library   ? keep_format("%s%s%s\n", disabled_mark, library_comment, library)
+                                       : disabled_mark;
+    int error = file->state == FOREIGN ? EEXIST : os_make_folders(path_folder(file->path));
+    if (!error)
+        error = os_write_file(file->path, content, strlen(content), file->state == ABSENT);
+    if (error == EEXIST)
+        return fail("%s was not written by clutch, and is left as it is", file->path);
+    if (error)
+        return fail("cannot write %s: %s", file->path, strerror(error));
+    printf("Wrote %s\n", printable(file->path));
+    if (system_variable("OCL_ICD_VENDORS"))
+        fail("note: OCL_ICD_VENDORS is set, and only an empty element in it reaches that folder");
+    return EXIT_FINE;
+}
+
+/* The name as its file spells it, or NULL. */
+static const char *known_name(const char *name)
+{
+    struct findings findings = {0};
+    user_folder();
+    search_default_path(&findings);
+    search_drivers(&findings);
+    name = span_ends_with(span_of(name), ".icd") ? keep_span(name, strlen(name) - strlen(".icd")) : name;
+    for (const struct finding *finding = findings.first; finding; finding = finding->next)
+        if (finding->record.kind == CLUTCH_KIND_DRIVER && span_is(span_of(finding->record.name), name))
+            return finding->record.name;
+    return NULL;
+}
+
+/* Why the library is no driver, or NULL. One without a platform may just lack its hardware today. */
+static const char *objection_to(const char *library)
+{
+    const struct survey_plan plan = {.loader = own_loader(), .limit_s = DEFAULT_LIMIT_S};
+    static const char *const hiding[] = {"OCL_ICD_SELECT", "OCL_ICD_DISABLE", "OCL_ICD_FILENAMES",
+                                         "OPENCL_LAYERS"};
+    const char *vendors = system_variable("OCL_ICD_VENDORS");
+    vendors = vendors ? keep_string(vendors) : NULL;
+    for (size_t i = 0; i < COUNT_OF(hiding); i++)
+        system_set_variable(hiding[i], NULL);
+    system_set_variable("OCL_ICD_VENDORS", library);
+    struct survey survey = survey_take(&plan);
+    system_set_variable("OCL_ICD_VENDORS", vendors);
+    const struct seen_record *seen;
+    LIST_EACH (seen, &survey.records)
+        if (seen->record.kind == CLUTCH_KIND_DRIVER)
+            return seen->record.verdict == CLUTCH_LOADED || seen->record.verdict == CLUTCH_NO_PLATFORM
+                       ? NULL
+                       : seen->record.reason;
+    return survey.failure ? survey.failure : "there is no such library";
+}
+
+int command_add(char **arguments)
+{
+    const char *name = NULL, *library = NULL;
+    while (*arguments) {
+        if (take_option(&arguments, "--name", &name))
+            continue;
+        if (**arguments == '-' || library)
+            return usage_error("add does not take %s", quoted(*arguments));
+        library = *arguments++;
+    }
+    if (!library || strpbrk(library, "\r\n") || os_file_kind(library) == OS_FOLDER ||
+        span_ends_with(span_of(library), ".icd"))
+        return usage_error("add needs a driver's library");
+    if (!path_is_bare(library) || os_file_kind(library) == OS_REGULAR)
+        library = absolute(library);
+    struct user_file file = read_user_file(name ? name : entry_name_of_library(library));
+    const char *objection = objection_to(library);
+    if (objection)
+        return fail("%s was not added: %s", library, objection);
+    return write_user_file(&file, false, library);
+}
+
+int command_disable(char **arguments)
+{
+    if (!arguments[0] || arguments[1] || *arguments[0] == '-')
+        return usage_error("disable needs one driver's name");
+    const char *name = known_name(arguments[0]);
+    if (!name)
+        return fail("no driver is named %s; `clutch doctor` lists them", quoted(arguments[0]));
+    struct user_file file = read_user_file(name);
+    return write_user_file(&file, true, file.library);
+}
+
+int command_enable(char **arguments)
+{
+    if (!arguments[0] || arguments[1] || *arguments[0] == '-')
+        return usage_error("enable needs one driver's name");
+    const char *name = known_name(arguments[0]);
+    if (!name)
+        return fail("no driver is named %s; `clutch doctor` lists them", quoted(arguments[0]));
+    struct user_file file = read_user_file(name);
+    if (file.state == ABSENT || file.state == ADDED) {
+        printf("%s is not disabled\n", printable(name));
+        return EXIT_FINE;
+    }
+    if (file.state == FOREIGN || *file.library)
+        return write_user_file(&file, false, file.library);
+    int error = system_remove(file.path);
+    if (error)
+        return fail("cannot remove %s: %s", file.path, strerror(error));
+    printf("Removed %s\n", printable(file.path));
+    return EXIT_FINE;
+}

@@ -1,0 +1,87 @@
+/* Platforms without devices, and devices that do not work. */
+#include "cli/doctor/doctor.h"
+
+static bool is_pocl_without_linker(const struct seen_platform *platform, const struct seen_device *device)
+{
+    static const char *const signs[] = {"Final linking", "unable to execute command", "linker command failed",
+                                        "/ld: ", "-ld: "};
+    if (strcmp(platform->name, "Portable Computing Language") != 0 || strcmp(device->type, "cpu") != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(device->detail, signs[i]))
+            return true;
+    return strcmp(device->outcome, "build-failed") != 0 && !find_program("ld");
+}
+
+static void diagnose_device(struct checkup *checkup, const struct seen_platform *platform,
+                            const struct seen_device *device)
+{
+    const char *subject = keep_format("%s (driver %s)", device->name, platform->driver->record.name);
+    if (is_pocl_without_linker(platform, device))
+        diagnose(checkup, PROBLEM, "no-linker", subject,
+                 keep_format(
+                     "pocl runs the system's linker, ld, for each kernel, and that is missing or fails: %s",
+                     device->detail),
+                 keep_format("%s  # with conda's pocl: activate its environment",
+                             install_command("binutils gcc", "binutils gcc", "binutils gcc")));
+    else
+        diagnose(checkup, strcmp(device->outcome, "no-compiler") == 0 ? WARNING : PROBLEM, device->outcome,
+                 subject, device->detail,
+                 keep_format("%s  # or update the driver", fix_by_leaving_out(platform->driver)));
+}
+
+static void diagnose_emptiness(struct checkup *checkup, const struct seen_platform *platform)
+{
+    const char *fix =
+        keep_format("%s  # if this machine has no hardware for it", fix_by_leaving_out(platform->driver));
+    if (strcmp(platform->name, "rusticl") == 0 && !system_variable("RUSTICL_ENABLE"))
+        fix = "export RUSTICL_ENABLE=radeonsi,iris,llvmpipe  # it shows only the devices named there";
+    else if (strcmp(platform->name, "Portable Computing Language") == 0 && system_variable("POCL_DEVICES"))
+        fix = "unset POCL_DEVICES";
+    diagnose(checkup, PROBLEM, "no-device", record_label(&platform->driver->record),
+             keep_format("the platform \"%s\" has no device", platform->name), fix);
+}
+
+static bool is_same_gpu(const struct seen_device *a, const struct seen_device *b)
+{
+    return strcmp(a->type, "gpu") == 0 && strcmp(b->type, "gpu") == 0 &&
+           ((*a->uuid && strcmp(a->uuid, b->uuid) == 0) ||
+            (*a->pci_address && strcmp(a->pci_address, b->pci_address) == 0));
+}
+
+static void diagnose_twins(struct checkup *checkup, const struct seen_platform *platform,
+                           const struct seen_device *device)
+{
+    const struct seen_platform *earlier;
+    const struct seen_device *other;
+    for (size_t i = 0; (earlier = list_at(&checkup->survey.platforms, i)) != platform; i++)
+        LIST_EACH (other, &earlier->devices)
+            if (earlier->driver != platform->driver && is_same_gpu(device, other))
+                diagnose(checkup, WARNING, "same-gpu-twice", device->name,
+                         keep_format("the drivers %s and %s both offer this GPU, so a program that uses all "
+                                     "devices uses it twice",
+                                     earlier->driver->record.name, platform->driver->record.name),
+                         fix_by_leaving_out(platform->driver));
+}
+
+void diagnose_devices(struct checkup *checkup)
+{
+    const struct seen_platform *platform;
+    const struct seen_device *device;
+    const struct seen_record *tried = NULL;
+    bool is_conflict = false;
+    LIST_EACH (platform, &checkup->survey.platforms) {
+        const struct seen_record *driver = platform->driver;
+        if (driver != tried)
+            is_conflict = (!driver->device_count || driver->working_count < driver->device_count) &&
+                          diagnose_conflict(checkup, driver);
+        tried = driver;
+        if (!platform->devices.count && !is_conflict)
+            diagnose_emptiness(checkup, platform);
+        LIST_EACH (device, &platform->devices) {
+            if (!device_works(device) && !is_conflict)
+                diagnose_device(checkup, platform, device);
+            diagnose_twins(checkup, platform, device);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+/* The parts of the command that are Linux's alone, as Windows and macOS have them. */
+#include "cli/commands/commands.h"
+#include "cli/doctor/doctor.h"
+
+int command_bundle(char **arguments)
+{
+    (void)arguments;
+    return fail("bundle is available on Linux only");
+}
+
+int command_adopt(char **arguments)
+{
+    (void)arguments;
+    return fail("adopt is available on Linux only");
+}
+
+void enter_bundle(void)
+{
+}
+
+void enter_python_environment(void)
+{
+}
+
+const char *inspect_target(struct checkup *checkup, const char *target)
+{
+    (void)checkup;
+    return target ? "doctor takes a program or library on Linux only" : NULL;
+}
+
+const char *find_stray_file(const char *name, const char *near)
+{
+    const char *beside = path_join(path_folder(near), name);
+    return os_file_kind(beside) == OS_REGULAR ? beside : NULL;
+}
+
+const char *install_command(const char *debian, const char *fedora, const char *arch)
+{
+    (void)debian, (void)fedora, (void)arch;
+    return "conda install -c conda-forge pocl";
+}
+
+void diagnose_machine(struct checkup *checkup)
+{
+    if (!checkup->survey.platforms.count)
+        diagnose(checkup, PROBLEM, "no-driver", "this machine", "no OpenCL driver was loaded",
+                 keep_format("%s  # for the CPU; a GPU's comes with its display driver",
+                             install_command("", "", "")));
+}

@@ -1,0 +1,209 @@
+/* The child process: runs the loader's own discovery, and tells its parent as it goes.
+ *
+ *   clutch --examine LOADER [kernels] [only=ID]... [skip=ID]... [spare=ID:DEVICE]...
+ *
+ * With `only`, just those candidates are started, in that order. `spare` leaves a device untested. */
+#include "cli/commands/commands.h"
+#include "cli/examine/kernel_test.h"
+#include "cli/examine/messages.h"
+#include "drivers/stage.h"
+#include "loader/discovery.h"
+#include "platforms/listing.h"
+#include "report/report.h"
+#include "search/home.h"
+
+#include <stdlib.h>
+
+enum { MOST_DEVICES = 256, DEVICE_PCI_BUS_INFO = 0x410F };
+
+static char **plan;
+static struct list candidates;
+static const struct finding *subject;
+static int tested_device = -1;
+
+static bool is_planned(const char *word)
+{
+    for (char **planned = plan; *planned; planned++)
+        if (strcmp(*planned, word) == 0)
+            return true;
+    return false;
+}
+
+static const char *number(long long value)
+{
+    return keep_format("%lld", value);
+}
+
+static void send(const char *const *fields)
+{
+    struct text message;
+    text_init(&message);
+    text_add(&message, MESSAGE_START);
+    for (; *fields; fields++) {
+        for (const char *c = *fields; *c; c++)
+            text_add_bytes(&message, *c >= MESSAGE_END && *c <= MESSAGE_SEPARATOR ? "?" : c, 1);
+        text_add_char(&message, fields[1] ? MESSAGE_SEPARATOR : MESSAGE_END);
+    }
+    fflush(NULL); /* what a driver has printed belongs before this */
+    fwrite(message.data, 1, message.length, stdout);
+    fflush(stdout);
+    text_free(&message);
+}
+#define SEND(...) send((const char *const[]){__VA_ARGS__, NULL})
+
+static int id_of(const void *finding)
+{
+    const void *candidate;
+    LIST_EACH (candidate, &candidates)
+        if (candidate == finding)
+            return (int)candidate_at;
+    return -1;
+}
+
+static void begin_step(const char *phrase)
+{
+    struct text handlers;
+    text_init(&handlers);
+    system_changed_handlers(&handlers);
+    if (handlers.length)
+        SEND("handlers", handlers.data);
+    SEND("stage", number(id_of(subject)), number(tested_device), phrase);
+}
+
+static void begin_stage(const struct finding *finding, enum stage stage)
+{
+    subject = finding;
+    begin_step(stage_phrase(stage));
+}
+
+static void review(struct findings *findings)
+{
+    size_t first_id = candidates.count;
+    for (struct finding *finding = findings->first; finding; finding = finding->next) {
+        if (is_planned(keep_format("skip=%lu", (unsigned long)candidates.count)))
+            finding_decide(finding, CLUTCH_DISABLED, "left out");
+        list_append(&candidates, finding);
+    }
+    struct findings chosen = {0};
+    bool is_restricted = false;
+    for (char **word = plan; *word; word++) {
+        if (!starts_with(*word, "only="))
+            continue;
+        size_t id = strtoul(*word + strlen("only="), NULL, 10);
+        struct finding *finding = id >= first_id ? list_at(&candidates, id) : NULL;
+        is_restricted = true;
+        if (finding) {
+            *(chosen.last ? &chosen.last->next : &chosen.first) = finding;
+            chosen.last = finding;
+            finding->next = NULL;
+        }
+    }
+    if (is_restricted)
+        *findings = chosen;
+}
+
+static void send_records(void)
+{
+    const clutch_record *record;
+    for (cl_uint i = 0; (record = report_record(i)); i++)
+        SEND("record", number(id_of(record)), number(record->kind), number(record->verdict),
+             number(record->is_problem), record->name, record->origin, record->path, record->library,
+             ((const struct finding *)record)->located, record->reason, number(record->platform_count),
+             number((long long)record->start_ns));
+}
+
+static const char *device_string(cl_device_id device, cl_device_info query)
+{
+    size_t size = 0;
+    clGetDeviceInfo(device, query, 0, NULL, &size);
+    char *text = allocate(size < UINT16_MAX ? size + 1 : 1);
+    if (size && size < UINT16_MAX)
+        clGetDeviceInfo(device, query, size, text, NULL);
+    struct span trimmed = span_trim(span_of(text));
+    return keep_span(trimmed.start, trimmed.length);
+}
+
+static const char *uuid_of(cl_device_id device)
+{
+    cl_uchar uuid[CL_UUID_SIZE_KHR] = {0}, any = 0;
+    struct text text;
+    text_init(&text);
+    clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL);
+    for (size_t i = 0; i < sizeof uuid; any |= uuid[i++])
+        text_format(&text, "%02x", uuid[i]);
+    return any ? keep_text(&text) : "";
+}
+
+static const char *pci_address_of(cl_device_id device)
+{
+    cl_uint address[4];
+    if (clGetDeviceInfo(device, DEVICE_PCI_BUS_INFO, sizeof address, address, NULL) != CL_SUCCESS)
+        return "";
+    return keep_format("%04x:%02x:%02x.%x", address[0], address[1], address[2], address[3]);
+}
+
+static void send_device(cl_device_id device)
+{
+    cl_device_type type = 0;
+    cl_device_fp_config fp64 = 0;
+    const char *extensions = device_string(device, CL_DEVICE_EXTENSIONS);
+    clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof fp64, &fp64, NULL);
+    SEND("device", device_string(device, CL_DEVICE_NAME),
+         type & CL_DEVICE_TYPE_GPU           ? "gpu"
+         : type & CL_DEVICE_TYPE_CPU         ? "cpu"
+         : type & CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
+                                             : "custom",
+         device_string(device, CL_DEVICE_VERSION), number(fp64 || has_word(extensions, "cl_khr_fp64")),
+         has_word(extensions, "cl_khr_device_uuid") ? uuid_of(device) : "",
+         has_word(extensions, "cl_khr_pci_bus_info") ? pci_address_of(device) : "");
+}
+
+/* Devices are numbered across the platforms of their driver. */
+static void examine_platform(const struct platform *platform, int *next_device)
+{
+    cl_device_id devices[MOST_DEVICES] = {0};
+    const char *id = number(id_of(platform->driver->finding));
+    begin_stage(platform->driver->finding, STAGE_DEVICES);
+    const char *name = platform_string(platform, CL_PLATFORM_NAME),
+               *version = platform_string(platform, CL_PLATFORM_VERSION);
+    SEND("platform", id, name ? name : "", version ? version : "");
+    clGetDeviceIDs(platform->handle, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, NULL);
+    for (size_t i = 0; i < MOST_DEVICES && devices[i]; i++, ++*next_device) {
+        send_device(devices[i]);
+        if (!is_planned("kernels") || is_planned(keep_format("spare=%s:%d", id, *next_device)))
+            continue;
+        tested_device = *next_device;
+        struct kernel_result result = kernel_test(devices[i], begin_step);
+        SEND("result", result.outcome, result.detail);
+        tested_device = -1;
+        begin_step("describing its devices");
+    }
+}
+
+int command_examine(char **arguments)
+{
+    if (!*arguments)
+        return usage_error(EXAMINE_COMMAND " is for the command's own use");
+    struct text inherited;
+    cl_uint count;
+    text_init(&inherited);
+    system_changed_handlers(&inherited);
+    home_pretend(arguments[0]);
+    plan = arguments + 1;
+    discovery_reviewer = review;
+    stage_observer = begin_stage;
+    clGetPlatformIDs(0, NULL, &count);
+    subject = NULL;
+    begin_step("reporting");
+    send_records();
+
+    const struct platform *platform;
+    int *device_counts = allocate((candidates.count + 1) * sizeof *device_counts);
+    LIST_EACH (platform, &listed_platforms)
+        examine_platform(platform, &device_counts[id_of(platform->driver->finding)]);
+    subject = NULL;
+    begin_step("ending");
+    SEND("done");
+    _Exit(EXIT_FINE);
+}

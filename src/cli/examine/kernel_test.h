@@ -1,0 +1,15 @@
+/* Builds and runs a small kernel, and checks its result. */
+#ifndef CLUTCH_CLI_KERNEL_TEST_H
+#define CLUTCH_CLI_KERNEL_TEST_H
+
+#include "api/api.h"
+
+struct kernel_result {
+    const char *outcome; /* "ok", "build-failed", "run-failed", "wrong-result" or "no-compiler" */
+    const char *detail;
+};
+
+/* `begin` is told of each step before it is taken. */
+struct kernel_result kernel_test(cl_device_id device, void (*begin)(const char *phrase));
+
+#endif

@@ -1,0 +1,102 @@
+#include "cli/examine/survey.h"
+
+#include "cli/examine/transcript.h"
+
+enum { MOST_ROUNDS = 256 };
+
+struct seen_record *survey_record(const struct survey *survey, int id)
+{
+    struct seen_record *seen;
+    LIST_EACH (seen, &survey->records)
+        if (seen->id == id)
+            return seen;
+    return NULL;
+}
+
+bool device_works(const struct seen_device *device)
+{
+    return strcmp(device->outcome, "ok") == 0;
+}
+
+bool survey_has_working_device(const struct survey *survey)
+{
+    const struct seen_record *seen;
+    LIST_EACH (seen, &survey->records)
+        if (seen->working_count)
+            return true;
+    return false;
+}
+
+static const char *describe_end(const struct transcript *ended)
+{
+    const char *what = ended->end.end == OS_TRIAL_HUNG ? keep_format("hung for %u s", ended->limit_s)
+                       : ended->end.end == OS_TRIAL_SIGNALLED
+                           ? keep_format("crashed with %s", os_signal_name(ended->end.detail))
+                           : keep_format("ended the process with status %u", ended->end.detail);
+    return keep_format("it %s while %s%s%s", what, ended->phrase, *ended->last_words ? "\nIt printed: " : "",
+                       ended->last_words);
+}
+
+static struct seen_device *device_of(const struct survey *survey, const struct seen_record *driver,
+                                     int number)
+{
+    const struct seen_platform *platform;
+    struct seen_device *device;
+    LIST_EACH (platform, &survey->platforms)
+        LIST_EACH (device, &platform->devices)
+            if (platform->driver == driver && number-- == 0)
+                return device;
+    return NULL;
+}
+
+static void enter_ending(const struct survey *survey, const struct transcript *ended)
+{
+    struct seen_record *seen = survey_record(survey, ended->id);
+    struct seen_device *device = seen && ended->device >= 0 ? device_of(survey, seen, ended->device) : NULL;
+    clutch_verdict verdict = ended->end.end == OS_TRIAL_HUNG ? CLUTCH_HUNG : CLUTCH_CRASHED;
+    if (device) {
+        device->outcome = verdict_name(verdict);
+        device->detail = describe_end(ended);
+    } else if (seen && ended->device < 0) {
+        seen->record.verdict = verdict;
+        seen->record.verdict_name = verdict_name(verdict);
+        seen->record.is_problem = CL_TRUE;
+        seen->record.reason = describe_end(ended);
+    }
+}
+
+static void count_devices(const struct survey *survey)
+{
+    const struct seen_platform *platform;
+    const struct seen_device *device;
+    LIST_EACH (platform, &survey->platforms)
+        LIST_EACH (device, &platform->devices) {
+            platform->driver->device_count++;
+            platform->driver->working_count += device_works(device);
+        }
+}
+
+struct survey survey_take(const struct survey_plan *plan)
+{
+    struct list endings = {.capacity = 0}, exclusions = {.capacity = 0};
+    for (;;) {
+        struct transcript *transcript = allocate(sizeof *transcript);
+        *transcript = transcript_take(plan, &exclusions);
+        if (transcript->survey.failure)
+            return transcript->survey;
+        if (transcript->is_complete) {
+            const struct transcript *ended;
+            LIST_EACH (ended, &endings)
+                enter_ending(&transcript->survey, ended);
+            count_devices(&transcript->survey);
+            return transcript->survey;
+        }
+        if (transcript->id < 0 || endings.count == MOST_ROUNDS)
+            return (struct survey){.failure = keep_format("the child process failed outside any driver: %s",
+                                                          describe_end(transcript))};
+        list_append(&endings, transcript);
+        list_append(&exclusions, transcript->device < 0
+                                     ? keep_format("skip=%d", transcript->id)
+                                     : keep_format("spare=%d:%d", transcript->id, transcript->device));
+    }
+}

@@ -1,0 +1,48 @@
+/* What the drivers did in a child process. */
+#ifndef CLUTCH_CLI_SURVEY_H
+#define CLUTCH_CLI_SURVEY_H
+
+#include "cli/common.h"
+#include "report/finding.h"
+
+struct seen_record {
+    clutch_record record;
+    int id;                         /* -1 for a complaint that came after the candidates */
+    const char *file;               /* the library's, where it is known */
+    const char *printed, *handlers; /* while it started */
+    unsigned device_count, working_count;
+};
+
+struct seen_device {
+    const char *name, *type, *version, *uuid, *pci_address;
+    bool has_fp64;
+    /* As kernel_test.h has them; or "crashed", "hung" or "untested". */
+    const char *outcome, *detail;
+};
+
+struct seen_platform {
+    struct seen_record *driver;
+    const char *name, *version;
+    struct list devices;
+};
+
+struct survey {
+    struct list records, platforms;
+    const char *failure; /* why there is no survey, or NULL */
+};
+
+struct survey_plan {
+    const char *loader;
+    bool tests_kernels;
+    unsigned limit_s;  /* for each stage; a kernel's get three times that */
+    struct list words; /* more arguments for the child; see examine.c */
+};
+
+/* Runs children until one gets through, each without what ended the one before. */
+struct survey survey_take(const struct survey_plan *plan);
+
+struct seen_record *survey_record(const struct survey *survey, int id);
+bool device_works(const struct seen_device *device);
+bool survey_has_working_device(const struct survey *survey);
+
+#endif

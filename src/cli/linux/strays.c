@@ -1,0 +1,127 @@
+#include "cli/linux/strays.h"
+
+#include "cli/linux/linking.h"
+#include "drivers/library.h"
+
+#include <dirent.h>
+#include <glob.h>
+
+enum { DEEPEST = 4, MOST_ENTRIES_SEEN = 20000 };
+
+/* Breadth first, and bounded, since the folder may be a whole home. */
+static const char *find_below(const char *root, const char *name)
+{
+    struct list level = {.capacity = 0};
+    size_t seen = 0;
+    list_append(&level, root);
+    for (int depth = 0; depth <= DEEPEST; depth++) {
+        struct list next = {.capacity = 0};
+        const char *folder;
+        LIST_EACH (folder, &level) {
+            if (os_file_kind(path_join(folder, name)) == OS_REGULAR)
+                return path_join(folder, name);
+            DIR *listing = seen < MOST_ENTRIES_SEEN ? opendir(folder) : NULL;
+            for (const struct dirent *entry; listing && (entry = readdir(listing)); seen++)
+                if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
+                    strcmp(entry->d_name, "..") != 0)
+                    list_append(&next, path_join(folder, entry->d_name));
+            if (listing)
+                closedir(listing);
+        }
+        level = next;
+    }
+    return NULL;
+}
+
+const char *find_stray_file(const char *name, const char *near)
+{
+    const char *folder = path_folder(absolute(near)), *parent = path_folder(folder);
+    const char *roots[] = {folder,
+                           strchr(parent + 1, '/') ? parent : NULL,
+                           system_variable("CONDA_PREFIX"),
+                           system_variable("VIRTUAL_ENV"),
+                           "/usr/lib",
+                           "/usr/lib64",
+                           "/usr/local",
+                           "/opt",
+                           system_variable("HOME")};
+    const char *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(roots) && !found && *name; i++)
+        found = roots[i] ? find_below(roots[i], name) : NULL;
+    return found;
+}
+
+static bool is_named(const struct checkup *checkup, const char *path)
+{
+    const struct seen_record *seen;
+    const char *name = path_leaf(path);
+    uint64_t stamp = os_file_stamp(path);
+    LIST_EACH (seen, &checkup->survey.records)
+        if (os_file_stamp(seen->file) == stamp || strcmp(path_leaf(seen->record.library), name) == 0)
+            return true;
+    for (const struct finding *finding = checkup->default_path.first; finding; finding = finding->next)
+        if (os_file_stamp(finding->located) == stamp || strcmp(path_leaf(finding->record.library), name) == 0)
+            return true;
+    return false;
+}
+
+/* Oclgrind's library for LD_PRELOAD has the entry point too. */
+static bool is_driver(const char *path)
+{
+    struct os_library_file file;
+    os_library_inspect(path, &file);
+    return file.state == OS_LIBRARY_FINE && !soname_is_of_a_loader(file.soname) &&
+           !strstr(path, "liboclgrind-rt.") &&
+           (library_defines(path, "clGetExtensionFunctionAddress") ||
+            library_defines(path, "clIcdGetPlatformIDsKHR"));
+}
+
+static void check_folder(struct checkup *checkup, const char *folder, const char *globs,
+                         struct list *reported)
+{
+    struct list names = folder_names(folder);
+    const char *name, *other;
+    LIST_EACH (name, &names) {
+        const char *path = any_glob_matches(globs, name) ? path_real(path_join(folder, name)) : NULL;
+        LIST_EACH (other, reported)
+            path = path && strcmp(other, path) != 0 ? path : NULL;
+        if (!path || !list_append(reported, path) || is_named(checkup, path) || !is_driver(path))
+            continue;
+        diagnose(checkup, survey_has_working_device(&checkup->survey) ? WARNING : PROBLEM,
+                 "unregistered-driver", path, "it looks like an OpenCL driver, and no .icd file names it",
+                 keep_format("clutch add %s", quoted(path)));
+    }
+}
+
+void diagnose_stray_drivers(struct checkup *checkup)
+{
+    /* Reading every library's symbols would take seconds, so in shared folders the name must suggest it. */
+    static const char likely[] = "lib*ocl*.so*, lib*opencl*.so*, libigdrcl.so*";
+    static const char *const places[] = {"/usr/lib",
+                                         "/usr/lib64",
+                                         "/usr/lib/*-linux-*",
+                                         "/usr/lib/*-linux-*/intel-opencl",
+                                         "/usr/lib64/intel-opencl",
+                                         "/usr/lib/oclgrind",
+                                         "/usr/local/lib",
+                                         "/usr/local/nvidia/lib64",
+                                         "/opt/rocm/lib",
+                                         "/opt/intel/oneapi/compiler/latest/lib"};
+    struct list reported = {.capacity = 0};
+    const struct seen_record *seen;
+    struct span folder;
+    LIST_EACH (seen, &checkup->survey.records)
+        if (seen->record.verdict == CLUTCH_SEARCHED && strstr(path_leaf(seen->record.path), "vendors"))
+            check_folder(checkup, seen->record.path, "*.so, *.so.*", &reported);
+    for (const char *list = system_variable("LD_LIBRARY_PATH"); span_next(&list, ':', &folder);)
+        check_folder(checkup, keep_span(folder.start, folder.length), likely, &reported);
+    if (system_variable("CONDA_PREFIX"))
+        check_folder(checkup, path_join(system_variable("CONDA_PREFIX"), "lib"), likely, &reported);
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        glob_t found = {0};
+        glob(places[i], 0, NULL, &found);
+        for (size_t j = 0; j < found.gl_pathc; j++)
+            check_folder(checkup, found.gl_pathv[j], likely, &reported);
+        globfree(&found);
+    }
+}

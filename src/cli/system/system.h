@@ -1,0 +1,42 @@
+/* What the command needs from the operating system, beyond os.h. */
+#ifndef CLUTCH_CLI_SYSTEM_H
+#define CLUTCH_CLI_SYSTEM_H
+
+#include "os/os.h"
+
+#include <stdio.h>
+
+/* Prepares the standard streams, and gives the arguments as os.h wants strings. */
+char **system_start(char **argv);
+const char *system_own_program(void);
+const char *system_working_folder(void);
+bool system_is_terminal(FILE *stream);
+
+/* NULL if it is unset or empty. */
+const char *system_variable(const char *name);
+/* NULL unsets. */
+void system_set_variable(const char *name, const char *value);
+
+/* A child process, whose stdout and stderr both come to us. */
+struct child {
+    intptr_t process, output;
+};
+
+/* `variables` holds NAME=VALUE for the child alone, and may be NULL. */
+int system_spawn(struct child *child, const char *const *words, const char *const *variables);
+/* Waits a moment for output. False once the child has ended and all has been read. */
+bool system_read(struct child *child, struct text *output);
+/* Kills whatever is left of it, and tells how it ended. */
+struct os_trial system_finish(struct child *child);
+
+/* Becomes the program, or runs it and ends as it does. Returns only with an errno value. */
+int system_execute(char *const *words);
+/* Makes programs that are started from now on use this loader. */
+void system_impose_loader(const char *loader);
+
+/* Adds the names of the signals whose handlers have changed since the last call. */
+void system_changed_handlers(struct text *names);
+
+int system_remove(const char *path);
+
+#endif

@@ -1,0 +1,220 @@
+/* The parts of the clutch command that need Linux, a compiler, root or real pocl. */
+#include "site.h"
+
+#include <elf.h>
+
+static void need_namespaces(void)
+{
+    shell("unshare -m true");
+    skip_if(geteuid() != 0 || last.status != 0, "it needs root and mount namespaces");
+}
+
+static void need_pocl(void)
+{
+    skip_if(access(here("^/lib/icd-vendors/pocl.icd"), R_OK) != 0, "this build has no bundled pocl");
+}
+
+/* A copy that a user without root's rights can reach, wherever the build is. */
+static void install_copy(void)
+{
+    copy("^/bin/clutch", "prefix/bin/clutch");
+    move_loader("prefix/lib");
+}
+
+#define AS_NOBODY "setpriv --reuid 65534 --regid 65534 --clear-groups "
+
+TEST(a_missing_dependency_is_named_and_the_fix_works)
+{
+    put_fake("needy", "opt/lib/needy.so", "name=needy");
+    copy("^/tests/libfakehelper.so", "opt/lib/deps/libfakehelper.so");
+    put("vendors/needy.icd", "@/opt/lib/needy.so");
+    clutch("doctor");
+    expect(last.out, "[missing-dependency]\n  Cause: it needs libfakehelper.so");
+    shell("eval \"$(^/bin/clutch | sed -n 's/  Fix: *export LD/export LD/p')\"; ^/bin/clutch");
+    expect_status(0);
+}
+
+TEST(a_missing_symbol_version_is_named)
+{
+    put("dep.c", "int f(void) { return 0; }");
+    put("use.c", "int f(void); int g(void) { return f(); }");
+    put("new.map", "DEP_2 { global: f; };");
+    put("old.map", "DEP_1 { global: f; };");
+    shell("c='cc -shared -fPIC'; $c dep.c -Wl,--version-script=new.map -o libdep.so && "
+          "$c use.c -L. -ldep -Wl,-rpath,@/ -o versioned.so && $c dep.c -Wl,--version-script=old.map -o "
+          "libdep.so && $c use.c -o loose.so");
+    expect_status(0);
+    set("OCL_ICD_VENDORS", "@/versioned.so:@/loose.so");
+    clutch("doctor");
+    expect(last.out, "[missing-symbol-version]\n  Cause: it needs the symbol version DEP_2");
+    expect(last.out, "[missing-symbol]\n  Cause: it needs the symbol f,");
+}
+
+TEST(the_wrong_architecture_is_called_that)
+{
+    const uint16_t risc_v = EM_RISCV;
+    add_driver("foreign", "");
+    patch("lib/foreign.so", offsetof(Elf64_Ehdr, e_machine), &risc_v, sizeof risc_v);
+    clutch("doctor");
+    expect(last.out, "[wrong-architecture]");
+    expect(last.out, "built for RISC-V");
+}
+
+TEST(a_driver_that_no_file_names_is_found)
+{
+    put_fake("driver", "opt/libvendor-opencl.so", "");
+    set("LD_LIBRARY_PATH", "@/opt");
+    clutch("doctor");
+    expect(last.out, "Fix:   clutch add @/opt/libvendor-opencl.so");
+}
+
+TEST(a_driver_that_takes_signals_is_a_warning)
+{
+    add_driver("greedy", "handler=1");
+    clutch("doctor", "--strict");
+    expect_status(0);
+    expect(last.out, "replaces the program's handlers for SIGINT\n");
+}
+
+TEST(unreadable_files_and_folders_are_named)
+{
+    install_copy();
+    add_driver("secret", "");
+    make_folder("closed");
+    assert_true(chmod("vendors/secret.icd", 0) == 0 && chmod("closed", 0) == 0);
+    set("OCL_ICD_VENDORS", "@/vendors:@/closed");
+    shell(geteuid() == 0 ? AS_NOBODY "prefix/bin/clutch" : "prefix/bin/clutch");
+    assert_int_equal(chmod("closed", 0700), 0);
+    expect(last.out, "sudo chmod a+rX @/vendors/secret.icd");
+    expect(last.out, "sudo chmod a+rX @/closed");
+}
+
+TEST(gpus_get_their_package_and_their_device_nodes_checked)
+{
+    need_namespaces();
+    install_copy();
+    put("pci/0/class", "0x030200\n");
+    put("pci/0/vendor", "0x10de\n");
+    put("pci/1/class", "0x030000\n");
+    put("pci/1/vendor", "0x8086\n");
+    put("pci/2/class", "0x060000\n");
+    put("pci/2/vendor", "0x1002\n");
+    put("os-release", "ID=rocky\nID_LIKE=\"rhel fedora\"\n");
+    put("inside",
+        "set -e; mount -t tmpfs none /sys; mkdir -p /sys/bus/pci; cp -r pci /sys/bus/pci/devices\n"
+        "mount --bind os-release /etc/os-release; mount -t tmpfs none /dev; mknod -m 666 /dev/null c 1 3\n"
+        "mkdir /dev/dri; install -m 660 -g video /dev/null /dev/dri/renderD128\n" AS_NOBODY
+        "prefix/bin/clutch\n");
+    shell("unshare -m sh inside");
+    expect(last.out, "the NVIDIA GPU [no-device-node]\n  Cause: /dev/nvidiactl is missing");
+    expect(last.out, "sudo dnf install intel-compute-runtime");
+    expect(last.out, "sudo usermod -aG video ");
+    expect_no(last.out, "AMD");
+}
+
+TEST(the_loader_of_a_program_or_library_is_identified)
+{
+    put("other.c", "int clFinish(void) { return 0; }");
+    put("use.c", "int clFinish(void); int main(void) { return clFinish(); }");
+    put("script", "#!@/pinned -x\n");
+    make_folder("other");
+    shell("cc -shared -fPIC other.c -Wl,-soname,libOpenCL.so.1 -o other/libOpenCL.so.1 && cc -shared -fPIC "
+          "use.c other/lib* -o free.so && "
+          "cc use.c other/lib* -Wl,--disable-new-dtags,-rpath,'$ORIGIN/other' -o pinned");
+    expect_status(0);
+    clutch("doctor", "./script");
+    expect(last.out, "@/pinned loads @/other/libOpenCL.so.1 (by its RPATH, which LD_LIBRARY_PATH cannot "
+                     "override), which is not Clutch");
+    expect(last.out, "[other-loader]");
+    clutch("doctor", "free.so");
+    expect(last.out, "loads ^/lib/libOpenCL.so.1 (by LD_LIBRARY_PATH), which is Clutch");
+    clutch("doctor", "true");
+    expect(last.out, "only if it calls dlopen");
+    clutch("run", "./pinned");
+    assert_int_not_equal(last.status, 0); /* ours refuses what the other would accept */
+}
+
+TEST(run_passes_on_the_exit_status_and_signals)
+{
+    clutch("run", "--", "sh", "-c", "exit 37");
+    expect_status(37);
+    clutch("run", "--", "sh", "-c", "kill -TERM $$");
+    expect_status(128 + 15);
+}
+
+TEST(a_terminal_gets_colour_and_progress_unless_it_declines)
+{
+    add_driver("slow", "slow=enumerate,ms=800");
+    set("TERM", "xterm");
+    shell("script -qec ^/bin/clutch /dev/null");
+    expect(last.out, "\x1b[32mworks");
+    expect(last.out, "Waiting for a driver that is listing its platforms");
+    set("NO_COLOR", "1");
+    shell("script -qec ^/bin/clutch /dev/null");
+    expect(last.out, "fp64: works");
+    expect_no(last.out, "\x1b");
+}
+
+TEST(a_wheels_loader_is_adopted_and_given_back)
+{
+    const char *site = "env/lib/python3.11/site-packages",
+               *loader = format("%s/tool.libs/libOpenCL-1234.so.1.0.0", site);
+    put(loader, "the wheel's own");
+    put_fake("driver", format("%s/pyopencl/.libs/inner.so", site), "name=inner");
+    put(format("%s/pyopencl/.libs/inner.icd", site), "inner.so");
+    set("VIRTUAL_ENV", "@/env");
+    set("OCL_ICD_VENDORS", NULL);
+    set("OCL_ICD_SELECT", "inner");
+    clutch("doctor");
+    expect_status(0);
+    expect(last.out, "clutch adopt @/env");
+    for (int again = 0; again < 2; again++)
+        clutch("adopt");
+    clutch("doctor", "env");
+    expect(last.out, "(its own copy), which is Clutch");
+    clutch("adopt", "--undo", "env");
+    assert_string_equal(contents(loader), "the wheel's own");
+}
+
+TEST(healthy_falls_back_to_the_bundled_pocl)
+{
+    need_pocl();
+    add_driver("broken", "devices=g,fail=clBuildProgram");
+    clutch("run", "--healthy", "--", "^/bin/client", "buffers");
+    expect_status(0);
+    expect(last.out, "driver: ^/lib/icd-vendors/pocl/");
+}
+
+TEST(a_bundle_works_when_moved_to_a_bare_system_and_its_linker_is_what_makes_it)
+{
+    need_pocl();
+    set("OCL_ICD_VENDORS", NULL);
+    set("OPENCL_LAYER_PATH", NULL);
+    clutch("bundle", "made");
+    expect_status(0);
+    clutch("bundle", "made");
+    expect_status(1);
+    need_namespaces();
+    /* The system has glibc and nothing else: no shell, no compiler, no linker. */
+    shell("set -e; mkdir -p root/tmp root/dev root/proc root/sys 'root/a b'; mv made 'root/a b/moved here'; "
+          "cp ^/bin/example_kernel root\n"
+          "for f in $(ldd /bin/true | grep -o '/[^ ]*'); do cp -L --parents $f root; d=$(dirname $f)\n"
+          "  for n in m.so.6 dl.so.2 pthread.so.0 rt.so.1 resolv.so.2; do [ ! -e $d/lib$n ] || cp -L "
+          "--parents $d/lib$n root; done; done");
+    expect_status(0);
+    set("LD_LIBRARY_PATH", NULL);
+    set("POCL_CACHE_DIR", "/tmp/first");
+    set("PATH", "/usr/sbin:/usr/bin:/sbin:/bin");
+    put("enter", "for d in dev proc sys; do mount --rbind /$d root/$d; done; exec chroot root '/a b/moved "
+                 "here/bin/clutch' \"$1\" $2");
+    run("unshare", "-m", "sh", "enter", "run", "/example_kernel");
+    expect_status(0);
+    expect(last.out, "Loader: Clutch");
+    expect(last.out, "All 1024 results are right");
+
+    shell("rm 'root/a b/moved here/libexec/ld'");
+    set("POCL_CACHE_DIR", "/tmp/second");
+    run("unshare", "-m", "sh", "enter", "doctor");
+    expect_status(1);
+    expect(last.out, "[no-linker]");
+}
