@@ -1,6 +1,6 @@
 # clutch_headers: the OpenCL headers. clutch_flags: how the project's own C is compiled.
 
-find_path(CLUTCH_OPENCL_HEADERS CL/cl_icd.h PATHS /usr/include /usr/local/include /opt/homebrew/include
+find_path(CLUTCH_OPENCL_HEADERS CL/cl_egl.h PATHS /usr/include /usr/local/include /opt/homebrew/include
           NO_CMAKE_FIND_ROOT_PATH DOC "The folder that holds CL/cl.h")
 if(NOT CLUTCH_OPENCL_HEADERS)
   message(FATAL_ERROR "The OpenCL headers are missing. Install opencl-c-headers (Debian, Ubuntu) or "
@@ -29,8 +29,12 @@ target_compile_definitions(clutch_flags INTERFACE
   CL_USE_DEPRECATED_OPENCL_2_0_APIS CL_USE_DEPRECATED_OPENCL_2_2_APIS)
 if(WIN32)
   target_compile_definitions(clutch_flags INTERFACE __USE_MINGW_ANSI_STDIO=1 CLUTCH_PRINTF_STYLE=gnu_printf)
+  target_compile_options(clutch_flags INTERFACE -Wno-attributes) # visibility means nothing there
 else()
   target_compile_definitions(clutch_flags INTERFACE _FILE_OFFSET_BITS=64 CLUTCH_PRINTF_STYLE=printf)
+endif()
+if(APPLE)
+  target_compile_definitions(clutch_flags INTERFACE st_mtim=st_mtimespec st_ctim=st_ctimespec)
 endif()
 if(CLUTCH_SANITIZE)
   add_compile_options(-fsanitize=${CLUTCH_SANITIZE} -fno-sanitize-recover=all -g)

@@ -8,7 +8,7 @@ set(layer_folders /etc/OpenCL/layers)
 set(tries_nvidia 0)
 if(WIN32)
   file(GLOB system_sources CONFIGURE_DEPENDS os/windows/*.c)
-  set(system_libraries advapi32 cfgmgr32)
+  set(system_libraries advapi32 cfgmgr32 setupapi)
   set(vendor_folders "")
 elseif(APPLE)
   file(GLOB system_sources CONFIGURE_DEPENDS os/posix/*.c os/macos/*.c)
@@ -52,13 +52,16 @@ set_source_files_properties(stubs/x86_64/stubs.S stubs/aarch64/gates.S
 
 add_library(OpenCL SHARED $<TARGET_OBJECTS:clutch_core>)
 add_library(OpenCL::OpenCL ALIAS OpenCL)
+if(NOT TARGET OpenCL::Headers)
+  add_library(OpenCL::Headers ALIAS clutch_headers)
+endif()
 target_link_libraries(OpenCL PRIVATE $<BUILD_INTERFACE:clutch_flags> ${system_libraries}
                              PUBLIC $<BUILD_INTERFACE:clutch_headers>)
 set_target_properties(OpenCL PROPERTIES LINK_DEPENDS "${CLUTCH_EXPORTS_FILE}")
 if(WIN32)
   target_sources(OpenCL PRIVATE "${CLUTCH_EXPORTS_FILE}")
   set_target_properties(OpenCL PROPERTIES PREFIX "")
-  target_link_options(OpenCL PRIVATE -static-libgcc -Wl,--enable-stdcall-fixup)
+  target_link_options(OpenCL PRIVATE -static-libgcc)
 elseif(APPLE)
   set_target_properties(OpenCL PROPERTIES SOVERSION 1)
   target_link_options(OpenCL PRIVATE "LINKER:-exported_symbols_list,${CLUTCH_EXPORTS_FILE}")
@@ -66,4 +69,22 @@ else()
   set_target_properties(OpenCL PROPERTIES VERSION 1.0.0 SOVERSION 1 SKIP_BUILD_RPATH ON)
   target_link_options(OpenCL PRIVATE "LINKER:--version-script=${CLUTCH_EXPORTS_FILE}" LINKER:-z,nodelete
                       LINKER:-z,now LINKER:-z,relro LINKER:--gc-sections LINKER:--as-needed)
+endif()
+
+# One object, with all but the API made local, so that no name of ours can clash with a program's.
+if(CLUTCH_STATIC)
+  if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    message(FATAL_ERROR "CLUTCH_STATIC needs Linux.")
+  endif()
+  set(archive "${PROJECT_BINARY_DIR}/lib/libOpenCL.a")
+  add_custom_command(OUTPUT "${archive}"
+    COMMAND "${CMAKE_LINKER}" -r -o clutch.o $<TARGET_OBJECTS:clutch_core>
+    COMMAND "${CMAKE_OBJCOPY}" --localize-hidden clutch.o
+    COMMAND "${CMAKE_AR}" rcs "${archive}" clutch.o
+    DEPENDS clutch_core $<TARGET_OBJECTS:clutch_core> COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(OpenCL_static ALL DEPENDS "${archive}")
+endif()
+
+if(CLUTCH_COMMAND)
+  add_subdirectory(cli)
 endif()

@@ -13,10 +13,13 @@ struct lock {
 static inline void lock_take(struct lock *lock)
 {
     enum { SPINS = 200, NAP_US = 20 };
-    while (atomic_exchange_explicit(&lock->held, true, memory_order_acquire))
-        for (unsigned spins = 0; atomic_load_explicit(&lock->held, memory_order_relaxed); spins++)
-            if (spins > SPINS)
-                os_sleep_us(NAP_US);
+    for (unsigned spins = 0; lock->held || atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
+         spins++) {
+        if (spins > SPINS && os_other_threads_are_gone())
+            return;
+        if (spins > SPINS)
+            os_sleep_us(NAP_US);
+    }
 }
 
 static inline void lock_release(struct lock *lock)

@@ -36,7 +36,8 @@ const char *path_join(const char *folder, const char *name)
     text_init(&path);
     text_add(&path, folder);
     if (!is_separator(folder[length - 1]))
-        text_add_char(&path, os_path_separator);
+        text_add(&path,
+                 os_path_separator == '\\' && strchr(folder, '\\') ? "\\" : "/"); /* as the folder has it */
     text_add(&path, name);
     return keep_text(&path);
 }

@@ -99,8 +99,7 @@ void discovery_admit(struct finding *finding)
     const struct finding *hider =
         has_file(finding) ? index_find_name(INDEX_NAME, finding->record.name) : NULL;
     if (hider && (is_candidate(finding) || finding->record.is_problem))
-        finding_decide(finding, CLUTCH_HIDDEN, "hidden by %s, which has the same name and comes first",
-                       hider->record.path);
+        finding_decide(finding, CLUTCH_HIDDEN, "%s has the same name and comes first", hider->record.path);
     if (is_candidate(finding) && !was_interrupted(finding))
         start(finding);
     if (!hider && has_file(finding) &&

@@ -88,6 +88,7 @@ static void start_inlock(void)
 {
     if (atomic_exchange(&is_abandoned, false))
         discovery_abandon();
+    os_stay_resident();
     discovery_run();
     route_calls(layers_top());
     open_gates_inlock();

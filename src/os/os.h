@@ -20,6 +20,7 @@ extern const char os_home_variable[], os_library_path_variable[];
 
 /* Where the system keeps drivers and layers. Lists end in NULL. */
 extern const char *const os_vendor_folders[], *const os_layer_folders[];
+extern const bool os_searches_conda_prefix;
 typedef void (*os_library_visitor)(const char *library, const char *origin, void *context);
 /* Libraries that are registered other than by a file, in the order in which to load them. */
 void os_each_registered_driver(os_library_visitor visit, void *context);
@@ -92,6 +93,8 @@ bool os_module_at(const void *address, struct os_module *module);
 bool os_library_module_at(void *library, const void *address, struct os_module *module);
 /* The loader's own file, as an absolute path with its links unresolved. */
 bool os_own_path(struct text *path);
+/* Keeps the loader in memory, whoever closes it. */
+void os_stay_resident(void);
 /* The function that holds `address`, and how far into it that is. */
 bool os_symbol_at(const void *address, struct text *name, size_t *offset);
 
@@ -113,6 +116,8 @@ uint64_t os_process_id(void);
 uint64_t os_thread_id(void);
 /* Not 0, and the same for a thread and its copy in a forked child. */
 uintptr_t os_thread_token(void);
+/* Whether the exit has ended all other threads, wherever they were. */
+bool os_other_threads_are_gone(void);
 uint64_t os_monotonic_ns(void);
 void os_sleep_us(unsigned microseconds);
 /* Any of the three may be NULL. */

@@ -24,7 +24,7 @@ static bool looks_misnamed(const char *name)
     static const char endings[][6] = {".txt", ".conf", ".cfg", ".ini", ".idc", ".json", " "};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (span_ends_with(span_of(name), endings[i]))
-            return !starts_with(name, "README");
+            return !strstr(name, ".so") && !strstr(name, ".dll");
     return false;
 }
 

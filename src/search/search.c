@@ -14,6 +14,11 @@ static void add_registered(const char *library, const char *origin, void *contex
     entry_add_library(search->findings, search->kind, keep_string(library), origin);
 }
 
+static const char *vendors_below(const char *prefix)
+{
+    return path_join(path_join(path_join(prefix, "etc"), "OpenCL"), "vendors");
+}
+
 static void search_beside(const struct folder_search *search, const char *folder)
 {
     const char *origin = "beside the loader";
@@ -23,8 +28,7 @@ static void search_beside(const struct folder_search *search, const char *folder
         folder_read(search, folder, origin, FOLDER_OPTIONAL | FOLDER_SHARED);
     /* For a loader in /lib this would be the system's folder, which has its own, later turn. */
     if (strcmp(prefix, "/") != 0)
-        folder_read(search, path_join(path_join(path_join(prefix, "etc"), "OpenCL"), "vendors"), origin,
-                    FOLDER_OPTIONAL);
+        folder_read(search, vendors_below(prefix), origin, FOLDER_OPTIONAL);
 }
 
 /* If the loader was reached through a link, drivers may lie beside either end of it. */
@@ -77,6 +81,8 @@ static void search_defaults(struct findings *findings, const char *only)
         const char *folder = path_join(settings.pyopencl_home, ".libs"), *real = path_real(folder);
         folder_read(&search, real ? real : folder, "PYOPENCL_HOME", FOLDER_OPTIONAL | FOLDER_SHARED);
     }
+    if (settings.conda_prefix)
+        folder_read(&search, vendors_below(settings.conda_prefix), "CONDA_PREFIX", FOLDER_OPTIONAL);
     const char *user = settings_user_vendors();
     if (user)
         folder_read(&search, user, ORIGIN_USER, FOLDER_OPTIONAL);

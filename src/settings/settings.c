@@ -37,6 +37,8 @@ static void take_variable(const char *assignment)
     take_if_named(assignment, os_library_path_variable, &settings.library_path);
     take_if_named(assignment, "XDG_CONFIG_HOME", &settings.config_home);
     take_if_named(assignment, "XDG_CACHE_HOME", &settings.cache_home);
+    if (os_searches_conda_prefix)
+        take_if_named(assignment, "CONDA_PREFIX", &settings.conda_prefix);
     take_if_named(assignment, "PYOPENCL_HOME", &settings.pyopencl_home);
 }
 
@@ -148,8 +150,14 @@ static unsigned read_probe_limit(struct findings *findings)
 void settings_read(struct findings *findings)
 {
     settings = (struct settings){0};
-    if (!os_is_privileged())
-        os_each_variable(take_variable);
+    os_each_variable(take_variable);
+    if (os_is_privileged()) {
+        for (unsigned i = 0; i < VARIABLE_COUNT; i++)
+            if (settings.values[i])
+                settings_complain(findings, (enum variable)i,
+                                  "it is ignored, because the program is setuid, setgid or elevated");
+        settings = (struct settings){0};
+    }
     for (unsigned i = 0; i < VARIABLE_COUNT; i++)
         if (settings.values[i] && strlen(settings.values[i]) > LONGEST_VALUE)
             refuse(findings, (enum variable)i, "at most 128 KiB");

@@ -27,7 +27,7 @@ enum log_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO };
 /* A variable that is empty, makes no sense or may not be trusted is NULL, as one that is unset. */
 struct settings {
     const char *values[VARIABLE_COUNT];
-    const char *home, *config_home, *cache_home, *pyopencl_home, *library_path;
+    const char *home, *config_home, *cache_home, *pyopencl_home, *conda_prefix, *library_path;
     unsigned topics;
     enum log_format format;
     bool sort_platforms, probe, assume_icd_extension, legacy_termination;

@@ -77,7 +77,7 @@ static void check_arrival(unsigned slot, void *function, struct fake_object *obj
     uint64_t result = callers[slot](function, words);
     CHECK(errno == ERANGE);
     CHECK(row->style == STYLE_NOTHING ||
-          result == (row->style == STYLE_STATUS ? (uint64_t)status : recording->result));
+          result == (row->style == STYLE_STATUS ? API_TO_WORD(status) : recording->result));
     CHECK(row->style != STYLE_ERRCODE || *(cl_int *)(uintptr_t)words[row->parameter_count - 1] == status);
     CHECK(recording->function && strcmp(recording->function, api_name(slot)) == 0);
     /* Without a platform in its properties, this one's status passes through the loader. */

@@ -205,8 +205,8 @@ void run_list(bool is_built, const char *const *words)
         for (char *word = strtok(format("%s", emulator), " "); word; word = strtok(NULL, " "))
             expanded[count++] = word;
         bool is_moved = target_is("windows") && strcmp(*words, "client") == 0;
-        expanded[count++] = here(format("%s/%s%s", is_moved ? loader_folder : "^/bin", *words++,
-                                        target_is("windows") ? ".exe" : ""));
+        expanded[count++] = for_target(format("%s/%s%s", is_moved ? loader_folder : "^/bin", *words++,
+                                              target_is("windows") ? ".exe" : ""));
     }
     while (*words)
         expanded[count++] = is_built ? for_target(*words++) : here(*words++);
@@ -259,7 +259,8 @@ int occurrences(const char *text, const char *part)
 
 static int open_site(void **state)
 {
-    static const char *const inherited[] = {"PATH", "WINEPREFIX", "WINEDEBUG", "QEMU_LD_PREFIX", "LANG"};
+    static const char *const inherited[] = {"PATH",           "WINEPREFIX", "WINEDEBUG", "WINEDLLOVERRIDES",
+                                            "QEMU_LD_PREFIX", "LANG"};
     (void)state;
     snprintf(root, sizeof root, "/tmp/clutch-test-XXXXXX");
     if (!mkdtemp(root) || chmod(root, 0755) != 0 || chdir(root) != 0)
@@ -295,7 +296,7 @@ static int close_site(void **state)
         free(scraps);
         scraps = next;
     }
-    return chdir("/") || nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    return chdir("/") || nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 void add_test(const char *name, CMUnitTestFunction function)

@@ -14,11 +14,17 @@
 const char os_library_path_variable[] = "LD_LIBRARY_PATH";
 const char *const os_vendor_folders[] = {CLUTCH_VENDOR_FOLDERS, NULL};
 const char *const os_layer_folders[] = {CLUTCH_LAYER_FOLDERS, NULL};
+const bool os_searches_conda_prefix = false;
 const int posix_wait_flags = __WALL;
 
 char **posix_environment(void)
 {
     return environ;
+}
+
+/* The library is linked with -z nodelete. */
+void os_stay_resident(void)
+{
 }
 
 bool os_is_privileged(void)

@@ -36,6 +36,11 @@ uintptr_t os_thread_token(void)
     return (uintptr_t)pthread_self();
 }
 
+bool os_other_threads_are_gone(void)
+{
+    return false;
+}
+
 uint64_t os_monotonic_ns(void)
 {
     struct timespec now;
@@ -101,6 +106,11 @@ const char *os_signal_name(unsigned signal_number)
     case SIGTERM: return "SIGTERM";
     case SIGHUP: return "SIGHUP";
     case SIGPIPE: return "SIGPIPE";
+    case SIGCHLD: return "SIGCHLD";
+    case SIGQUIT: return "SIGQUIT";
+    case SIGUSR1: return "SIGUSR1";
+    case SIGUSR2: return "SIGUSR2";
+    case SIGALRM: return "SIGALRM";
     default: return "another signal";
     }
 }

@@ -1,0 +1,48 @@
+# Components: runtime, command, development, and pocl, which is installed only when asked for.
+# No installed file holds the prefix, so the tree may be moved.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS OpenCL EXPORT ClutchTargets
+  LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
+  RUNTIME COMPONENT runtime
+  ARCHIVE COMPONENT development
+  INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(FILES docs/man/clutch.7 DESTINATION "${CMAKE_INSTALL_MANDIR}/man7" COMPONENT runtime)
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/clutch" COMPONENT runtime)
+
+if(CLUTCH_COMMAND)
+  install(TARGETS clutch RUNTIME COMPONENT command)
+  install(FILES docs/man/clutch.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT command)
+  install(FILES packaging/clutch.bash RENAME clutch DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
+          COMPONENT command)
+endif()
+
+install(DIRECTORY include/clutch DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" COMPONENT development)
+if(CLUTCH_STATIC)
+  install(FILES "${PROJECT_BINARY_DIR}/lib/libOpenCL.a" TYPE LIB COMPONENT development)
+endif()
+
+file(RELATIVE_PATH prefix_from_pkgconfig "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
+file(RELATIVE_PATH libdir_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+file(RELATIVE_PATH includedir_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+string(REGEX REPLACE "/$" "" prefix_from_pkgconfig "${prefix_from_pkgconfig}")
+configure_file(packaging/OpenCL.pc.in OpenCL.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/OpenCL.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT development)
+
+set(packages "${CMAKE_INSTALL_LIBDIR}/cmake")
+install(EXPORT ClutchTargets NAMESPACE OpenCL:: DESTINATION "${packages}/Clutch" COMPONENT development)
+# The Khronos package is versioned by the OpenCL that it supports.
+foreach(package_and_version "Clutch;${PROJECT_VERSION}" "OpenCLICDLoader;3.1")
+  list(GET package_and_version 0 package)
+  list(GET package_and_version 1 version)
+  write_basic_package_version_file(${package}ConfigVersion.cmake VERSION ${version} COMPATIBILITY AnyNewerVersion)
+  install(FILES "${PROJECT_BINARY_DIR}/${package}ConfigVersion.cmake" DESTINATION "${packages}/${package}"
+          COMPONENT development)
+  install(FILES packaging/ClutchConfig.cmake RENAME ${package}Config.cmake DESTINATION "${packages}/${package}"
+          COMPONENT development)
+endforeach()
+
+if(CLUTCH_STAGED_VENDORS)
+  install(DIRECTORY "${CLUTCH_STAGED_VENDORS}" DESTINATION "${CMAKE_INSTALL_LIBDIR}" USE_SOURCE_PERMISSIONS
+          COMPONENT pocl EXCLUDE_FROM_ALL)
+endif()
