@@ -41,28 +41,39 @@ class Bench:
         folder = Path(tempfile.mkdtemp(dir=self.work))
         (folder / "vendors").mkdir()
         drivers = [str(folder / f"idle{number}.so") for number in range(len(kinds))]
-        for number, (kind, driver) in enumerate(zip(kinds, drivers)):
+        for number, (kind, driver) in enumerate(zip(kinds, drivers, strict=True)):
             shutil.copy(self.build / "bench" / f"idle_icd{kind}.so", driver)
             (folder / "vendors" / f"{number:04}.icd").write_text(driver + "\n")
-        return {"OCL_ICD_VENDORS": f"{folder}/vendors/", "HOME": str(folder), "PATH": os.environ["PATH"]}, drivers
+        return {
+            "OCL_ICD_VENDORS": f"{folder}/vendors/",
+            "HOME": str(folder),
+            "PATH": os.environ["PATH"],
+        }, drivers
 
     def run(self, env: Environment, *words: object, prefix: Sequence[str] = ()) -> list[float]:
         """Runs `measure` with its stderr in a file. Gives [] if the loader cannot do it."""
         command = [*prefix, str(self.build / "bench" / "measure"), *map(str, words)]
         with (self.work / "stderr").open("w") as log:
-            done = subprocess.run(command, env=env, stdout=subprocess.PIPE, stderr=log, text=True, check=False)
+            done = subprocess.run(
+                command, env=env, stdout=subprocess.PIPE, stderr=log, text=True, check=False
+            )
         return [float(word) for word in done.stdout.split()] if done.returncode == 0 else []
 
     def instructions(self, env: Environment, loader: str, index: int, *direct: str) -> float:
         """Per call: the difference between two runs of different lengths."""
-        counter = [*self.emulator, "-singlestep", "-d", "exec,nochain"] if self.emulator else [
-            "valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
+        counter = (
+            [*self.emulator, "-singlestep", "-d", "exec,nochain"]
+            if self.emulator
+            else ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
+        )
         totals = []
         for count in (10_000, 20_000):
             if not self.run(env, "call", loader, index, count, *direct, prefix=counter):
                 return float("nan")
             log = (self.work / "stderr").read_text()
-            totals.append(log.count("Trace ") if self.emulator else int(re.findall(r"Collected : (\d+)", log)[0]))
+            totals.append(
+                log.count("Trace ") if self.emulator else int(re.findall(r"Collected : (\d+)", log)[0])
+            )
         return (totals[1] - totals[0]) / 10_000
 
     def medians(self, rounds: int, jobs: Mapping[str, Callable[[], list[float]]]) -> dict[str, list[float]]:
@@ -70,7 +81,10 @@ class Bench:
         for _ in range(rounds):
             for name, job in jobs.items():
                 samples[name].append(job())
-        return {name: [statistics.median(column) for column in zip(*rows)] for name, rows in samples.items()}
+        return {
+            name: [statistics.median(column) for column in zip(*rows, strict=True)]
+            for name, rows in samples.items()
+        }
 
 
 def print_table(title: str, columns: Sequence[str], rows: Mapping[str, Sequence[str]]) -> None:
@@ -97,10 +111,18 @@ def calls(bench: Bench) -> None:
 def times(bench: Bench) -> None:
     env, _ = bench.install([1])
     rows = {}
-    for name, extra, count in (("off", {}, 20_000_000), ("`OCL_ICD_DEBUG=4`, stderr in a file", {"OCL_ICD_DEBUG": "4"}, 40_000)):
-        jobs = {label: partial(bench.run, {**env, **extra}, "call", loader, 0, count) for label, loader in bench.loaders.items()}
+    for name, extra, count in (
+        ("off", {}, 20_000_000),
+        ("`OCL_ICD_DEBUG=4`, stderr in a file", {"OCL_ICD_DEBUG": "4"}, 40_000),
+    ):
+        jobs = {
+            label: partial(bench.run, {**env, **extra}, "call", loader, 0, count)
+            for label, loader in bench.loaders.items()
+        }
         rows[name] = [f"{found[0]:.1f}" for found in bench.medians(9, jobs).values()]
-    direct = bench.medians(9, {"": partial(bench.run, env, "call", bench.loaders["Clutch"], 0, 20_000_000, "direct")})
+    direct = bench.medians(
+        9, {"": partial(bench.run, env, "call", bench.loaders["Clutch"], 0, 20_000_000, "direct")}
+    )
     print_table(f"ns a call (the driver alone: {direct[''][0]:.1f})", list(bench.loaders), rows)
 
 
@@ -115,7 +137,10 @@ def start(bench: Bench) -> None:
         floor = found.pop("floor")[0]
         if any(row[1] != count for row in found.values()):
             sys.exit(f"a loader did not list all {count} drivers: {found}")
-        rows[str(count)] = [f"{floor / 1000:.0f}", *(f"{(row[0] - floor) / 1000:+.0f}" for row in found.values())]
+        rows[str(count)] = [
+            f"{floor / 1000:.0f}",
+            *(f"{(row[0] - floor) / 1000:+.0f}" for row in found.values()),
+        ]
     columns = ["dlopen alone", *bench.loaders, "Clutch, `OCL_ICD_PROBE=1` remembered"]
     print_table("first `clGetPlatformIDs`, µs, by drivers", columns, rows)
 
@@ -132,8 +157,13 @@ def real(bench: Bench) -> None:
     """On the drivers that OCL_ICD_VENDORS names, such as a GPU's."""
     env = dict(os.environ)
     rows = {}
-    for name, scale, verb, extra in (("first `clGetPlatformIDs`, ms", 1e6, "start", []), ("`clGetDeviceInfo`, ns", 1, "query", [20_000_000])):
-        jobs = {label: partial(bench.run, env, verb, loader, *extra) for label, loader in bench.loaders.items()}
+    for name, scale, verb, extra in (
+        ("first `clGetPlatformIDs`, ms", 1e6, "start", []),
+        ("`clGetDeviceInfo`, ns", 1, "query", [20_000_000]),
+    ):
+        jobs = {
+            label: partial(bench.run, env, verb, loader, *extra) for label, loader in bench.loaders.items()
+        }
         rows[name] = [f"{found[0] / scale:.2f}" for found in bench.medians(9, jobs).values()]
     print_table("real driver", list(bench.loaders), rows)
 
@@ -147,8 +177,13 @@ def main() -> None:
     parser.add_argument("--emulator", default="", help="the qemu command for a cross build")
     options = parser.parse_args()
     build = options.build.resolve()
-    system = [] if options.emulator else [f"system={path}" for path in glob.glob("/usr/lib/*/libOpenCL.so.1")[:1]]
-    loaders = {"Clutch": str(build / "lib" / "libOpenCL.so.1"), **dict(peer.split("=", 1) for peer in options.peers or system)}
+    system = (
+        [] if options.emulator else [f"system={path}" for path in glob.glob("/usr/lib/*/libOpenCL.so.1")[:1]]
+    )
+    loaders = {
+        "Clutch": str(build / "lib" / "libOpenCL.so.1"),
+        **dict(peer.split("=", 1) for peer in options.peers or system),
+    }
     with tempfile.TemporaryDirectory() as work:
         for name in options.only.split(","):
             parts[name](Bench(build, Path(work), loaders, shlex.split(options.emulator)))

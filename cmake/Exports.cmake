@@ -1,4 +1,5 @@
-# Writes the linker's list of exports, in this system's form, from the API table.
+# Writes the linker's list of exports, in this system's form, from the API table. macOS needs none:
+# there, the symbols' visibility decides.
 
 set(api_table "${PROJECT_SOURCE_DIR}/src/api/functions.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${api_table}")
@@ -21,10 +22,6 @@ if(WIN32)
   set(CLUTCH_EXPORTS_FILE "${PROJECT_BINARY_DIR}/exports.def")
   list(JOIN plain_names "\n" exports)
   set(exports "EXPORTS\n${exports}\n")
-elseif(APPLE)
-  set(CLUTCH_EXPORTS_FILE "${PROJECT_BINARY_DIR}/exports.txt")
-  list(JOIN plain_names "\n_" exports)
-  set(exports "_${exports}\n")
 else()
   set(CLUTCH_EXPORTS_FILE "${PROJECT_BINARY_DIR}/exports.map")
   list(REMOVE_DUPLICATES versions)

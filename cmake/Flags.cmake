@@ -34,6 +34,7 @@ else()
   target_compile_definitions(clutch_flags INTERFACE _FILE_OFFSET_BITS=64 CLUTCH_PRINTF_STYLE=printf)
 endif()
 if(APPLE)
+  set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG "-Wl,-rpath,") # in a cross build, CMake cannot tell that it exists
   target_compile_definitions(clutch_flags INTERFACE st_mtim=st_mtimespec st_ctim=st_ctimespec)
 endif()
 if(CLUTCH_SANITIZE)

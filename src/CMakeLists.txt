@@ -38,10 +38,6 @@ endforeach()
 target_compile_definitions(clutch_core PRIVATE CLUTCH_BUILT_IN_NVIDIA=$<BOOL:${tries_nvidia}>)
 # Most of the library runs once, so its size counts for more than its speed.
 target_compile_options(clutch_core PRIVATE $<$<CONFIG:Release>:-Os> -ffunction-sections)
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  # With -Os, gcc would copy even a few bytes with "rep movsb", which is slow to start.
-  target_compile_options(clutch_core PRIVATE $<$<CONFIG:Release>:-mstringop-strategy=libcall>)
-endif()
 set_source_files_properties(base/text.c base/escape.c trace/values.c trace/line.c trace/objects.c trace/call.c report/log.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 # These need tail calls in any build, so that the tracer sees the program as the caller.
@@ -64,7 +60,6 @@ if(WIN32)
   target_link_options(OpenCL PRIVATE -static-libgcc)
 elseif(APPLE)
   set_target_properties(OpenCL PROPERTIES SOVERSION 1)
-  target_link_options(OpenCL PRIVATE "LINKER:-exported_symbols_list,${CLUTCH_EXPORTS_FILE}")
 else()
   set_target_properties(OpenCL PROPERTIES VERSION 1.0.0 SOVERSION 1 SKIP_BUILD_RPATH ON)
   target_link_options(OpenCL PRIVATE "LINKER:--version-script=${CLUTCH_EXPORTS_FILE}" LINKER:-z,nodelete

@@ -62,6 +62,8 @@ if(CLUTCH_SANITIZE)
   string(APPEND traits " sanitized instrumented")
 elseif(CMAKE_C_FLAGS MATCHES "--coverage")
   string(APPEND traits " instrumented")
+  target_sources(OpenCL PRIVATE unit/dump_coverage.c)
+  target_link_options(OpenCL PRIVATE LINKER:--wrap=_exit)
 endif()
 
 if(CMAKE_CROSSCOMPILING)

@@ -42,11 +42,17 @@ def wheel_headers() -> Path:
 
 def get_requires_for_build_wheel(config_settings: object = None) -> list[str]:
     """Someone without root gets what the machine lacks from PyPI, where NVIDIA has the Khronos headers."""
-    return ([] if shutil.which("cmake") else ["cmake", "ninja"]) + ([] if system_headers() else ["nvidia-cuda-opencl-cu12"])
+    return ([] if shutil.which("cmake") else ["cmake", "ninja"]) + (
+        [] if system_headers() else ["nvidia-cuda-opencl-cu12"]
+    )
 
 
 def install_into(prefix: Path, build: Path) -> None:
-    options = ["-DCLUTCH_BUNDLE_POCL=OFF", "-DCLUTCH_TESTS=OFF", f"-DCLUTCH_OPENCL_HEADERS={system_headers() or wheel_headers()}"]
+    options = [
+        "-DCLUTCH_BUNDLE_POCL=OFF",
+        "-DCLUTCH_TESTS=OFF",
+        f"-DCLUTCH_OPENCL_HEADERS={system_headers() or wheel_headers()}",
+    ]
     generator = ["-GNinja"] if shutil.which("ninja") else []
     subprocess.run(["cmake", "-S", str(SOURCE), "-B", str(build), *generator, *options], check=True)
     subprocess.run(["cmake", "--build", str(build), "-j", str(os.cpu_count() or 1)], check=True)
@@ -71,7 +77,9 @@ def record_line(name: str, content: bytes) -> str:
     return f"{name},sha256={digest},{len(content)}\n"
 
 
-def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
+def build_wheel(
+    wheel_directory: str, config_settings: object = None, metadata_directory: object = None
+) -> str:
     if sys.platform != "linux":
         sys.exit("The wheel is for Linux only.")
     with tempfile.TemporaryDirectory() as work:
@@ -79,7 +87,9 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
         files = wheel_files(Path(work, "prefix"))
     tag, info = f"py3-none-linux_{platform.machine()}", f"{STEM}.dist-info"
     files[f"{info}/METADATA"] = METADATA.encode()
-    files[f"{info}/WHEEL"] = f"Wheel-Version: 1.0\nGenerator: clutch\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
+    files[f"{info}/WHEEL"] = (
+        f"Wheel-Version: 1.0\nGenerator: clutch\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
+    )
     record = "".join(record_line(name, content) for name, content in files.items())
     files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
 
@@ -95,12 +105,26 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     target = Path(sdist_directory, f"{STEM}.tar.gz")
-    parts = ["CMakeLists.txt", "LICENSE", "README.md", "pyproject.toml", "cmake", "docs", "include", "packaging", "src"]
+    parts = [
+        "CMakeLists.txt",
+        "LICENSE",
+        "README.md",
+        "pyproject.toml",
+        "cmake",
+        "docs",
+        "include",
+        "packaging",
+        "src",
+    ]
     with tempfile.NamedTemporaryFile("w") as metadata, tarfile.open(target, "w:gz") as archive:
         print(METADATA, file=metadata, flush=True)
         archive.add(metadata.name, f"{STEM}/PKG-INFO")
         for part in parts:
-            archive.add(SOURCE / part, f"{STEM}/{part}", filter=lambda entry: None if "__pycache__" in entry.name else entry)
+            archive.add(
+                SOURCE / part,
+                f"{STEM}/{part}",
+                filter=lambda entry: None if "__pycache__" in entry.name else entry,
+            )
     return target.name
 
 

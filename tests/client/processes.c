@@ -39,20 +39,13 @@ static void *start_loader(void *unused)
     return unused;
 }
 
-static void list_and_leave(void)
-{
-    list_platforms();
-    fflush(stdout);
-    _exit(0); /* what the vanished thread had allocated would count as a leak */
-}
-
 SCENARIO(fork_during)
 {
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, start_loader, NULL) == 0);
     while (access("starting", F_OK) != 0)
         usleep(1000);
-    in_child(list_and_leave);
+    in_child(list_platforms);
     pthread_join(thread, NULL);
 }
 

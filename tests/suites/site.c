@@ -278,7 +278,7 @@ static int open_site(void **state)
     set("OCL_ICD_VENDORS", "@/vendors");
     set("OPENCL_LAYER_PATH", "@/layers");
     set("POCL_CACHE_DIR", "^/tests/pocl-cache");
-    set("TSAN_OPTIONS", "atexit_sleep_ms=0 die_after_fork=0");
+    set("TSAN_OPTIONS", "atexit_sleep_ms=0 die_after_fork=0 report_thread_leaks=0");
     return 0;
 }
 

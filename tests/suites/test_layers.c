@@ -85,3 +85,15 @@ TEST(layers_and_the_tracer_get_handles_before_anything_reads_them)
     client("invented_handles");
     expect(last.err, "clFinish(command_queue=queue@0xbad00) = CL_INVALID_QUEUE_PROPERTIES (-35)");
 }
+
+TEST(layers_past_the_limit_are_refused)
+{
+    add_driver("good", "");
+    for (int i = 0; i < 65; i++) {
+        add_layer(format("%d", i), "");
+        put(format("layers/%02d.lay", i), format("@/%d.so", i));
+    }
+    expect_platforms("good");
+    expect(last.out, "63=loaded");
+    expect(last.out, "64=over-limit!");
+}

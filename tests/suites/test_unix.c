@@ -168,6 +168,7 @@ TEST(memory_does_not_grow)
 
 TEST(a_child_that_is_forked_during_discovery_can_call)
 {
+    set("ASAN_OPTIONS", "detect_leaks=0"); /* in the child, the other thread's memory is lost */
     add_driver("a", "fork=enumerate");
     add_driver("slow", "slow=enumerate,ms=50");
     add_driver("z", "");
@@ -329,4 +330,17 @@ TEST(verdicts_are_remembered_until_a_file_changes_and_the_cache_is_never_needed)
     set("XDG_CACHE_HOME", NULL);
     set("HOME", NULL);
     expect_loads(2);
+}
+
+TEST(processes_share_one_perfetto_file)
+{
+    add_driver("good", "");
+    set("OCL_ICD_DEBUG", "calls,discovery");
+    set("OCL_ICD_DEBUG_FORMAT", "perfetto");
+    set("OCL_ICD_DEBUG_FILE", "@/trace");
+    client("fork_after");
+    client("list");
+    run("python3", "-c",
+        "import json; print(len({e['pid'] for e in json.loads(open('trace').read()[:-2] + ']')}))");
+    assert_string_equal(last.out, "3\n");
 }

@@ -48,7 +48,7 @@ TEST(adapters_components_and_the_registry_are_merged)
     clear_registry();
     import(format("%s%s\"OpenCLDriverName\"=\"@/lib/component.so\"\n"
                   "[" KHRONOS "\\OpenCL\\Vendors]\n\"@/lib/listed.so\"=dword:0\n\"@/lib/"
-                              "off.so\"=dword:1\n\"@/lib/first.so\"=dword:0\n\"text\"=\"a long string\"\n"
+                  "off.so\"=dword:1\n\"@/lib/first.so\"=dword:0\n\"text\"=\"a long string\"\n"
                   "[" KHRONOS "\\OpenCL\\Layers]\n\"@/high.so\"=dword:9\n\"@/low.so\"=dword:2\n",
                   device("GPU", DISPLAY), device("PART", COMPONENT)));
     run("wine", "reg", "add", CONTROL "\\Control\\Class\\" DISPLAY "\\0077", "/v", "OpenCLDriverName", "/t",

@@ -185,7 +185,8 @@ int command_bundle(char **arguments)
     if (!*arguments || **arguments == '-')
         return usage_error("bundle needs a folder");
     root = absolute(*arguments++);
-    if (os_file_kind(root) != OS_MISSING && (os_file_kind(root) != OS_FOLDER || folder_names(root).count))
+    struct list present = folder_names(root);
+    if (os_file_kind(root) != OS_MISSING && (os_file_kind(root) != OS_FOLDER || present.count))
         return fail("%s exists, and is not an empty folder", root);
     struct list drivers = {.capacity = 0};
     const struct seen_record *driver;

@@ -27,7 +27,8 @@ const char *python_environment_of(const char *path)
 {
     bool is_interpreter = os_file_kind(path) == OS_REGULAR && starts_with(path_leaf(path), "python");
     const char *folder = path_real(is_interpreter ? path_join(path_folder(path), "..") : path);
-    return folder && site_folders(folder).count ? folder : NULL;
+    struct list sites = site_folders(folder ? folder : "");
+    return sites.count ? folder : NULL;
 }
 
 const char *python_current_environment(void)
