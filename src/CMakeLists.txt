@@ -40,6 +40,8 @@ target_compile_definitions(clutch_core PRIVATE CLUTCH_BUILT_IN_NVIDIA=$<BOOL:${t
 target_compile_options(clutch_core PRIVATE $<$<CONFIG:Release>:-Os> -ffunction-sections)
 set_source_files_properties(base/text.c base/escape.c trace/values.c trace/line.c trace/objects.c trace/call.c report/log.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+# Its 150 stubs call nothing that could unwind, and their tables would be larger than their code.
+set_source_files_properties(dispatch/checked.c PROPERTIES COMPILE_OPTIONS -fno-asynchronous-unwind-tables)
 # These need tail calls in any build, so that the tracer sees the program as the caller.
 set_source_files_properties(stubs/portable/gates.c stubs/portable/slow_paths.c PROPERTIES COMPILE_OPTIONS -Os)
 # As C, so that they get the same flags: branch protection above all.
@@ -61,6 +63,7 @@ if(WIN32)
 elseif(APPLE)
   set_target_properties(OpenCL PROPERTIES SOVERSION 1)
 else()
+  target_compile_options(clutch_core PRIVATE -fno-plt)
   set_target_properties(OpenCL PROPERTIES VERSION 1.0.0 SOVERSION 1 SKIP_BUILD_RPATH ON)
   target_link_options(OpenCL PRIVATE "LINKER:--version-script=${CLUTCH_EXPORTS_FILE}" LINKER:-z,nodelete
                       LINKER:-z,now LINKER:-z,relro LINKER:--gc-sections LINKER:--as-needed)

@@ -81,7 +81,7 @@ void folder_read(const struct folder_search *search, const char *path, const cha
 {
     /* Only the few default folders are compared, which keeps the time linear. */
     if (search->findings->file_count > MOST_ENTRIES ||
-        (flags & FOLDER_OPTIONAL && was_searched(search->findings, path)))
+        (flags & FOLDER_OPTIONAL && !search->only && was_searched(search->findings, path)))
         return;
     struct finding *folder =
         findings_add(search->findings, CLUTCH_KIND_FOLDER, search->only ? search->only : "", origin);

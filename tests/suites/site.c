@@ -193,7 +193,8 @@ static void become(char **words)
         dup2(opened, file);
     }
     alarm(TIME_LIMIT_S);
-    execvpe(words[0], words, variables);
+    if (words[0])
+        execvpe(words[0], words, variables);
     _exit(127);
 }
 

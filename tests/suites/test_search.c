@@ -58,6 +58,9 @@ TEST(the_vendors_variable_takes_files_libraries_and_bare_names)
     expect_platforms("two file library local");
     expect(last.out, "@/nowhere=not-found!");
     expect(last.out, "gone=not-found!");
+    set("OCL_ICD_VENDORS", ":two.icd");
+    expect_platforms("one two");
+    expect_no(last.out, "!");
 }
 
 TEST(a_working_file_hides_its_namesakes_and_a_broken_one_does_not)

@@ -177,11 +177,12 @@ TEST(tables_and_help_are_printed)
 TEST(foreign_text_stays_text)
 {
     skip_if(target_is("windows"), "a Windows command line cannot carry arbitrary bytes");
-    const char *nasty = "a\"\\\nclutch[1:1 0] forged\r::error::x \x1b[2J\xFF\xC2\x9B\xE2\x80\xAE ##[error] "
-                        "##vso[task] \xC3\xA9";
+    const char *nasty =
+        "a\"\\\nclutch[1:1 0] forged\r::error::x \x1b[2J\xFF\xC2\x9B\xE2\x80\xAE\xE2\x80\xAC ##[error] "
+        "##vso[task] \xC3\xA9";
     trace("all", "fail=clBuildProgram,log=::error::\x1b]0;x ##teamcity[y]");
     client("work", nasty, nasty);
-    expect(last.err, "\"a\\\"\\\\\\nclutch[1:1 0] forged\\r::error::x \\x1b[2J\\xff\\x9b\\u202e "
+    expect(last.err, "\"a\\\"\\\\\\nclutch[1:1 0] forged\\r::error::x \\x1b[2J\\xff\\x9b\\u202e\\u202c "
                      "\\x23#[error] \\x23#vso[task] \xC3\xA9\"");
     static const char *const dangers[] = {"\nclutch[1:1", "\r",  "\n::",   "\x1b",
                                           "\xFF",         "##[", "##vso[", "##teamcity["};

@@ -54,7 +54,7 @@ static void diagnose_twins(struct checkup *checkup, const struct seen_platform *
 {
     const struct seen_platform *earlier;
     const struct seen_device *other;
-    for (size_t i = 0; (earlier = list_at(&checkup->survey.platforms, i)) != platform; i++)
+    for (size_t i = 0; (earlier = list_at(&checkup->survey.platforms, i)) && earlier != platform; i++)
         LIST_EACH (other, &earlier->devices)
             if (earlier->driver != platform->driver && is_same_gpu(device, other))
                 diagnose(checkup, WARNING, "same-gpu-twice", device->name,
@@ -72,7 +72,7 @@ void diagnose_devices(struct checkup *checkup)
     bool is_conflict = false;
     LIST_EACH (platform, &checkup->survey.platforms) {
         const struct seen_record *driver = platform->driver;
-        if (driver != tried)
+        if (!tried || driver != tried)
             is_conflict = (!driver->device_count || driver->working_count < driver->device_count) &&
                           diagnose_conflict(checkup, driver);
         tried = driver;

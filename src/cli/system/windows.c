@@ -93,7 +93,7 @@ static void add_word(struct text *line, const char *word)
 static int start_process(const char *const *words, HANDLE output, HANDLE *process)
 {
     struct text line;
-    PROCESS_INFORMATION started;
+    PROCESS_INFORMATION started = {0};
     STARTUPINFOW setup = {.cb = sizeof setup,
                           .dwFlags = STARTF_USESTDHANDLES,
                           .hStdInput = output ? NULL : GetStdHandle(STD_INPUT_HANDLE),

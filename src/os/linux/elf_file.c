@@ -112,6 +112,7 @@ static bool check_length(struct elf_file *elf, struct os_library_file *verdict)
 static bool check(struct elf_file *elf, struct os_library_file *verdict)
 {
     elf->seen_size = elf->start_length = 0;
+    memset(&elf->header, 0, sizeof elf->header);
     elf->start_length = read_some(elf, 0, elf->start, sizeof elf->start);
     if (elf->start_length < SELFMAG || memcmp(elf->start, ELFMAG, SELFMAG) != 0)
         return refuse(verdict, OS_LIBRARY_DAMAGED, "is not a shared library (invalid ELF header)");

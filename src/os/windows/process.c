@@ -28,7 +28,8 @@ void os_each_variable(void (*visit)(const char *assignment))
         text_init(&assignment);
         text_add_wide(&assignment, entry);
         for (char *c = assignment.data; *c && *c != '='; c++)
-            *c = *c >= 'a' && *c <= 'z' ? (char)(*c - 'a' + 'A') : *c;
+            if (*c >= 'a' && *c <= 'z')
+                *c = (char)(*c - 'a' + 'A');
         visit(assignment.data);
         text_free(&assignment);
     }
