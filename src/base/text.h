@@ -60,7 +60,7 @@ void text_add(struct text *text, const char *string);
 void text_add_unsigned(struct text *text, uint64_t number);
 void text_add_signed(struct text *text, int64_t number);
 void text_add_hex(struct text *text, uint64_t number);
-/* `number` divided by ten to the power of `decimals`, whatever the locale. */
+/* `number` divided by ten to the power of `decimals` (at most 6), whatever the locale. */
 void text_add_fixed(struct text *text, uint64_t number, unsigned decimals);
 void text_add_code_point(struct text *text, uint32_t code_point);
 PRINTF_LIKE(2, 3) void text_format(struct text *text, const char *format, ...);

@@ -147,6 +147,10 @@ void os_output_close(struct os_output *output);
 /* One write where possible. Failure is silent, and raises no signal. */
 void os_output_write(const struct os_output *output, const char *bytes, size_t length);
 
+/* For a plain file without a size limit: one system call, whose result is the number of bytes written
+ * or negative. */
+ptrdiff_t os_output_write_once(const struct os_output *output, const char *bytes, size_t length);
+
 /* Trials: code that is run in a copy of the process */
 
 enum os_trial_end {

@@ -147,12 +147,20 @@ void log_line_begin(struct text *line, const char *event, const char *name, char
     TEXT_ADD_LITERAL(line, ": ");
 }
 
-static void write_line(const struct text *line)
+const struct os_output *log_line_close(struct text *line)
 {
-    if (!needs_reopening && output.is_plain_file) {
-        os_output_write(&output, line->data, line->length);
+    if (settings.format == FORMAT_TEXT)
+        text_add_char(line, '\n');
+    else
+        text_add(line, settings.format == FORMAT_JSON ? "}\n" : "}},\n");
+    return !line->failed && !needs_reopening && output.is_plain_file && !output.is_size_limited ? &output
+                                                                                                : NULL;
+}
+
+void log_line_write(const struct text *line, size_t from)
+{
+    if (line->failed) /* half a line would spoil the JSON */
         return;
-    }
     /* A pipe keeps only short writes whole, so threads take turns. */
     lock_take(&output_lock);
     if (needs_reopening) {
@@ -160,18 +168,8 @@ static void write_line(const struct text *line)
         open_output();
         needs_reopening = false;
     }
-    os_output_write(&output, line->data, line->length);
+    os_output_write(&output, line->data + from, line->length - from);
     lock_release(&output_lock);
-}
-
-void log_line_finish(struct text *line)
-{
-    static const char endings[][5] = {
-        [FORMAT_TEXT] = "\n", [FORMAT_JSON] = "}\n", [FORMAT_PERFETTO] = "}},\n"};
-    text_add(line, endings[settings.format]);
-    if (!line->failed) /* half a line would spoil the JSON */
-        write_line(line);
-    text_free(line);
 }
 
 void log_event(const char *event, const struct log_field *fields, size_t field_count, const char *format, ...)

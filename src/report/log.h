@@ -3,6 +3,7 @@
 #ifndef CLUTCH_REPORT_LOG_H
 #define CLUTCH_REPORT_LOG_H
 
+#include "os/os.h"
 #include "settings/settings.h"
 
 /* Call once, after the settings are read. */
@@ -31,6 +32,20 @@ void log_event(const char *event, const struct log_field *fields, size_t field_c
 /* For a line of one's own. `phase` is the Trace Event phase, and `name` its name. In the two JSON
  * formats the caller continues an object that has a member already. Finishing frees the line. */
 void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns);
-void log_line_finish(struct text *line);
+
+/* The two halves of finishing. The first gives the output, if a single system call will do. */
+const struct os_output *log_line_close(struct text *line);
+void log_line_write(const struct text *line, size_t from);
+
+/* Inline, because after a system call the processor mispredicts each return up the stack. */
+__attribute__((always_inline)) static inline void log_line_finish(struct text *line)
+{
+    const struct os_output *plain = log_line_close(line);
+    ptrdiff_t written = plain ? os_output_write_once(plain, line->data, line->length) : 0;
+    if (written != (ptrdiff_t)line->length)
+        log_line_write(line, written > 0 ? (size_t)written : 0);
+    if (line->data != line->storage)
+        text_free(line);
+}
 
 #endif

@@ -77,9 +77,12 @@ api_function call_begin(struct call *call, unsigned slot, const void *caller)
     os_shield_raise(&shield);
     describe(call, slot, caller);
     supply_outputs(call);
-    if (log_wants(LOG_CALLS))
-        line_log_entry(call, os_monotonic_ns());
     lifetimes_before(call);
+    if (log_wants(LOG_CALLS)) {
+        struct text line;
+        line_of_entry(&line, call, os_monotonic_ns());
+        log_line_finish(&line);
+    }
     os_shield_lower(&shield);
     call->began_ns = os_monotonic_ns();
     return trace_below[slot];
@@ -104,8 +107,11 @@ void call_end(struct call *call, uint64_t result)
     judge(call, result);
     if (sees_every_call())
         lifetimes_after(call);
-    if (log_wants(LOG_CALLS))
-        line_log_call(call);
+    if (log_wants(LOG_CALLS)) {
+        struct text line;
+        line_of_call(&line, call);
+        log_line_finish(&line);
+    }
     if (call->has_failed)
         explain_failure(call);
     if (log_wants(LOG_SUMMARY))

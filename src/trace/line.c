@@ -104,31 +104,27 @@ static void write_outcome(const struct writer *writer)
 }
 
 /* Only objects are shown: nothing says yet that the pointers may be read. */
-void line_log_entry(const struct call *call, uint64_t time_ns)
+void line_of_entry(struct text *line, const struct call *call, uint64_t time_ns)
 {
-    struct text line;
-    const struct writer writer = {&line, call, settings.format != FORMAT_TEXT, NULL};
-    log_line_begin(&line, "enter", api_name(call->slot), 'B', time_ns);
+    const struct writer writer = {line, call, settings.format != FORMAT_TEXT, NULL};
+    log_line_begin(line, "enter", api_name(call->slot), 'B', time_ns);
     write_invocation(&writer, ARG_SVM);
-    log_line_finish(&line);
 }
 
-void line_log_call(const struct call *call)
+void line_of_call(struct text *line, const struct call *call)
 {
-    struct text line;
-    const struct writer writer = {&line, call, settings.format != FORMAT_TEXT, NULL};
-    log_line_begin(&line, "call", api_name(call->slot), 'E', call->began_ns + call->duration_ns);
+    const struct writer writer = {line, call, settings.format != FORMAT_TEXT, NULL};
+    log_line_begin(line, "call", api_name(call->slot), 'E', call->began_ns + call->duration_ns);
     write_invocation(&writer, ARG_FIRST_OUTPUT);
     write_outcome(&writer);
     if (writer.is_json) {
-        TEXT_ADD_LITERAL(&line, ",\"duration_ns\":");
-        text_add_unsigned(&line, call->duration_ns);
+        TEXT_ADD_LITERAL(line, ",\"duration_ns\":");
+        text_add_unsigned(line, call->duration_ns);
     } else {
-        TEXT_ADD_LITERAL(&line, " <");
-        text_add_fixed(&line, call->duration_ns, 3);
-        TEXT_ADD_LITERAL(&line, " us>");
+        TEXT_ADD_LITERAL(line, " <");
+        text_add_fixed(line, call->duration_ns, 3);
+        TEXT_ADD_LITERAL(line, " us>");
     }
-    log_line_finish(&line);
 }
 
 void place_find(struct place *place, const void *return_address)

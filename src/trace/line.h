@@ -8,9 +8,11 @@
 /* Once, during discovery. False without memory. */
 bool line_prepare(void);
 
-/* Written before the driver is called, so that a crash or a hang leaves it as the thread's last. */
-void line_log_entry(const struct call *call, uint64_t time_ns);
-void line_log_call(const struct call *call);
+/* These two begin a line, which the caller finishes. The first is written before the driver is called, so
+ * that a crash or a hang leaves it as the thread's last. */
+void line_of_entry(struct text *line, const struct call *call, uint64_t time_ns);
+void line_of_call(struct text *line, const struct call *call);
+
 void line_log_error(const struct call *call, const char *kernel_name);
 
 /* A place in the program: "main+0x1c in /usr/bin/app", or "/usr/bin/app+0x11a4" without symbols. */

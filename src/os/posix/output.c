@@ -116,3 +116,8 @@ void os_output_write(const struct os_output *output, const char *bytes, size_t l
     else
         write_without_signals(file, bytes, length);
 }
+
+ptrdiff_t os_output_write_once(const struct os_output *output, const char *bytes, size_t length)
+{
+    return write((int)output->handle, bytes, length);
+}

@@ -59,17 +59,27 @@ void os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(
     pthread_atfork(before, in_parent, in_child);
 }
 
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define IS_ALONE __libc_single_threaded
+#else
+#define IS_ALONE false
+#endif
+
+/* With no other thread, nobody can cancel this one. */
 void os_shield_raise(struct os_shield *shield)
 {
-    int state;
+    int state = PTHREAD_CANCEL_DISABLE;
     shield->error_number = errno;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    if (!IS_ALONE)
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
     shield->saved = (unsigned long)state;
 }
 
 void os_shield_lower(const struct os_shield *shield)
 {
-    pthread_setcancelstate((int)shield->saved, NULL);
+    if (shield->saved != PTHREAD_CANCEL_DISABLE)
+        pthread_setcancelstate((int)shield->saved, NULL);
     errno = shield->error_number;
 }
 

@@ -179,7 +179,13 @@ void os_output_close(struct os_output *output)
 
 void os_output_write(const struct os_output *output, const char *bytes, size_t length)
 {
-    DWORD written;
     if (length)
-        WriteFile((HANDLE)output->handle, bytes, (DWORD)length, &written, NULL);
+        os_output_write_once(output, bytes, length);
+}
+
+ptrdiff_t os_output_write_once(const struct os_output *output, const char *bytes, size_t length)
+{
+    DWORD written = 0;
+    WriteFile((HANDLE)output->handle, bytes, (DWORD)length, &written, NULL);
+    return (ptrdiff_t)written;
 }
