@@ -37,6 +37,10 @@ if(APPLE)
   set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG "-Wl,-rpath,") # in a cross build, CMake cannot tell that it exists
   target_compile_definitions(clutch_flags INTERFACE st_mtim=st_mtimespec st_ctim=st_ctimespec)
 endif()
+if(is_native_linux)
+  # conda's compilers add an RPATH, which would give our programs conda's loader whatever LD_LIBRARY_PATH says.
+  add_link_options(LINKER:--enable-new-dtags)
+endif()
 if(CLUTCH_SANITIZE)
   add_compile_options(-fsanitize=${CLUTCH_SANITIZE} -fno-sanitize-recover=all -g)
   add_link_options(-fsanitize=${CLUTCH_SANITIZE})

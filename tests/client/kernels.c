@@ -8,9 +8,13 @@ static const size_t count = COUNT;
 static const char scale_source[] =
     "kernel void scale(global uint *v, uint k) { size_t i = get_global_id(0); v[i] = v[i] * k + (uint)i; }";
 
-static struct session open_real_session(void)
+/* On the first platform whose name starts with `wanted`, which may be NULL. */
+static struct session open_real_session(const char *wanted)
 {
-    struct session session = open_session(platform_at(0));
+    cl_uint index = 0;
+    while (wanted && strncmp(platform_name(platform_at(index)), wanted, strlen(wanted)) != 0)
+        index++;
+    struct session session = open_session(platform_at(index));
     Dl_info driver;
     CHECK(dladdr((*(void ***)session.platform)[SLOT_clGetPlatformInfo], &driver));
     printf("driver: %s\n", driver.dli_fname);
@@ -82,7 +86,7 @@ static void check_buffer(struct session session, cl_mem buffer)
 
 SCENARIO(buffers)
 {
-    struct session session = open_real_session();
+    struct session session = open_real_session(arguments[0]);
     cl_kernel kernel = build(session, scale_source, "scale");
     cl_mem buffer = give_buffer(session, kernel);
     launch(session, kernel, NULL, NULL);
@@ -98,7 +102,7 @@ static void CL_CALLBACK note_completion(cl_event event, cl_int status, void *see
 SCENARIO(events)
 {
     static atomic_int seen = CL_QUEUED;
-    struct session session = open_real_session();
+    struct session session = open_real_session(arguments[0]);
     cl_kernel kernel = build(session, scale_source, "scale");
     cl_mem buffer = give_buffer(session, kernel);
     cl_event gate = clCreateUserEvent(session.context, NULL), done;
@@ -116,7 +120,7 @@ SCENARIO(events)
 
 SCENARIO(svm)
 {
-    struct session session = open_real_session();
+    struct session session = open_real_session(arguments[0]);
     cl_kernel kernel = build(session, scale_source, "scale");
     cl_uint values[COUNT], *shared = clSVMAlloc(session.context, CL_MEM_READ_WRITE, sizeof values, 0);
     fill(values);
@@ -131,7 +135,7 @@ SCENARIO(svm)
 
 SCENARIO(compile_and_link)
 {
-    struct session session = open_real_session();
+    struct session session = open_real_session(arguments[0]);
     cl_program parts[] = {
         from_source(session, "uint blend(uint v, uint k, uint i) { return v * k + i; }"),
         from_source(session, "uint blend(uint, uint, uint); kernel void scale(global uint *v, uint k) "
@@ -150,7 +154,7 @@ SCENARIO(compile_and_link)
 SCENARIO(images)
 {
     enum { SIDE = 8 };
-    struct session session = open_real_session();
+    struct session session = open_real_session(arguments[0]);
     cl_kernel kernel = build(session,
                              "kernel void flip(read_only image2d_t in, write_only image2d_t out) {"
                              " int x = get_global_id(0), y = get_global_id(1);"
@@ -180,7 +184,7 @@ SCENARIO(images)
 
 SCENARIO(mistakes)
 {
-    struct session session = open_real_session();
+    struct session session = open_real_session(arguments[0]);
     const cl_ulong too_wide = 5;
     cl_program broken = from_source(session, "kernel void broken(void) { undeclared_name = 1; }");
     CHECK(clCompileProgram(broken, 0, NULL, "-DWIDTH=4", 0, NULL, NULL, NULL, NULL) != CL_SUCCESS);

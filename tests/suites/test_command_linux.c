@@ -119,7 +119,7 @@ TEST(the_loader_of_a_program_or_library_is_identified)
     put("script", "#!@/pinned -x\n");
     make_folder("other");
     shell("cc -shared -fPIC other.c -Wl,-soname,libOpenCL.so.1 -o other/libOpenCL.so.1 && cc -shared -fPIC "
-          "use.c other/lib* -o free.so && "
+          "use.c other/lib* -Wl,--enable-new-dtags -o free.so && "
           "cc use.c other/lib* -Wl,--disable-new-dtags,-rpath,'$ORIGIN/other' -o pinned");
     expect_status(0);
     clutch("doctor", "./script");
@@ -180,7 +180,7 @@ TEST(healthy_falls_back_to_the_bundled_pocl)
 {
     need_pocl();
     add_driver("broken", "devices=g,fail=clBuildProgram");
-    clutch("run", "--healthy", "--", "^/bin/client", "buffers");
+    clutch("run", "--healthy", "--", "^/bin/client", "buffers", "Portable");
     expect_status(0);
     expect(last.out, "driver: ^/lib/icd-vendors/pocl/");
 }

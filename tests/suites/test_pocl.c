@@ -12,7 +12,7 @@ static void use_bundled_pocl(void)
 static void compute(const char *scenario)
 {
     use_bundled_pocl();
-    client(scenario);
+    client(scenario, "Portable");
     expect(last.out, "driver: ^/lib/icd-vendors/pocl/");
 }
 
