@@ -43,7 +43,12 @@ set_source_files_properties(base/text.c base/escape.c trace/values.c trace/line.
 # Its 150 stubs call nothing that could unwind, and their tables would be larger than their code.
 set_source_files_properties(dispatch/checked.c PROPERTIES COMPILE_OPTIONS -fno-asynchronous-unwind-tables)
 # These need tail calls in any build, so that the tracer sees the program as the caller.
-set_source_files_properties(stubs/portable/gates.c stubs/portable/slow_paths.c PROPERTIES COMPILE_OPTIONS -Os)
+set(tail_calls -Os)
+if(CLUTCH_SANITIZE MATCHES "thread" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  list(APPEND tail_calls --param=tsan-instrument-func-entry-exit=0)
+endif()
+set_source_files_properties(stubs/portable/gates.c stubs/portable/slow_paths.c
+  PROPERTIES COMPILE_OPTIONS "${tail_calls}")
 # As C, so that they get the same flags: branch protection above all.
 set_source_files_properties(stubs/x86_64/stubs.S stubs/aarch64/gates.S
   PROPERTIES LANGUAGE C COMPILE_OPTIONS "-x;assembler-with-cpp")
