@@ -58,7 +58,7 @@ TEST(the_vendors_variable_takes_files_libraries_and_bare_names)
     expect_platforms("two file library local");
     expect(last.out, "@/nowhere=not-found!");
     expect(last.out, "gone=not-found!");
-    set("OCL_ICD_VENDORS", ":two.icd");
+    set("OCL_ICD_VENDORS", target_is("windows") ? ";two.icd" : ":two.icd");
     expect_platforms("one two");
     expect_no(last.out, "!");
 }
