@@ -128,10 +128,11 @@ bool elf_open(struct elf_file *elf, const char *path, struct os_library_file *ve
     verdict->state = OS_LIBRARY_FINE;
     verdict->soname[0] = verdict->fault[0] = '\0';
     elf->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (elf->descriptor < 0)
-        return refuse(verdict,
-                      errno == ENOENT || errno == ENOTDIR ? OS_LIBRARY_MISSING : OS_LIBRARY_UNREADABLE,
-                      "cannot be opened: %s", strerror(errno));
+    if (elf->descriptor < 0) {
+        refuse(verdict, errno == ENOENT || errno == ENOTDIR ? OS_LIBRARY_MISSING : OS_LIBRARY_UNREADABLE,
+               "cannot be opened: %s", strerror(errno));
+        return false;
+    }
     if (check(elf, verdict))
         return true;
     elf_close(elf);
