@@ -38,7 +38,8 @@ endforeach()
 target_compile_definitions(clutch_core PRIVATE CLUTCH_BUILT_IN_NVIDIA=$<BOOL:${tries_nvidia}>)
 # Most of the library runs once, so its size counts for more than its speed.
 target_compile_options(clutch_core PRIVATE $<$<CONFIG:Release>:-Os> -ffunction-sections)
-set_source_files_properties(base/text.c base/escape.c trace/values.c trace/line.c trace/objects.c trace/lifetimes.c stubs/x86_64/frames.c trace/call.c report/log.c
+set_source_files_properties(base/digits.c base/text.c base/escape.c report/log.c stubs/x86_64/frames.c
+  trace/call.c trace/lifetimes.c trace/line.c trace/objects.c trace/values.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 # Its 150 stubs call nothing that could unwind, and their tables would be larger than their code.
 set_source_files_properties(dispatch/checked.c PROPERTIES COMPILE_OPTIONS -fno-asynchronous-unwind-tables)

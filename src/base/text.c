@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/digits.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -45,44 +47,25 @@ void text_add(struct text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
-/* Writes exactly `count` digits, backwards and two at a time, and gives the rest of the number. */
-static inline uint64_t put_digits(char *end, uint64_t number, unsigned count)
-{
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233"
-                                "34353637383940414243444546474849505152535455565758596061626364656667"
-                                "6869707172737475767778798081828384858687888990919293949596979899";
-    for (; count >= 2; count -= 2, number /= 100)
-        memcpy(end -= 2, pairs + number % 100 * 2, 2);
-    if (!count)
-        return number;
-    end[-1] = (char)('0' + number % 10);
-    return number / 10;
-}
-
-/* The digits go straight to their place: reading them back at once would stall the processor. */
-void text_add_fixed(struct text *text, uint64_t number, unsigned decimals)
-{
-    static const uint64_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
-    enum { MOST_DIGITS = 20 };
-    unsigned whole = 1;
-    for (uint64_t limit = powers[decimals] * 10; number >= limit && whole + decimals < MOST_DIGITS;
-         limit *= 10)
-        whole++;
-    if (TEXT_SHORT >= text->capacity - text->length && !text_grow(text, TEXT_SHORT))
-        return;
-    char *point = text->data + text->length + whole, *end = decimals ? point + 1 + decimals : point;
-    text->length = (size_t)(end - text->data);
-    *point = '.';
-    *end = '\0';
-    put_digits(point, put_digits(end, number, decimals), whole);
-}
-
 void text_add_unsigned(struct text *text, uint64_t number)
 {
-    if (number < 10)
-        text_add_char(text, (char)('0' + number));
-    else
-        text_add_fixed(text, number, 0);
+    char *at = text_reserve(text, DIGITS_ROOM);
+    if (at)
+        text_end_at(text, put_unsigned(at, number));
+}
+
+void text_add_thousandths(struct text *text, uint64_t thousandths)
+{
+    char *at = text_reserve(text, DIGITS_ROOM);
+    if (at)
+        text_end_at(text, put_thousandths(at, thousandths));
+}
+
+void text_add_millionths(struct text *text, uint64_t millionths)
+{
+    char *at = text_reserve(text, DIGITS_ROOM);
+    if (at)
+        text_end_at(text, put_millionths(at, millionths));
 }
 
 void text_add_signed(struct text *text, int64_t number)

@@ -125,7 +125,7 @@ void os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(
 
 /* Between these two, the thread cannot be cancelled; afterwards its errno is as it was. */
 struct os_shield {
-    int error_number;
+    int *error_place, error_number;
     unsigned long saved;
 };
 void os_shield_raise(struct os_shield *shield);

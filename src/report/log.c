@@ -1,5 +1,6 @@
 #include "report/log.h"
 
+#include "base/digits.h"
 #include "base/escape.h"
 #include "base/lock.h"
 #include "os/os.h"
@@ -9,9 +10,11 @@
 
 static const char perfetto_header[] = "[\n";
 
+const struct os_output *_Atomic log_plain_output;
+
 static struct os_output output;
 static struct lock output_lock;
-static atomic_bool needs_reopening;
+static bool needs_reopening;
 static bool is_forked_child;
 static uint64_t process_id, start_ns;
 
@@ -45,7 +48,7 @@ static bool expand_file_name(const char *pattern, struct text *path)
 static bool is_file_per_process;
 
 /* Falls back to stderr. */
-static int open_output(void)
+static int choose_output(void)
 {
     const char *header = settings.format == FORMAT_PERFETTO ? perfetto_header : "";
     int error = 0;
@@ -63,6 +66,13 @@ static int open_output(void)
     return error;
 }
 
+static int open_output(void)
+{
+    int error = choose_output();
+    log_plain_output = output.is_plain_file && !output.is_size_limited ? &output : NULL;
+    return error;
+}
+
 /* The child's file is opened when it first logs: most children only exec. */
 static void continue_in_child(void)
 {
@@ -70,6 +80,8 @@ static void continue_in_child(void)
     note_process();
     is_forked_child = true;
     needs_reopening = is_file_per_process;
+    if (needs_reopening)
+        log_plain_output = NULL;
 }
 
 static void log_words(const char *title, const struct documented_word *words, size_t count)
@@ -112,12 +124,12 @@ static void add_json_start(struct text *line, const char *name, char phase, uint
     text_add_unsigned(line, os_thread_id());
     if (settings.format == FORMAT_JSON) {
         TEXT_ADD_LITERAL(line, ",\"time\":");
-        text_add_fixed(line, (time_ns - start_ns) / 1000, 6);
+        text_add_millionths(line, (time_ns - start_ns) / 1000);
         TEXT_ADD_LITERAL(line, ",\"event\":\"");
         return;
     }
     TEXT_ADD_LITERAL(line, ",\"ts\":"); /* on a clock that all processes share */
-    text_add_fixed(line, time_ns, 3);
+    text_add_thousandths(line, time_ns);
     TEXT_ADD_LITERAL(line, ",\"ph\":\"");
     text_add_char(line, phase);
     text_add(line, phase == 'i' ? "\",\"s\":\"t\",\"name\":\"" : "\",\"name\":\"");
@@ -125,36 +137,27 @@ static void add_json_start(struct text *line, const char *name, char phase, uint
     TEXT_ADD_LITERAL(line, "\",\"cat\":\"opencl\",\"args\":{\"event\":\"");
 }
 
-void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns)
+void log_line_begin_json(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns)
 {
     text_init(line);
-    if (settings.format != FORMAT_TEXT) {
-        add_json_start(line, name, phase, time_ns);
-        text_add(line, event);
-        text_add_char(line, '"');
-        return;
-    }
-    uint64_t thread_id = os_thread_id();
-    text_add_short(line, text_start, text_start_length);
-    if (thread_id == process_id) /* the main thread, whose number is spelt out already */
-        text_add_short(line, text_start + strlen("clutch["), text_start_length - strlen("clutch[:"));
-    else
-        text_add_unsigned(line, thread_id);
-    text_add_char(line, ' ');
-    text_add_fixed(line, (time_ns - start_ns) / 1000, 6);
-    TEXT_ADD_LITERAL(line, "] ");
+    add_json_start(line, name, phase, time_ns);
     text_add(line, event);
-    TEXT_ADD_LITERAL(line, ": ");
+    text_add_char(line, '"');
 }
 
-const struct os_output *log_line_close(struct text *line)
+void log_line_begin_text(struct text *line, uint64_t time_ns)
 {
-    if (settings.format == FORMAT_TEXT)
-        text_add_char(line, '\n');
+    _Static_assert(sizeof line->storage > TEXT_SHORT + 3 * DIGITS_ROOM, "a new line has room for its stamp");
+    uint64_t thread_id = os_thread_id();
+    text_init(line);
+    char *at = put_short(line->data, text_start, text_start_length);
+    if (thread_id == process_id) /* the main thread, whose number is spelt out already */
+        at = put_short(at, text_start + strlen("clutch["), text_start_length - strlen("clutch[:"));
     else
-        text_add(line, settings.format == FORMAT_JSON ? "}\n" : "}},\n");
-    return !line->failed && !needs_reopening && output.is_plain_file && !output.is_size_limited ? &output
-                                                                                                : NULL;
+        at = put_unsigned(at, thread_id);
+    *at = ' ';
+    at = put_millionths(at + 1, (time_ns - start_ns) / 1000);
+    text_end_at(line, PUT_LITERAL(at, "] "));
 }
 
 void log_line_write(const struct text *line, size_t from)
@@ -196,5 +199,6 @@ void log_event(const char *event, const struct log_field *fields, size_t field_c
         }
     }
     log_line_finish(&line);
+    text_free(&line);
     text_free(&message);
 }

@@ -29,23 +29,47 @@ void log_event(const char *event, const struct log_field *fields, size_t field_c
                ...);
 #define log_message(event, ...) log_event(event, NULL, 0, __VA_ARGS__)
 
-/* For a line of one's own. `phase` is the Trace Event phase, and `name` its name. In the two JSON
- * formats the caller continues an object that has a member already. Finishing frees the line. */
-void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns);
+/* `text_free` without the call, for a line that is not used again. */
+static inline void log_line_discard(struct text *line)
+{
+    if (line->data != line->storage)
+        text_free(line);
+}
 
-/* The two halves of finishing. The first gives the output, if a single system call will do. */
-const struct os_output *log_line_close(struct text *line);
+void log_line_begin_text(struct text *line, uint64_t time_ns);
+void log_line_begin_json(struct text *line, const char *event, const char *name, char phase,
+                         uint64_t time_ns);
+
+/* For a line of one's own. `phase` is the Trace Event phase, and `name` its name. In the two JSON
+ * formats the caller continues an object that has a member already. */
+__attribute__((always_inline)) static inline void
+log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns)
+{
+    if (settings.format != FORMAT_TEXT) {
+        log_line_begin_json(line, event, name, phase, time_ns);
+        return;
+    }
+    log_line_begin_text(line, time_ns);
+    text_add_bytes(line, event, strlen(event));
+    TEXT_ADD_LITERAL(line, ": ");
+}
+
+/* The output, while a single system call will do for a line. */
+extern const struct os_output *_Atomic log_plain_output;
 void log_line_write(const struct text *line, size_t from);
 
-/* Inline, because after a system call the processor mispredicts each return up the stack. */
+/* Writes the line, which the caller then frees. Inline, because after a system call the processor mispredicts
+ * each return up the stack. */
 __attribute__((always_inline)) static inline void log_line_finish(struct text *line)
 {
-    const struct os_output *plain = log_line_close(line);
+    if (settings.format == FORMAT_TEXT)
+        text_add_char(line, '\n');
+    else
+        text_add(line, settings.format == FORMAT_JSON ? "}\n" : "}},\n");
+    const struct os_output *plain = line->failed ? NULL : log_plain_output;
     ptrdiff_t written = plain ? os_output_write_once(plain, line->data, line->length) : 0;
     if (written != (ptrdiff_t)line->length)
         log_line_write(line, written > 0 ? (size_t)written : 0);
-    if (line->data != line->storage)
-        text_free(line);
 }
 
 #endif

@@ -11,6 +11,8 @@
 
 _Atomic api_function trace_below[API_SLOT_COUNT];
 
+static const struct form *forms;
+
 static void continue_in_child(void)
 {
     objects_continue_in_child();
@@ -24,12 +26,9 @@ static bool sees_every_call(void)
 
 api_function trace_install(unsigned slot, api_function below)
 {
-    static bool is_ready;
-    if (!is_ready && slot == 0 && log_wants(LOG_CALLS | LOG_ERRORS | LOG_SUMMARY) && line_prepare()) {
+    if (!forms && slot == 0 && log_wants(LOG_CALLS | LOG_ERRORS | LOG_SUMMARY) && (forms = forms_prepare()))
         os_on_fork(objects_lock, objects_unlock, continue_in_child);
-        is_ready = true;
-    }
-    if (!is_ready)
+    if (!forms)
         return below;
     trace_below[slot] = below;
     return sees_every_call() ? stub_tracing(slot) : stub_watching(slot);
@@ -50,9 +49,10 @@ static void supply_outputs(struct call *call)
     call->own_status = CL_SUCCESS;
     call->own_count = 0;
     call->own_size = 0;
-    for (unsigned i = 1; i < call->row->parameter_count; i++) {
+    for (unsigned others = ((1U << call->row->parameter_count) - 1) ^ call->form->inputs; others;) {
+        unsigned i = form_take_next(&others);
         enum api_kind kind = call->row->kinds[i];
-        if (call->words[i] || kind < ARG_FIRST_OUTPUT)
+        if (call->words[i])
             continue;
         if (kind == ARG_ERRCODE)
             call->words[i] = (uintptr_t)&call->own_status;
@@ -66,9 +66,11 @@ static void supply_outputs(struct call *call)
 static void describe(struct call *call, unsigned slot, const void *caller)
 {
     call->row = &api_rows[slot];
+    call->form = &forms[slot];
     call->slot = slot;
     call->caller = caller;
     call->released = NULL;
+    call->named = 0;
 }
 
 api_function call_begin(struct call *call, unsigned slot, const void *caller)
@@ -79,9 +81,8 @@ api_function call_begin(struct call *call, unsigned slot, const void *caller)
     supply_outputs(call);
     lifetimes_before(call);
     if (log_wants(LOG_CALLS)) {
-        struct text line;
-        line_of_entry(&line, call, os_monotonic_ns());
-        log_line_finish(&line);
+        line_of_entry(call, os_monotonic_ns());
+        log_line_finish(&call->entry);
     }
     os_shield_lower(&shield);
     call->began_ns = os_monotonic_ns();
@@ -111,6 +112,9 @@ void call_end(struct call *call, uint64_t result)
         struct text line;
         line_of_call(&line, call);
         log_line_finish(&line);
+        log_line_discard(&line);
+        log_line_discard(&call->entry);
+        call->named = 0;
     }
     if (call->has_failed)
         explain_failure(call);

@@ -2,18 +2,27 @@
 #ifndef CLUTCH_TRACE_CALL_H
 #define CLUTCH_TRACE_CALL_H
 
+#include "base/text.h"
 #include "dispatch/dispatch.h"
+#include "trace/form.h"
 #include "trace/objects.h"
 
 struct call {
     uint64_t words[API_MOST_PARAMETERS];
     const struct api_row *row;
+    const struct form *form;
     unsigned slot;
     const void *caller;
     uint64_t result, began_ns, duration_ns;
     cl_int status;
     bool has_failed;
     struct object *released; /* taken out of the table before the driver can reuse its address */
+    /* With `calls`, the line of its entry. The result's line copies the names of tracked objects from it. */
+    struct text entry;
+    unsigned named; /* a bit for each such parameter */
+    struct {
+        uint16_t start, length;
+    } names[API_MOST_PARAMETERS];
     /* Stand-ins for outputs that the program does not ask for and the log needs. */
     cl_int own_status;
     cl_uint own_count;

@@ -103,8 +103,8 @@ void lifetimes_after(struct call *call)
     /* A foreign object's first retain is the reference that it starts with here. */
     if (call->row->parameter_count == 1 && is_retain(call->slot))
         objects_retain(call_pointer(call, 0));
-    for (unsigned i = 0; i < call->row->parameter_count; i++)
-        note_parameter(call, i);
+    for (unsigned unknown = (call->form->objects & ~call->named) | call->form->outputs; unknown;)
+        note_parameter(call, form_take_next(&unknown));
 }
 
 void lifetimes_finish(struct call *call)

@@ -5,12 +5,9 @@
 #include "base/text.h"
 #include "trace/call.h"
 
-/* Once, during discovery. False without memory. */
-bool line_prepare(void);
-
 /* These two begin a line, which the caller finishes. The first is written before the driver is called, so
  * that a crash or a hang leaves it as the thread's last. */
-void line_of_entry(struct text *line, const struct call *call, uint64_t time_ns);
+void line_of_entry(struct call *call, uint64_t time_ns);
 void line_of_call(struct text *line, const struct call *call);
 
 void line_log_error(const struct call *call, const char *kernel_name);

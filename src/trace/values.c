@@ -1,5 +1,6 @@
 #include "trace/values.h"
 
+#include "base/digits.h"
 #include "base/escape.h"
 #include "trace/names.h"
 
@@ -43,14 +44,16 @@ void write_string(const struct writer *writer, const char *string, size_t length
 void write_bytes(const struct writer *writer, const unsigned char *bytes, size_t size)
 {
     static const char digits[] = "0123456789abcdef";
-    char hex[2 * MOST_BYTES];
-    for (size_t i = 0; i < size; i++) {
-        hex[2 * i] = digits[bytes[i] >> 4];
-        hex[2 * i + 1] = digits[bytes[i] & 15];
-    }
     quote(writer);
-    TEXT_ADD_LITERAL(writer->out, "bytes:");
-    text_add_bytes(writer->out, hex, 2 * size);
+    char *at = text_reserve(writer->out, strlen("bytes:") + 2 * size);
+    if (!at)
+        return;
+    at = PUT_LITERAL(at, "bytes:");
+    for (size_t i = 0; i < size; i++) {
+        *at++ = digits[bytes[i] >> 4];
+        *at++ = digits[bytes[i] & 15];
+    }
+    text_end_at(writer->out, at);
     quote(writer);
 }
 
@@ -63,7 +66,18 @@ static void add_label(const struct writer *writer, const char *label)
     text_add(writer->out, writer->is_json ? "\\\"" : "\"");
 }
 
-static void add_object(const struct writer *writer, enum api_kind kind, const void *handle)
+static void add_number(struct text *out, const struct object_facts *facts)
+{
+    char *at = text_reserve(out, TEXT_SHORT + DIGITS_ROOM);
+    if (!at)
+        return;
+    for (const char *letter = object_kind_name(facts->kind); *letter; letter++)
+        *at++ = *letter;
+    *at = '#';
+    text_end_at(out, put_unsigned(at + 1, facts->number));
+}
+
+static bool add_object(const struct writer *writer, enum api_kind kind, const void *handle)
 {
     const struct call *call = writer->call;
     struct object_facts found;
@@ -74,16 +88,33 @@ static void add_object(const struct writer *writer, enum api_kind kind, const vo
         facts = &found;
 
     if (facts) {
-        text_add(writer->out, object_kind_name(facts->kind));
-        text_add_char(writer->out, '#');
-        text_add_unsigned(writer->out, facts->number);
-        add_label(writer, facts->label);
+        add_number(writer->out, facts);
+        if (facts->label[0])
+            add_label(writer, facts->label);
     } else if (kind == ARG_SVM) {
         text_add(writer->out, "ptr");
     } else {
         text_format(writer->out, "%s@0x%llx", object_kind_name(kind), (unsigned long long)(uintptr_t)handle);
         add_label(writer, kind == ARG_KERNEL ? writer->kernel_name : NULL);
     }
+    return facts != NULL;
+}
+
+static void write_null(const struct writer *writer)
+{
+    text_add_bytes(writer->out, writer->is_json ? "null" : "NULL", 4);
+}
+
+bool write_object(const struct writer *writer, enum api_kind kind, const void *handle)
+{
+    if (!handle) {
+        write_null(writer);
+        return false;
+    }
+    quote(writer);
+    bool is_tracked = add_object(writer, kind, handle);
+    quote(writer);
+    return is_tracked;
 }
 
 static void add_execution_status(struct text *out, cl_int status)
@@ -106,20 +137,16 @@ static void add_named(const struct writer *writer, enum api_kind kind, uint64_t 
     case ARG_BOOL: text_add(writer->out, value ? "CL_TRUE" : "CL_FALSE"); break;
     case ARG_ENUM: names_add_enum(writer->out, value); break;
     case ARG_EXECUTION_STATUS: add_execution_status(writer->out, (cl_int)value); break;
-    default:
-        if (kind <= ARG_SVM)
-            add_object(writer, kind, (const void *)(uintptr_t)value);
-        else
-            names_add_bits(writer->out, kind, value);
+    default: names_add_bits(writer->out, kind, value);
     }
 }
 
 void write_value(const struct writer *writer, enum api_kind kind, uint64_t value)
 {
-    if (kind <= ARG_POINTER && !value) {
-        text_add_bytes(writer->out, writer->is_json ? "null" : "NULL", 4);
-    } else if (kind == ARG_UNSIGNED && value < 10) {
-        text_add_char(writer->out, (char)('0' + value));
+    if (kind <= ARG_SVM) {
+        write_object(writer, kind, (const void *)(uintptr_t)value);
+    } else if (kind <= ARG_POINTER && !value) {
+        write_null(writer);
     } else if (kind == ARG_UNSIGNED) {
         text_add_unsigned(writer->out, value);
     } else if (kind == ARG_SIGNED) {

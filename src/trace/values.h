@@ -18,6 +18,8 @@ void write_word(const struct writer *writer, const char *word);
 void write_string(const struct writer *writer, const char *string, size_t length);
 /* Any kind below ARG_FIRST_INPUT. */
 void write_value(const struct writer *writer, enum api_kind kind, uint64_t value);
+/* Says whether it is one that is being tracked, and so has a name. */
+bool write_object(const struct writer *writer, enum api_kind kind, const void *handle);
 enum { MOST_BYTES = 32 };
 void write_bytes(const struct writer *writer, const unsigned char *bytes, size_t size);
 

@@ -176,9 +176,12 @@ static void numbers_are_written_as_printf_would(UNUSED void **state)
         text_init(&text);
         text_add_unsigned(&text, number);
         text_add_char(&text, ' ');
-        text_add_fixed(&text, number, 3);
-        snprintf(expected, sizeof expected, "%llu %llu.%03u", (unsigned long long)number,
-                 (unsigned long long)number / 1000, (unsigned)(number % 1000));
+        text_add_thousandths(&text, number);
+        text_add_char(&text, ' ');
+        text_add_millionths(&text, number);
+        snprintf(expected, sizeof expected, "%llu %llu.%03u %llu.%06u", (unsigned long long)number,
+                 (unsigned long long)number / 1000, (unsigned)(number % 1000),
+                 (unsigned long long)number / 1000000, (unsigned)(number % 1000000));
         assert_string_equal(text.data, expected);
     }
 }

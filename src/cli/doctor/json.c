@@ -26,7 +26,7 @@ static void add_record(struct text *out, const void *item)
     add_string(out, ", ", "verdict", record->verdict_name);
     add_string(out, ", ", "reason", record->reason);
     text_format(out, ", \"problem\": %s, \"start_ms\": ", truth(record->is_problem));
-    text_add_fixed(out, record->start_ns / 1000, 3);
+    text_add_thousandths(out, record->start_ns / 1000);
 }
 
 static void add_list(struct text *out, const char *name, const struct list *items, int depth,

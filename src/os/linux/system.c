@@ -43,7 +43,7 @@ bool os_is_system_library_folder(const char *folder)
 /* The tracer asks on every call, so the system call's answer is kept. A key does that without
  * thread-local storage, which would make the library need the dynamic linker's own symbols. */
 static pthread_key_t thread_id_key;
-static bool has_thread_id_key;
+static atomic_bool has_thread_id_key;
 
 static void forget_thread_id(void)
 {
@@ -59,7 +59,8 @@ static void make_thread_id_key(void)
 uint64_t os_thread_id(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_thread_id_key);
+    if (!has_thread_id_key)
+        pthread_once(&once, make_thread_id_key);
     uintptr_t id = has_thread_id_key ? (uintptr_t)pthread_getspecific(thread_id_key) : 0;
     if (!id) {
         id = (uintptr_t)syscall(SYS_gettid);

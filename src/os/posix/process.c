@@ -70,7 +70,8 @@ void os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(
 void os_shield_raise(struct os_shield *shield)
 {
     int state = PTHREAD_CANCEL_DISABLE;
-    shield->error_number = errno;
+    shield->error_place = &errno;
+    shield->error_number = *shield->error_place;
     if (!IS_ALONE)
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
     shield->saved = (unsigned long)state;
@@ -80,7 +81,7 @@ void os_shield_lower(const struct os_shield *shield)
 {
     if (shield->saved != PTHREAD_CANCEL_DISABLE)
         pthread_setcancelstate((int)shield->saved, NULL);
-    errno = shield->error_number;
+    *shield->error_place = shield->error_number;
 }
 
 /* The kernel answers EFAULT where reading the memory ourselves would crash. */

@@ -117,12 +117,13 @@ struct os_trial os_run_trial(void (*body)(atomic_uint *step, void *context), voi
 void os_shield_raise(struct os_shield *shield)
 {
     shield->saved = GetLastError();
-    shield->error_number = errno;
+    shield->error_place = &errno;
+    shield->error_number = *shield->error_place;
 }
 
 void os_shield_lower(const struct os_shield *shield)
 {
-    errno = shield->error_number;
+    *shield->error_place = shield->error_number;
     SetLastError(shield->saved);
 }
 

@@ -35,19 +35,24 @@ static unsigned slot_of(uintptr_t entry)
 }
 
 /* The upper half of a 32-bit argument or result is undefined. */
-#define AS_WIDTH(left, kind, type, name) (sizeof(type) == sizeof(uint64_t))
-static const bool is_wide[API_SLOT_COUNT][API_MOST_PARAMETERS] = {
+#define AS_WIDTH_BIT(left, kind, type, name) (sizeof(type) == sizeof(uint64_t)) << (left)
+#define ANY_OF(a, b, c, d, e, f, g, h, i, j, k, l, m, n, ...) \
+    (a | b | c | d | e | f | g | h | i | j | k | l | m | n)
+static const uint16_t wide_parameters[] = {
+/* the last parameter's is the lowest bit */
 #define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
-    {API_EACH(AS_WIDTH, false, __VA_ARGS__)},
+    API_INVOKE(ANY_OF, API_EACH(AS_WIDTH_BIT, 0, __VA_ARGS__), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0),
 #include "api/functions.h"
 };
 
 static void gather(struct call *call, unsigned slot, const uint64_t *registers,
                    const struct caller_frame *caller)
 {
-    for (unsigned i = 0; i < api_rows[slot].parameter_count; i++) {
+    unsigned wide = wide_parameters[slot];
+    memset(call->words, 0, sizeof call->words);
+    for (unsigned i = api_rows[slot].parameter_count; i-- > 0; wide >>= 1) {
         uint64_t word = i < REGISTER_ARGUMENTS ? registers[i] : caller->arguments[i - REGISTER_ARGUMENTS];
-        call->words[i] = is_wide[slot][i] ? word : (uint32_t)word;
+        call->words[i] = wide & 1 ? word : (uint32_t)word;
     }
 }
 
@@ -68,7 +73,7 @@ HIDDEN api_function frame_check(struct frame *frame)
 HIDDEN uint64_t frame_trace(const struct frame *frame)
 {
     unsigned slot = slot_of(frame->rax);
-    struct call call = {0};
+    struct call call;
     gather(&call, slot, frame->registers, (const struct caller_frame *)&frame->return_address);
     any_function next = (any_function)call_begin(&call, slot, frame->return_address);
     const uint64_t *w = call.words;
