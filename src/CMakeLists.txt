@@ -1,6 +1,8 @@
-file(GLOB sources CONFIGURE_DEPENDS
+# What the first call runs is linked side by side, and before the tracer, so that it takes few page faults.
+file(GLOB start_sources CONFIGURE_DEPENDS
   api/*.c base/*.c settings/*.c report/*.c search/*.c icd/*.c drivers/*.c platforms/*.c layers/*.c loader/*.c
-  trace/*.c dispatch/*.c)
+  dispatch/*.c)
+file(GLOB trace_sources CONFIGURE_DEPENDS trace/*.c)
 
 file(GLOB stubs CONFIGURE_DEPENDS stubs/portable/*.c)
 set(system_libraries "")
@@ -19,7 +21,7 @@ else()
   set(tries_nvidia ${CLUTCH_BUILT_IN_NVIDIA})
   if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND NOT CLUTCH_PORTABLE_DISPATCH)
     if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-      set(stubs stubs/x86_64/stubs.S stubs/x86_64/frames.c)
+      set(stubs stubs/x86_64/frames.c stubs/x86_64/stubs.S)
     elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
       list(FILTER stubs EXCLUDE REGEX "/gates\\.c$")
       list(APPEND stubs stubs/aarch64/gates.S)
@@ -29,7 +31,7 @@ endif()
 set(CLUTCH_VENDOR_FOLDERS "${vendor_folders}" CACHE STRING "The system's folders of .icd files")
 set(CLUTCH_LAYER_FOLDERS "${layer_folders}" CACHE STRING "The system's folders of .lay files")
 
-add_library(clutch_core OBJECT ${sources} ${system_sources} ${stubs})
+add_library(clutch_core OBJECT ${start_sources} ${system_sources} ${stubs} ${trace_sources})
 target_link_libraries(clutch_core PUBLIC clutch_flags ${system_libraries})
 foreach(kind VENDOR LAYER)
   list(JOIN CLUTCH_${kind}_FOLDERS "\",\"" folders)

@@ -8,13 +8,12 @@ enum { BUCKET_BITS = 8 };
 
 struct entry {
     const struct entry *next;
-    enum index_space space;
-    uint64_t key; /* the address, or the hash of the name */
-    const char *name;
-    const void *value;
+    uint32_t hash, space;
+    const void *key, *value;
 };
 
-static const struct entry *_Atomic buckets[1 << BUCKET_BITS];
+typedef const struct entry *_Atomic bucket;
+static bucket *_Atomic buckets;
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
 {
@@ -23,51 +22,60 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
     return hash;
 }
 
-static size_t bucket_of(uint64_t key)
+static uint32_t fold(uint64_t number)
 {
-    return (size_t)(key * 0x9E3779B97F4A7C15U >> (64 - BUCKET_BITS));
+    return (uint32_t)(number * 0x9E3779B97F4A7C15U >> 32);
 }
 
-static bool add(enum index_space space, uint64_t key, const char *name, const void *value)
+static uint32_t hash_name(const char *name)
 {
-    struct entry *entry = keep_bytes(sizeof *entry);
+    return fold(hash_bytes(HASH_SEED, name, strlen(name)));
+}
+
+static bool add(enum index_space space, uint32_t hash, const void *key, const void *value)
+{
+    if (!buckets)
+        buckets = keep_bytes(sizeof(bucket) << BUCKET_BITS);
+    struct entry *entry = buckets ? keep_bytes(sizeof *entry) : NULL;
     if (!entry)
         return false;
-    *entry = (struct entry){buckets[bucket_of(key)], space, key, name, value};
-    atomic_store_explicit(&buckets[bucket_of(key)], entry, memory_order_release);
+    bucket *first = &buckets[hash >> (32 - BUCKET_BITS)];
+    *entry = (struct entry){*first, hash, space, key, value};
+    atomic_store_explicit(first, entry, memory_order_release);
     return true;
 }
 
-static void *find(enum index_space space, uint64_t key, const char *name)
+static void *find(enum index_space space, uint32_t hash, const void *key, bool is_name)
 {
-    for (const struct entry *entry = buckets[bucket_of(key)]; entry; entry = entry->next)
-        if (entry->key == key && entry->space == space && (!name || strcmp(name, entry->name) == 0))
+    for (const struct entry *entry = buckets ? buckets[hash >> (32 - BUCKET_BITS)] : NULL; entry;
+         entry = entry->next)
+        if (entry->hash == hash && entry->space == space &&
+            (is_name ? strcmp(key, entry->key) == 0 : key == entry->key))
             return (void *)entry->value;
     return NULL;
 }
 
 bool index_add_name(enum index_space space, const char *name, const void *value)
 {
-    return add(space, hash_bytes(HASH_SEED, name, strlen(name)), name, value);
+    return add(space, hash_name(name), name, value);
 }
 
 bool index_add_address(enum index_space space, const void *address, const void *value)
 {
-    return add(space, (uintptr_t)address, NULL, value);
+    return add(space, fold((uintptr_t)address), address, value);
 }
 
 void *index_find_name(enum index_space space, const char *name)
 {
-    return find(space, hash_bytes(HASH_SEED, name, strlen(name)), name);
+    return find(space, hash_name(name), name, true);
 }
 
 void *index_find_address(enum index_space space, const void *address)
 {
-    return find(space, (uintptr_t)address, NULL);
+    return find(space, fold((uintptr_t)address), address, false);
 }
 
 void index_reset(void)
 {
-    for (size_t i = 0; i < COUNT_OF(buckets); i++)
-        buckets[i] = NULL;
+    buckets = NULL;
 }

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { FIRST_BLOCK_SIZE = 3000, LATER_BLOCK_SIZE = 8000, ALIGNMENT = 8 };
+enum { FIRST_BLOCK_SIZE = 5000, LARGEST_BLOCK_SIZE = 100000, ALIGNMENT = 8 };
 
 /* Blocks are chained so that leak checkers see them as reachable. */
 struct block {
@@ -15,19 +15,28 @@ struct block {
 static struct block *newest;
 static atomic_bool ran_out;
 
+/* Blocks grow, so that fewer lie between the dynamic linker's records, which it walks at each dlopen. */
+static bool add_block(size_t needed)
+{
+    size_t size = newest ? newest->size + newest->size / 3 : FIRST_BLOCK_SIZE;
+    size = size > LARGEST_BLOCK_SIZE ? LARGEST_BLOCK_SIZE : size;
+    size = size < needed ? needed : size;
+    struct block *block = calloc(1, sizeof *block + size);
+    if (!block) {
+        keep_note_shortage();
+        return false;
+    }
+    block->previous = newest;
+    block->size = size;
+    newest = block;
+    return true;
+}
+
 void *keep_bytes(size_t size)
 {
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!newest || newest->size - newest->used < size) {
-        size_t usual = newest ? LATER_BLOCK_SIZE : FIRST_BLOCK_SIZE, room = size > usual ? size : usual;
-        struct block *block = calloc(1, sizeof *block + room);
-        if (!block) {
-            keep_note_shortage();
-            return NULL;
-        }
-        *block = (struct block){.previous = newest, .size = room};
-        newest = block;
-    }
+    if ((!newest || newest->size - newest->used < size) && !add_block(size))
+        return NULL;
     char *bytes = newest->bytes + newest->used;
     newest->used += size;
     return bytes;

@@ -16,7 +16,7 @@ static void **copy_items(const struct list *list, size_t capacity)
 bool list_append(struct list *list, const void *item)
 {
     if (list->count == list->capacity) {
-        size_t capacity = list->capacity ? 2 * list->capacity : 8;
+        size_t capacity = list->capacity ? 2 * list->capacity : 2;
         void **items = copy_items(list, capacity);
         if (!items)
             return false;

@@ -18,7 +18,7 @@ const char *path_leaf(const char *path)
 
 bool path_is_bare(const char *path)
 {
-    return path_leaf(path) == path;
+    return !is_separator(path[0]) && path_leaf(path) == path;
 }
 
 const char *path_folder(const char *path)
@@ -29,17 +29,17 @@ const char *path_folder(const char *path)
 
 const char *path_join(const char *folder, const char *name)
 {
-    size_t length = strlen(folder);
+    size_t length = strlen(folder), name_size = strlen(name) + 1;
     if (!length || !*name) /* only after a failed allocation: the result must name nothing */
         return "";
-    struct text path;
-    text_init(&path);
-    text_add(&path, folder);
-    if (!is_separator(folder[length - 1]))
-        text_add(&path,
-                 os_path_separator == '\\' && strchr(folder, '\\') ? "\\" : "/"); /* as the folder has it */
-    text_add(&path, name);
-    return keep_text(&path);
+    char *path = keep_bytes(length + 1 + name_size);
+    if (!path)
+        return "";
+    memcpy(path, folder, length);
+    if (!is_separator(folder[length - 1])) /* as the folder has it */
+        path[length++] = os_path_separator == '\\' && strchr(folder, '\\') ? '\\' : '/';
+    memcpy(path + length, name, name_size);
+    return path;
 }
 
 const char *path_real(const char *path)

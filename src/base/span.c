@@ -123,7 +123,9 @@ bool span_to_number(struct span span, uint64_t largest, uint64_t *number)
 
 bool starts_with(const char *string, const char *prefix)
 {
-    return strncmp(string, prefix, strlen(prefix)) == 0;
+    while (*prefix && *prefix == *string)
+        prefix++, string++;
+    return !*prefix;
 }
 
 bool has_word(const char *list, const char *word)

@@ -15,7 +15,7 @@ const api_function dispatch_inner[] = {
 static uint8_t tiers[API_SLOT_COUNT];
 static bool is_open;
 
-static void set_gates(struct gates *gates, unsigned slot, unsigned tier)
+__attribute__((always_inline)) static inline void set_gates(struct gates *gates, unsigned slot, unsigned tier)
 {
     atomic_store_explicit(&gates->tagged[slot], tier <= TIER_TAGGED ? GATE_OPEN : GATE_CLOSED,
                           memory_order_release);

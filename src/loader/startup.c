@@ -52,7 +52,8 @@ static bool is_called_by_starting_library(const void *caller)
 static bool become_owner(const void *caller)
 {
     static atomic_bool handles_forks;
-    if (!atomic_exchange(&handles_forks, true))
+    /* Without another thread of the program's, nobody is there to fork during discovery. */
+    if (!os_is_only_thread() && !atomic_exchange(&handles_forks, true))
         os_on_fork(before_fork, NULL, after_fork_in_child);
     const struct finding *subject = NULL;
     uint64_t since = 0;

@@ -116,6 +116,8 @@ uint64_t os_process_id(void);
 uint64_t os_thread_id(void);
 /* Not 0, and the same for a thread and its copy in a forked child. */
 uintptr_t os_thread_token(void);
+/* True only if it is certain that the process has no other. */
+bool os_is_only_thread(void);
 /* Whether the exit has ended all other threads, wherever they were. */
 bool os_other_threads_are_gone(void);
 uint64_t os_monotonic_ns(void);

@@ -10,6 +10,16 @@ enum { SMALLEST_PAGE = 4096, NEWEST_VERSION = 31 };
 
 static struct list tables;
 
+static enum slot_state state_of(const struct table *table, unsigned slot)
+{
+    return (enum slot_state)(table->states[slot / 4] >> slot % 4 * 2 & 3);
+}
+
+static void set_state(struct table *table, unsigned slot, enum slot_state state)
+{
+    table->states[slot / 4] ^= (uint8_t)((state_of(table, slot) ^ state) << slot % 4 * 2);
+}
+
 static bool is_code(const struct driver *driver, api_function function)
 {
     struct os_module module;
@@ -49,7 +59,7 @@ static bool replace(struct table *table, unsigned slot, api_function function)
     if (!table->functions)
         return false;
     table->functions[slot] = function;
-    table->states[slot] = SLOT_REPLACED;
+    set_state(table, slot, SLOT_REPLACED);
     return true;
 }
 
@@ -58,27 +68,33 @@ static bool judge_slot(struct table *table, unsigned slot)
     api_function entry = read_slot(table->entries, slot);
     api_function meant = library_unbind(&table->driver->library, api_name(slot), entry);
     if (!entry)
-        table->states[slot] = SLOT_EMPTY;
+        set_state(table, slot, SLOT_EMPTY);
     else if (!meant || (slot >= table->trusted_count && !is_code(table->driver, meant)))
-        table->states[slot] = SLOT_UNUSABLE;
+        set_state(table, slot, SLOT_UNUSABLE);
     else if (meant != entry)
         return replace(table, slot, meant);
     return true;
 }
 
 /* Nearly every slot points into the driver's own code, which one comparison shows. */
-__attribute__((no_sanitize("address", "thread"))) static bool judge_slots(struct table *table, unsigned count)
+__attribute__((no_sanitize("address", "thread"), noinline)) static unsigned
+next_slot_outside(const api_function *entries, size_t slot, size_t count, uintptr_t start, uintptr_t size)
+{
+    while (slot < count && (uintptr_t)entries[slot] - start < size)
+        slot++;
+    return (unsigned)slot;
+}
+
+static bool judge_slots(struct table *table, unsigned count)
 {
     const struct os_segment *code =
         os_module_segment(&table->driver->library.module, (void *)table->driver->look_up);
     const uintptr_t start = code ? code->start : 0, size = code ? code->end - code->start : 0;
-    const api_function *entries = table->entries;
-    for (unsigned slot = 0; slot < count; slot++) {
-        if (__builtin_expect((uintptr_t)entries[slot] - start < size, 1))
-            continue;
+    for (unsigned slot = 0; (slot = next_slot_outside(table->entries, slot, count, start, size)) < count;
+         slot++) {
         if (!judge_slot(table, slot))
             return false;
-        if (table->states[slot] != SLOT_PROVIDED)
+        if (state_of(table, slot) != SLOT_PROVIDED)
             gates_require(slot, TIER_CHECKED);
     }
     return true;
@@ -87,8 +103,10 @@ __attribute__((no_sanitize("address", "thread"))) static bool judge_slots(struct
 static struct table *new_table(const struct driver *driver, const api_function *entries)
 {
     struct table *table = keep_bytes(sizeof *table);
-    if (table)
-        *table = (struct table){.entries = entries, .driver = driver};
+    if (table) {
+        table->entries = entries;
+        table->driver = driver;
+    }
     return table;
 }
 
@@ -113,14 +131,15 @@ const struct table *table_of_icd1(const struct driver *driver, const api_functio
     /* After Mesa's tables come pointers of other kinds, so OpenCL 3.1's slot needs the version. */
     if (version < NEWEST_VERSION && readable > SLOT_clGetKernelSuggestedLocalWorkSize)
         readable = SLOT_clGetKernelSuggestedLocalWorkSize;
-    memset(table->states + readable, SLOT_UNUSABLE, API_SLOT_COUNT - readable);
+    for (unsigned slot = readable; slot < API_SLOT_COUNT; slot++) {
+        set_state(table, slot, SLOT_UNUSABLE);
+        gates_require(slot, TIER_CHECKED);
+    }
     if (!judge_slots(table, readable))
         return NULL;
-    if (table->states[SLOT_clGetPlatformInfo] != SLOT_PROVIDED &&
+    if (state_of(table, SLOT_clGetPlatformInfo) != SLOT_PROVIDED &&
         !replace(table, SLOT_clGetPlatformInfo, (api_function)platform_info))
         return NULL;
-    for (unsigned slot = readable; slot < API_SLOT_COUNT; slot++)
-        gates_require(slot, TIER_CHECKED);
     return enrol(table);
 }
 
@@ -138,7 +157,7 @@ const struct table *table_of_icd2(const struct driver *driver, cl_platform_id pl
         api_function function =
             library_unbind(&driver->library, api_name(slot), (api_function)look_up(platform, api_name(slot)));
         table->functions[slot] = function ? function : dispatch_missing[slot];
-        table->states[slot] = function ? SLOT_PROVIDED : SLOT_UNUSABLE;
+        set_state(table, slot, function ? SLOT_PROVIDED : SLOT_UNUSABLE);
         /* Another loader may put in dispatch data whose stubs go away when it is unloaded, or that
          * ends before OpenCL 3.1. */
         if (!function || slot >= SLOT_clGetKernelSuggestedLocalWorkSize)
@@ -154,12 +173,12 @@ static api_function resolve_icd2(const struct table *newest, const struct api_ob
     const struct table *agreed = newest;
     for (const struct table *table = newest; table; table = table->sibling) {
         if (object->dispatch_data == table->functions)
-            return table->states[slot] == SLOT_PROVIDED ? table->functions[slot] : NULL;
+            return state_of(table, slot) == SLOT_PROVIDED ? table->functions[slot] : NULL;
         if (table->functions[slot] != newest->functions[slot])
             agreed = NULL;
     }
     if (agreed) /* the data is another loader's, but all of the driver's platforms do the same here */
-        return agreed->states[slot] == SLOT_PROVIDED ? agreed->functions[slot] : NULL;
+        return state_of(agreed, slot) == SLOT_PROVIDED ? agreed->functions[slot] : NULL;
     return object->dispatch_data && slot < SLOT_clGetKernelSuggestedLocalWorkSize
                ? object->dispatch_data[slot]
                : NULL;
@@ -201,7 +220,7 @@ api_function table_resolve(const struct api_object *object, unsigned slot)
         return resolve_icd2(table, object, slot);
     if (!table)
         return resolve_unknown(object->dispatch, slot);
-    switch (table->states[slot]) {
+    switch (state_of(table, slot)) {
     case SLOT_PROVIDED: return read_slot(table->entries, slot);
     case SLOT_REPLACED: return table->functions[slot];
     case SLOT_EMPTY: return read_slot(table->entries, slot) ? resolve_unknown(table->entries, slot) : NULL;
@@ -216,7 +235,7 @@ static void log_slots(const struct table *table, const char *platform_name, cons
     text_init(&names);
     for (unsigned slot = 0, count = 0; slot < API_SLOT_COUNT; slot++) {
         bool is_the_loaders = slot == SLOT_clGetPlatformIDs || slot == SLOT_clUnloadCompiler;
-        if (!is_the_loaders && states >> table->states[slot] & 1)
+        if (!is_the_loaders && states >> state_of(table, slot) & 1)
             text_format(&names, "%s%s", count++ ? " " : "", api_name(slot));
         if (count == NAMES_A_LINE || (count && slot == API_SLOT_COUNT - 1)) {
             const char *driver = table->driver->finding->record.name;

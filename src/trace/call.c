@@ -26,7 +26,9 @@ static bool sees_every_call(void)
 
 api_function trace_install(unsigned slot, api_function below)
 {
-    if (!forms && slot == 0 && log_wants(LOG_CALLS | LOG_ERRORS | LOG_SUMMARY) && (forms = forms_prepare()))
+    if (!log_wants(LOG_CALLS | LOG_ERRORS | LOG_SUMMARY))
+        return below;
+    if (!forms && slot == 0 && (forms = forms_prepare()))
         os_on_fork(objects_lock, objects_unlock, continue_in_child);
     if (!forms)
         return below;

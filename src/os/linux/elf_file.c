@@ -38,17 +38,26 @@ bool elf_read_string(struct elf_file *elf, uint64_t offset, char *out, size_t ro
     return false;
 }
 
-static bool read_segment(struct elf_file *elf, unsigned number, elf_segment *segment)
+/* NULL past the last. The answer lasts until the next. */
+static const elf_segment *segment_at(struct elf_file *elf, unsigned number)
 {
-    return number < elf->header.e_phnum &&
-           elf_read(elf, elf->header.e_phoff + (uint64_t)number * sizeof *segment, segment, sizeof *segment);
+    if (number < elf->segments_in_start)
+        return &elf->first.segments[number];
+    bool is_read = number < elf->header.e_phnum &&
+                   elf_read(elf, elf->header.e_phoff + (uint64_t)number * sizeof elf->spare, &elf->spare,
+                            sizeof elf->spare);
+    return is_read ? &elf->spare : NULL;
 }
 
-bool elf_find_segment(struct elf_file *elf, uint32_t type, elf_segment *segment)
+bool elf_find_segment(struct elf_file *elf, uint32_t type, elf_segment *found)
 {
-    for (unsigned i = 0; read_segment(elf, i, segment); i++)
-        if (segment->p_type == type)
+    const elf_segment *segment;
+    for (unsigned i = 0; (segment = segment_at(elf, i)); i++) {
+        if (segment->p_type == type) {
+            *found = *segment;
             return true;
+        }
+    }
     return false;
 }
 
@@ -95,12 +104,11 @@ static bool check_machine(const elf_header *header, struct os_library_file *verd
 static bool check_length(struct elf_file *elf, struct os_library_file *verdict)
 {
     uint64_t needed = 0;
-    elf_segment segment;
     unsigned count = 0;
-    for (; read_segment(elf, count, &segment); count++) {
-        uint64_t end = (uint64_t)segment.p_offset + segment.p_filesz;
-        if (segment.p_type == PT_LOAD && segment.p_filesz)
-            needed = end < segment.p_filesz ? UINT64_MAX : end > needed ? end : needed;
+    for (const elf_segment *segment; (segment = segment_at(elf, count)); count++) {
+        uint64_t end = (uint64_t)segment->p_offset + segment->p_filesz;
+        if (segment->p_type == PT_LOAD && segment->p_filesz)
+            needed = end < segment->p_filesz ? UINT64_MAX : end > needed ? end : needed;
     }
     if (count == elf->header.e_phnum && needed <= elf->seen_size)
         return true;
@@ -112,12 +120,15 @@ static bool check_length(struct elf_file *elf, struct os_library_file *verdict)
 static bool check(struct elf_file *elf, struct os_library_file *verdict)
 {
     elf->seen_size = elf->start_length = 0;
-    memset(&elf->header, 0, sizeof elf->header);
     elf->start_length = read_some(elf, 0, elf->start, sizeof elf->start);
     if (elf->start_length < SELFMAG || memcmp(elf->start, ELFMAG, SELFMAG) != 0)
         return refuse(verdict, OS_LIBRARY_DAMAGED, "is not a shared library (invalid ELF header)");
     if (elf->start_length < sizeof elf->header)
         return refuse(verdict, OS_LIBRARY_DAMAGED, "is truncated: it ends inside its ELF header");
+    size_t fitting = elf->header.e_phoff == sizeof elf->header
+                         ? (elf->start_length - sizeof elf->header) / sizeof(elf_segment)
+                         : 0;
+    elf->segments_in_start = fitting < elf->header.e_phnum ? fitting : elf->header.e_phnum;
     return check_machine(&elf->header, verdict) &&
            ((elf->header.e_phentsize == sizeof(elf_segment) && elf->header.e_phnum <= MOST_SEGMENTS) ||
             refuse(verdict, OS_LIBRARY_DAMAGED, "has no usable program headers"));
@@ -146,10 +157,10 @@ void elf_close(struct elf_file *elf)
 
 static bool string_at_address(struct elf_file *elf, uint64_t address, char *out, size_t room)
 {
-    elf_segment segment;
-    for (unsigned i = 0; read_segment(elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
-            return elf_read_string(elf, address - segment.p_vaddr + segment.p_offset, out, room);
+    const elf_segment *segment;
+    for (unsigned i = 0; (segment = segment_at(elf, i)); i++)
+        if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+            return elf_read_string(elf, address - segment->p_vaddr + segment->p_offset, out, room);
     return false;
 }
 
@@ -161,21 +172,20 @@ static bool scan_dynamic(struct elf_file *elf, int tag, unsigned which, uint64_t
     if (!elf_find_segment(elf, PT_DYNAMIC, &segment))
         return false;
     bool found = false;
-    size_t count = segment.p_filesz / sizeof *batch, available = 0;
-    for (size_t i = 0; i < count && i < MOST_DYNAMIC_ENTRIES; i++) {
+    size_t count = segment.p_filesz / sizeof *batch;
+    for (size_t done = 0; done < count && done < MOST_DYNAMIC_ENTRIES; done += BATCH) {
         /* Reading on past the section often shows, at no cost, that the file is long enough. */
-        if (i % BATCH == 0)
-            available =
-                read_some(elf, segment.p_offset + i * sizeof *batch, batch, sizeof batch) / sizeof *batch;
-        if (i % BATCH >= available)
+        size_t read =
+            read_some(elf, segment.p_offset + done * sizeof *batch, batch, sizeof batch) / sizeof *batch;
+        const elf_dynamic *entry = batch, *end = batch + (read < count - done ? read : count - done);
+        for (; entry < end && entry->d_tag != DT_NULL; entry++) {
+            if (entry->d_tag == DT_STRTAB)
+                *strings = entry->d_un.d_ptr;
+            if (entry->d_tag == tag && !found && which-- == 0)
+                found = true, *value = entry->d_un.d_val;
+        }
+        if (entry < batch + BATCH)
             break;
-        const elf_dynamic *entry = &batch[i % BATCH];
-        if (entry->d_tag == DT_NULL)
-            break;
-        if (entry->d_tag == DT_STRTAB)
-            *strings = entry->d_un.d_ptr;
-        if (entry->d_tag == tag && !found && which-- == 0)
-            found = true, *value = entry->d_un.d_val;
     }
     return found;
 }

@@ -15,10 +15,15 @@ typedef ElfW(Sym) elf_symbol;
 struct elf_file {
     int descriptor;
     uint64_t seen_size; /* the file is at least this long */
-    size_t start_length;
+    size_t start_length, segments_in_start;
+    elf_segment spare;
     union { /* one read serves the headers of most files */
         elf_header header;
-        unsigned char start[1280];
+        struct {
+            elf_header header;
+            elf_segment segments[16];
+        } first;
+        unsigned char start[sizeof(elf_header) + 16 * sizeof(elf_segment)];
     };
 };
 

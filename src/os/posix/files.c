@@ -1,7 +1,6 @@
 #include "base/index.h"
 #include "os/os.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -30,18 +29,6 @@ bool os_real_path(const char *path, struct text *real)
     text_add(real, resolved);
     free(resolved);
     return !real->failed;
-}
-
-int os_list_folder(const char *path, void (*visit)(const char *name, void *context), void *context)
-{
-    DIR *folder = opendir(path);
-    if (!folder)
-        return errno;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            visit(entry->d_name, context);
-    closedir(folder);
-    return 0;
 }
 
 static int check_regular(int file, size_t limit)

@@ -66,6 +66,11 @@ void os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(
 #define IS_ALONE false
 #endif
 
+bool os_is_only_thread(void)
+{
+    return IS_ALONE;
+}
+
 /* With no other thread, nobody can cancel this one. */
 void os_shield_raise(struct os_shield *shield)
 {

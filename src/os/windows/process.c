@@ -114,6 +114,11 @@ struct os_trial os_run_trial(void (*body)(atomic_uint *step, void *context), voi
     return (struct os_trial){.end = OS_TRIAL_IMPOSSIBLE};
 }
 
+bool os_is_only_thread(void)
+{
+    return false;
+}
+
 void os_shield_raise(struct os_shield *shield)
 {
     shield->saved = GetLastError();

@@ -72,12 +72,6 @@ outer_\name:
     .size inner_\name, . - inner_\name
 .endm
 
-    .text
-    .cfi_startproc /* no stub touches the stack, so one entry describes them all */
-#define API_FUNCTION(slot, name, version, linkage, route, ...) stubs slot, name, linkage, route
-#include "api/functions.h"
-    .cfi_endproc
-
 .macro save value
     pushq \value
     .cfi_adjust_cfa_offset 8
@@ -112,9 +106,15 @@ outer_\name:
     .size \symbol, . - \symbol
 .endm
 
+    .text
     routine routine_first, frame_first, 1
     routine routine_check, frame_check, 1
     routine routine_trace, frame_trace, 0
+
+    .cfi_startproc /* no stub touches the stack, so one entry describes them all */
+#define API_FUNCTION(slot, name, version, linkage, route, ...) stubs slot, name, linkage, route
+#include "api/functions.h"
+    .cfi_endproc
 
 .macro argument number, count, register, substitutes
 .if \number <= \count
