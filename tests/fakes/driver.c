@@ -131,7 +131,8 @@ __attribute__((constructor)) static void start(void)
     const api_function *main = make_table();
     const char *types = *fake_option("devices") ? fake_option("devices") : "c";
     platform_count = *fake_option("platforms") ? (unsigned)strtoul(fake_option("platforms"), NULL, 10) : 1;
-    device_count = *types == '-' ? 0 : (unsigned)strlen(types);
+    device_count = *types == '-' || getenv(fake_option("no_device_with")) ? 0 : (unsigned)strlen(types);
+    platform_count = getenv(fake_option("no_platform_with")) ? 0 : platform_count;
     for (unsigned p = 0; p < platform_count; p++) {
         platforms[p] = (struct fake_object){.dispatch = main, .recording = &recording, .platform = p};
         snprintf(platforms[p].name, 100, platform_count > 1 ? "%s.%u" : "%s", fake_option("name"), p);

@@ -7,6 +7,8 @@
 #define ANSWER(q, value, size) fake_answer(value, size, (size_t)words[(q) + 1], AT((q) + 2), AT((q) + 3))
 #define ANSWER_TEXT(q, text) ANSWER(q, text, strlen(text) + 1)
 
+enum { DEVICE_PCI_BUS_INFO = 0x410F };
+
 static const char *option_or(const char *key, const char *otherwise)
 {
     return *fake_option(key) ? fake_option(key) : otherwise;
@@ -18,6 +20,8 @@ static cl_int information(const uint64_t *words)
     const void *platform = &platforms[object->platform], *device = &devices[object->platform][object->number];
     const cl_ulong fp64 = object->type == CL_DEVICE_TYPE_CPU ? CL_FP_DENORM : 0;
     const size_t pixel = 4;
+    const cl_uint pci_address[4] = {0, (cl_uint)strtoul(fake_option("bus"), NULL, 10), 0, 0};
+    const cl_bool has_compiler = !fake_option_is("compiler", "none");
     char text[64] = "";
     switch (words[1]) {
     case CL_PLATFORM_NAME:
@@ -30,7 +34,12 @@ static cl_int information(const uint64_t *words)
     case CL_PLATFORM_VENDOR:
     case CL_DEVICE_VENDOR: return ANSWER_TEXT(1, "driver");
     case CL_PLATFORM_EXTENSIONS: return ANSWER_TEXT(1, option_or("extensions", "cl_khr_other cl_khr_icd"));
-    case CL_DEVICE_EXTENSIONS: return ANSWER_TEXT(1, *fake_option("uuid") ? "cl_khr_device_uuid" : "");
+    case CL_DEVICE_EXTENSIONS:
+        return ANSWER_TEXT(1, *fake_option("uuid") ? "cl_khr_device_uuid"
+                              : pci_address[1]     ? "cl_khr_pci_bus_info"
+                                                   : "");
+    case DEVICE_PCI_BUS_INFO: return ANSWER(1, pci_address, sizeof pci_address);
+    case CL_DEVICE_COMPILER_AVAILABLE: return ANSWER(1, &has_compiler, sizeof has_compiler);
     case CL_PLATFORM_ICD_SUFFIX_KHR: return ANSWER_TEXT(1, fake_option("suffix"));
     case CL_DEVICE_TYPE: return ANSWER(1, &object->type, sizeof object->type);
     case CL_DEVICE_DOUBLE_FP_CONFIG: return ANSWER(1, &fp64, sizeof fp64);

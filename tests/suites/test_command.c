@@ -154,6 +154,7 @@ TEST(crashes_and_hangs_are_survived_and_placed)
         {"fail=clBuildProgram,log=no \x1b[31mtarget", "build-failed", "| no \\x1b[31mtarget"},
         {"fail=clEnqueueNDRangeKernel", "run-failed", "clEnqueueNDRangeKernel returned CL_OUT_OF_RESOURCES"},
         {"wrong=1", "wrong-result", "item 7 is 158 instead of 157"},
+        {"compiler=none", "no-compiler", "has no compiler"},
         {"devices=-", "no-device", "has no device"},
         {"prints=1", "prints-at-start", "fake driver says hello"},
     };
@@ -189,6 +190,35 @@ TEST(one_gpu_behind_two_drivers_is_a_warning)
     expect_status(0);
     expect_diagnosis("same-gpu-twice", "the drivers one and two");
     assert_int_equal(occurrences(last.out, "same-gpu-twice"), 1);
+}
+
+TEST(one_gpu_is_also_known_by_its_pci_address)
+{
+    add_driver("one", "devices=g,bus=3");
+    add_driver("other", "devices=g,bus=4");
+    add_driver("two", "devices=g,bus=3");
+    clutch("doctor");
+    expect_diagnosis("same-gpu-twice", "the drivers one and two");
+    assert_int_equal(occurrences(last.out, "same-gpu-twice"), 1);
+}
+
+TEST(a_drivers_own_variable_that_hides_its_devices_is_named)
+{
+    add_driver("green", "devices=g,no_platform_with=CUDA_VISIBLE_DEVICES");
+    add_driver("red", "devices=g,no_device_with=GPU_DEVICE_ORDINAL,crash=clCreateContext");
+    set("CUDA_VISIBLE_DEVICES", target_is("windows") ? "-1" : ""); /* Windows has no empty variables */
+    set("GPU_DEVICE_ORDINAL", "9");
+    set("ZE_AFFINITY_MASK", "0");
+    clutch("doctor");
+    expect_status(1);
+    expect(last.out, "unset CUDA_VISIBLE_DEVICES  #");
+    expect(last.out, "unset GPU_DEVICE_ORDINAL  #");
+    expect_no(last.out, "clutch disable");
+
+    add_driver("green", "devices=-");
+    clutch("doctor");
+    expect_diagnosis("no-device", "\"green\" has no device");
+    expect_no(last.out, "CUDA_VISIBLE_DEVICES");
 }
 
 TEST(layers_are_listed_loaded_or_refused)

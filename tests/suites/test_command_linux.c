@@ -134,6 +134,18 @@ TEST(the_loader_of_a_program_or_library_is_identified)
     assert_int_not_equal(last.status, 0); /* ours refuses what the other would accept */
 }
 
+TEST(a_program_whose_loader_is_missing_is_told_so)
+{
+    put("gone.c", "int clFinish(void) { return 0; }");
+    put("use.c", "int clFinish(void); int main(void) { return clFinish(); }");
+    shell(
+        "cc -shared -fPIC gone.c -Wl,-soname,libOpenCL-0a1b.so.1 -o gone.so && cc use.c ./gone.so -o orphan");
+    expect_status(0);
+    clutch("doctor", "./orphan");
+    expect(last.out,
+           "[no-loader]\n  Cause: it needs libOpenCL-0a1b.so.1, which the dynamic linker does not find");
+}
+
 TEST(run_passes_on_the_exit_status_and_signals)
 {
     clutch("run", "--", "sh", "-c", "exit 37");

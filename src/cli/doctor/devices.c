@@ -69,17 +69,19 @@ void diagnose_devices(struct checkup *checkup)
     const struct seen_platform *platform;
     const struct seen_device *device;
     const struct seen_record *tried = NULL;
-    bool is_conflict = false;
+    bool is_explained = false;
     LIST_EACH (platform, &checkup->survey.platforms) {
         const struct seen_record *driver = platform->driver;
         if (!tried || driver != tried)
-            is_conflict = (!driver->device_count || driver->working_count < driver->device_count) &&
-                          diagnose_conflict(checkup, driver);
+            is_explained =
+                driver->device_count
+                    ? driver->working_count < driver->device_count && diagnose_conflict(checkup, driver)
+                    : diagnose_mask(checkup, driver) || diagnose_conflict(checkup, driver);
         tried = driver;
-        if (!platform->devices.count && !is_conflict)
+        if (!platform->devices.count && !is_explained)
             diagnose_emptiness(checkup, platform);
         LIST_EACH (device, &platform->devices) {
-            if (!device_works(device) && !is_conflict)
+            if (!device_works(device) && !is_explained)
                 diagnose_device(checkup, platform, device);
             diagnose_twins(checkup, platform, device);
         }

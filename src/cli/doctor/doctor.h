@@ -23,6 +23,7 @@ struct checkup {
     struct survey survey;
     struct list diagnoses, loader_uses;
     struct findings default_path; /* what would be found with no variable set; not started */
+    bool has_masked_gpu;
 };
 
 void diagnose(struct checkup *checkup, enum severity severity, const char *code, const char *subject,
@@ -35,6 +36,8 @@ void diagnose_records(struct checkup *checkup);
 void diagnose_devices(struct checkup *checkup);
 /* If the driver works alone, adds that it fails beside another, and gives true. */
 bool diagnose_conflict(struct checkup *checkup, const struct seen_record *seen);
+/* If a variable of its own is why the driver has no device, adds that, and gives true. */
+bool diagnose_mask(struct checkup *checkup, const struct seen_record *driver);
 
 /* These depend on the system: see cli/linux and cli/elsewhere. */
 /* Before the survey. Gives an error message, or NULL. Without a target, looks at the Python environment. */

@@ -114,6 +114,8 @@ static bool may_be_anothers_fault(clutch_verdict verdict)
 static void diagnose_problem(struct checkup *checkup, const struct seen_record *seen)
 {
     const clutch_record *record = &seen->record;
+    if (record->verdict == CLUTCH_NO_PLATFORM && diagnose_mask(checkup, seen))
+        return;
     if (record->kind == CLUTCH_KIND_DRIVER && may_be_anothers_fault(record->verdict) &&
         diagnose_conflict(checkup, seen))
         return;

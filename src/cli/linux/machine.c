@@ -108,6 +108,8 @@ static void check_gpu(struct checkup *checkup, const struct gpu_vendor *vendor)
 void diagnose_machine(struct checkup *checkup)
 {
     diagnose_stray_drivers(checkup);
+    if (checkup->has_masked_gpu) /* so its driver and its device nodes are in order */
+        return;
     if (!offers_gpu(&checkup->survey)) {
         check_nodes(checkup);
         for (size_t i = 0; i < COUNT_OF(vendors); i++)
