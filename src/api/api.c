@@ -1,5 +1,7 @@
 #include "api/api.h"
 
+#include <string.h>
+
 /* Strings are members of one struct and are found by offset: a table of pointers would cost a
  * relocation each, in size and at every start. */
 static const struct function_names {
@@ -28,8 +30,22 @@ const char *api_name(unsigned slot)
     return (const char *)&function_names + api_rows[slot].name;
 }
 
+unsigned api_version_number(const char *text)
+{
+    bool is_version = text[0] >= '1' && text[0] <= '9' && text[1] == '.' && text[2] >= '0' && text[2] <= '9';
+    return is_version ? (unsigned)((text[0] - '0') * 10 + text[2] - '0') : 0;
+}
+
+unsigned api_reported_version(const char *text)
+{
+    const size_t length = strlen("OpenCL ");
+    return strncmp(text, "OpenCL ", length) == 0 ? api_version_number(text + length) : 0;
+}
+
 unsigned api_slots_of_version(unsigned version)
 {
+    enum { OLDEST_VERSION = 10 };
+    version = version ? version : OLDEST_VERSION;
     unsigned count = API_SLOT_COUNT;
     while (count > SLOT_clGetExtensionFunctionAddress + 1 &&
            (api_rows[count - 1].linkage != LINKAGE_CORE || api_rows[count - 1].version > version))

@@ -131,7 +131,10 @@ extern const struct api_row api_rows[API_SLOT_COUNT];
 
 const char *api_name(unsigned slot);
 
-/* How many slots the table of a driver of this version (12 for OpenCL 1.2) must have. */
+/* "1.2..." is 12, and so is "OpenCL 1.2 ..." to the second; 0 if it is no version. */
+unsigned api_version_number(const char *text);
+unsigned api_reported_version(const char *text);
+/* How many slots the table of a driver of this version must have; for 0, as many as for OpenCL 1.0. */
 unsigned api_slots_of_version(unsigned version);
 
 /* "CL_INVALID_VALUE" and so on; "an unknown error" for a code without a name. */

@@ -14,7 +14,7 @@ typedef cl_int(CL_API_CALL *layer_init_with_properties)(cl_uint, const api_funct
                                                         const api_function **, const cl_properties *);
 typedef cl_int(CL_API_CALL *layer_deinit)(void);
 
-enum { OFFERED_SLOTS = API_SLOT_COUNT, GRACE_US = 20000 };
+enum { GRACE_US = 20000 };
 
 struct layer {
     const struct layer *below;
@@ -72,8 +72,8 @@ static bool initialise(struct finding *finding, struct layer *layer)
 
     const api_function *below = layers_top(), *offered = NULL;
     cl_uint count = 0;
-    cl_int status = is_old_style ? old_style(OFFERED_SLOTS, below, &count, &offered)
-                                 : new_style(OFFERED_SLOTS, below, &count, &offered, NULL);
+    cl_int status = is_old_style ? old_style(API_SLOT_COUNT, below, &count, &offered)
+                                 : new_style(API_SLOT_COUNT, below, &count, &offered, NULL);
     if (status != CL_SUCCESS)
         return finding_decide(finding, CLUTCH_BAD_LAYER, "%s returned %s (%d)",
                               is_old_style ? "clInitLayer" : "clInitLayerWithProperties",

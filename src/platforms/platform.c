@@ -4,7 +4,7 @@
 #include "base/keep.h"
 #include "report/log.h"
 
-enum { LONGEST_STRING = 1024 * 1024, OLDEST_VERSION = 10 };
+enum { LONGEST_STRING = 1024 * 1024 };
 
 static const char no_memory[] = "there was no memory for its platform";
 
@@ -45,16 +45,6 @@ cl_int platform_device_ids(const struct platform *platform, cl_device_type type,
                 : CL_INVALID_OPERATION;
 }
 
-/* "OpenCL 1.2 ..." is 12. */
-static unsigned parse_version(const char *text)
-{
-    if (!starts_with(text, "OpenCL "))
-        return OLDEST_VERSION;
-    text += strlen("OpenCL ");
-    bool is_valid = text[0] >= '1' && text[0] <= '9' && text[1] == '.' && text[2] >= '0' && text[2] <= '9';
-    return is_valid ? (unsigned)((text[0] - '0') * 10 + (text[2] - '0')) : OLDEST_VERSION;
-}
-
 /* These functions give NULL if all is well, and otherwise the reason. */
 
 static const char *read_identity(struct platform *platform, unsigned *version)
@@ -72,7 +62,7 @@ static const char *read_identity(struct platform *platform, unsigned *version)
     }
     if (!fault) {
         read_string(platform, CL_PLATFORM_VERSION, &text);
-        *version = parse_version(text.data);
+        *version = api_reported_version(text.data);
         read_string(platform, CL_PLATFORM_ICD_SUFFIX_KHR, &text); /* a suffix is optional */
         platform->suffix = keep_string(text.data);
     }
@@ -88,7 +78,7 @@ static const char *set_up_icd1(struct platform *platform, const api_function *en
         (api_clGetPlatformInfo)(get_info ? get_info : driver_function(driver, "clGetPlatformInfo"));
     if (!platform->get_info)
         return "it has no clGetPlatformInfo";
-    unsigned version = OLDEST_VERSION;
+    unsigned version = 0;
     const char *fault = read_identity(platform, &version);
     if (fault)
         return fault;

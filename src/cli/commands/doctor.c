@@ -1,6 +1,7 @@
 /* clutch doctor and clutch list. */
 #include "cli/doctor/doctor.h"
 
+#include "api/api.h"
 #include "cli/commands/commands.h"
 
 #include <stdlib.h>
@@ -19,25 +20,17 @@ bool take_timeout(char ***arguments, unsigned *seconds)
     return true;
 }
 
-/* "1.2..." is 12; 0 if it is no version. */
-static unsigned version_number(const char *text)
-{
-    bool is_version = text[0] >= '1' && text[0] <= '9' && text[1] == '.' && text[2] >= '0' && text[2] <= '9';
-    return is_version ? (unsigned)((text[0] - '0') * 10 + text[2] - '0') : 0;
-}
-
 static bool is_requirement(struct span word)
 {
     return span_is(word, "gpu") || span_is(word, "cpu") || span_is(word, "accelerator") ||
-           span_is(word, "fp64") || (word.length == strlen("3.0") && version_number(word.start));
+           span_is(word, "fp64") || (word.length == strlen("3.0") && api_version_number(word.start));
 }
 
 static bool meets(const struct seen_device *device, const char *requirements)
 {
-    unsigned version =
-        starts_with(device->version, "OpenCL ") ? version_number(device->version + strlen("OpenCL ")) : 0;
+    unsigned version = api_reported_version(device->version);
     for (struct span word; span_next_word(&requirements, &word);) {
-        unsigned needed = version_number(word.start);
+        unsigned needed = api_version_number(word.start);
         if (needed                  ? version < needed
             : span_is(word, "fp64") ? !device->has_fp64
                                     : !span_is(word, device->type))
