@@ -21,7 +21,10 @@ def pocl_queue():
 def platforms():
     import pyopencl as cl
 
-    print("platforms:", "; ".join(p.name for p in cl.get_platforms()) + ".")
+    try:
+        print("platforms:", "; ".join(p.name for p in cl.get_platforms()) + ".")
+    except cl.LogicError as error:
+        print(f"platforms: error {error.code}.")
 
 
 def kernel():
