@@ -221,6 +221,15 @@ TEST(a_drivers_own_variable_that_hides_its_devices_is_named)
     expect_no(last.out, "CUDA_VISIBLE_DEVICES");
 }
 
+TEST(a_file_is_not_called_needless_because_a_variable_names_its_library)
+{
+    add_driver("good", "");
+    set("OCL_ICD_FILENAMES", "@/lib/good.so");
+    clutch("doctor");
+    expect(last.out, "good.icd: duplicate");
+    expect_no(last.out, "[duplicate]");
+}
+
 TEST(layers_are_listed_loaded_or_refused)
 {
     add_driver("good", "");

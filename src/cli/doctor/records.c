@@ -130,12 +130,24 @@ static void diagnose_problem(struct checkup *checkup, const struct seen_record *
     diagnose(checkup, PROBLEM, advice.code, record_label(record), advice.cause, advice.fix);
 }
 
+/* If it was first named by a variable, its file is still needed wherever that is not set. */
+static bool is_second_file(const struct checkup *checkup, const struct seen_record *seen)
+{
+    const struct seen_record *first;
+    LIST_EACH (first, &checkup->survey.records)
+        if (first->record.verdict == CLUTCH_LOADED &&
+            os_file_stamp(first->file) == os_file_stamp(seen->file) && is_variable(first->record.origin) &&
+            strcmp(first->record.origin, seen->record.origin) != 0)
+            return false;
+    return os_file_kind(seen->record.path) == OS_REGULAR;
+}
+
 /* What is skipped by design is worth a word if it is a surprise, or if nothing else works. */
 static void diagnose_skip(struct checkup *checkup, const struct seen_record *seen, bool has_device)
 {
     const clutch_record *record = &seen->record;
     const char *fix = NULL;
-    if (record->verdict == CLUTCH_DUPLICATE && *record->path && os_file_kind(record->path) == OS_REGULAR)
+    if (record->verdict == CLUTCH_DUPLICATE && is_second_file(checkup, seen))
         fix = keep_format("rm %s  # other loaders may list the platform twice", quoted(record->path));
     else if (record->verdict == CLUTCH_HIDDEN && !has_device && os_file_kind(record->path) == OS_REGULAR)
         fix = keep_format("export OCL_ICD_VENDORS=%s", quoted(record->path));
