@@ -8,6 +8,7 @@ medians of interleaved runs, and compare only within one run.
 import argparse
 import glob
 import os
+import random
 import re
 import shlex
 import shutil
@@ -78,9 +79,10 @@ class Bench:
 
     def medians(self, rounds: int, jobs: Mapping[str, Callable[[], list[float]]]) -> dict[str, list[float]]:
         samples: dict[str, list[list[float]]] = {name: [] for name in jobs}
+        shuffler = random.Random(0)  # what ran just before leaves its mark in the caches
         for _ in range(rounds):
-            for name, job in jobs.items():
-                samples[name].append(job())
+            for name in shuffler.sample(list(jobs), len(jobs)):
+                samples[name].append(jobs[name]())
         return {
             name: [statistics.median(column) for column in zip(*rows, strict=True)]
             for name, rows in samples.items()
@@ -112,23 +114,23 @@ def times(bench: Bench) -> None:
     env, _ = bench.install([1])
     rows = {}
     for name, extra, count in (
-        ("off", {}, 20_000_000),
-        ("`OCL_ICD_DEBUG=4`, stderr in a file", {"OCL_ICD_DEBUG": "4"}, 40_000),
+        ("off", {}, 10_000_000),
+        ("`OCL_ICD_DEBUG=4`, stderr in a file", {"OCL_ICD_DEBUG": "4"}, 20_000),
     ):
         jobs = {
             label: partial(bench.run, {**env, **extra}, "call", loader, 0, count)
             for label, loader in bench.loaders.items()
         }
-        rows[name] = [f"{found[0]:.1f}" for found in bench.medians(9, jobs).values()]
+        rows[name] = [f"{found[0]:.1f}" for found in bench.medians(61, jobs).values()]
     direct = bench.medians(
-        9, {"": partial(bench.run, env, "call", bench.loaders["Clutch"], 0, 20_000_000, "direct")}
+        61, {"": partial(bench.run, env, "call", bench.loaders["Clutch"], 0, 10_000_000, "direct")}
     )
     print_table(f"ns a call (the driver alone: {direct[''][0]:.1f})", list(bench.loaders), rows)
 
 
 def start(bench: Bench) -> None:
     rows = {}
-    for count, rounds in ((1, 301), (10, 201), (100, 61), (1000, 7)):
+    for count, rounds in ((1, 1001), (10, 601), (100, 301), (1000, 15)):
         env, drivers = bench.install([1] * count)
         jobs = {label: partial(bench.run, env, "start", loader) for label, loader in bench.loaders.items()}
         jobs["probe"] = partial(bench.run, {**env, "OCL_ICD_PROBE": "1"}, "start", bench.loaders["Clutch"])
@@ -159,12 +161,12 @@ def real(bench: Bench) -> None:
     rows = {}
     for name, scale, verb, extra in (
         ("first `clGetPlatformIDs`, ms", 1e6, "start", []),
-        ("`clGetDeviceInfo`, ns", 1, "query", [20_000_000]),
+        ("`clGetDeviceInfo`, ns", 1, "query", [10_000_000]),
     ):
         jobs = {
             label: partial(bench.run, env, verb, loader, *extra) for label, loader in bench.loaders.items()
         }
-        rows[name] = [f"{found[0] / scale:.2f}" for found in bench.medians(9, jobs).values()]
+        rows[name] = [f"{found[0] / scale:.2f}" for found in bench.medians(15, jobs).values()]
     print_table("real driver", list(bench.loaders), rows)
 
 
