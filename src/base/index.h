@@ -11,7 +11,7 @@ enum index_space {
     INDEX_NAME,     /* driver name -> the record that hides later files */
     INDEX_DISABLED, /* driver name -> the record of the file that `clutch disable` wrote */
     INDEX_SONAME,   /* SONAME -> the record of the driver that has it */
-    INDEX_LIBRARY,  /* address of an entry point -> the record of the library */
+    INDEX_LIBRARY,  /* start of its first segment -> the record of the library */
     INDEX_PLATFORM, /* handle -> struct platform */
     INDEX_TABLE,    /* dispatch table -> struct table */
 };

@@ -34,9 +34,9 @@ static uint64_t volume(const struct call *call, unsigned region_parameter)
 static uint64_t image_bytes(const struct call *call, unsigned image_parameter, unsigned region_parameter)
 {
     size_t pixel = 0;
+    api_clGetImageInfo ask = BELOW(clGetImageInfo);
     if (volume(call, region_parameter))
-        BELOW(clGetImageInfo)
-    (call_pointer(call, image_parameter), CL_IMAGE_ELEMENT_SIZE, sizeof pixel, &pixel, NULL);
+        ask(call_pointer(call, image_parameter), CL_IMAGE_ELEMENT_SIZE, sizeof pixel, &pixel, NULL);
     return pixel ? pixel * volume(call, region_parameter) : 0;
 }
 
