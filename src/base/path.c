@@ -35,7 +35,7 @@ const char *path_join(const char *folder, const char *name)
     char *path = keep_bytes(length + 1 + name_size);
     if (!path)
         return "";
-    memcpy(path, folder, length);
+    memcpy(path, folder, length + 1);
     if (!is_separator(folder[length - 1])) /* as the folder has it */
         path[length++] = os_path_separator == '\\' && strchr(folder, '\\') ? '\\' : '/';
     memcpy(path + length, name, name_size);
