@@ -44,8 +44,6 @@ unsigned api_reported_version(const char *text)
 
 unsigned api_slots_of_version(unsigned version)
 {
-    enum { OLDEST_VERSION = 10 };
-    version = version ? version : OLDEST_VERSION;
     unsigned count = API_SLOT_COUNT;
     while (count > SLOT_clGetExtensionFunctionAddress + 1 &&
            (api_rows[count - 1].linkage != LINKAGE_CORE || api_rows[count - 1].version > version))

@@ -10,16 +10,6 @@ enum { SMALLEST_PAGE = 4096, NEWEST_VERSION = 31 };
 
 static struct list tables;
 
-static enum slot_state state_of(const struct table *table, unsigned slot)
-{
-    return (enum slot_state)(table->states[slot / 4] >> slot % 4 * 2 & 3);
-}
-
-static void set_state(struct table *table, unsigned slot, enum slot_state state)
-{
-    table->states[slot / 4] ^= (uint8_t)((state_of(table, slot) ^ state) << slot % 4 * 2);
-}
-
 static bool is_code(const struct driver *driver, api_function function)
 {
     struct os_module module;
@@ -59,7 +49,7 @@ static bool replace(struct table *table, unsigned slot, api_function function)
     if (!table->functions)
         return false;
     table->functions[slot] = function;
-    set_state(table, slot, SLOT_REPLACED);
+    table->states[slot] = SLOT_REPLACED;
     return true;
 }
 
@@ -68,9 +58,9 @@ static bool judge_slot(struct table *table, unsigned slot)
     api_function entry = read_slot(table->entries, slot);
     api_function meant = library_unbind(&table->driver->library, api_name(slot), entry);
     if (!entry)
-        set_state(table, slot, SLOT_EMPTY);
+        table->states[slot] = SLOT_EMPTY;
     else if (!meant || (slot >= table->trusted_count && !is_code(table->driver, meant)))
-        set_state(table, slot, SLOT_UNUSABLE);
+        table->states[slot] = SLOT_UNUSABLE;
     else if (meant != entry)
         return replace(table, slot, meant);
     return true;
@@ -94,7 +84,7 @@ static bool judge_slots(struct table *table, unsigned count)
          slot++) {
         if (!judge_slot(table, slot))
             return false;
-        if (state_of(table, slot) != SLOT_PROVIDED)
+        if (table->states[slot] != SLOT_PROVIDED)
             gates_require(slot, TIER_CHECKED);
     }
     return true;
@@ -132,12 +122,12 @@ const struct table *table_of_icd1(const struct driver *driver, const api_functio
     if (version < NEWEST_VERSION && readable > SLOT_clGetKernelSuggestedLocalWorkSize)
         readable = SLOT_clGetKernelSuggestedLocalWorkSize;
     for (unsigned slot = readable; slot < API_SLOT_COUNT; slot++) {
-        set_state(table, slot, SLOT_UNUSABLE);
+        table->states[slot] = SLOT_UNUSABLE;
         gates_require(slot, TIER_CHECKED);
     }
     if (!judge_slots(table, readable))
         return NULL;
-    if (state_of(table, SLOT_clGetPlatformInfo) != SLOT_PROVIDED &&
+    if (table->states[SLOT_clGetPlatformInfo] != SLOT_PROVIDED &&
         !replace(table, SLOT_clGetPlatformInfo, (api_function)platform_info))
         return NULL;
     return enrol(table);
@@ -157,7 +147,7 @@ const struct table *table_of_icd2(const struct driver *driver, cl_platform_id pl
         api_function function =
             library_unbind(&driver->library, api_name(slot), (api_function)look_up(platform, api_name(slot)));
         table->functions[slot] = function ? function : dispatch_missing[slot];
-        set_state(table, slot, function ? SLOT_PROVIDED : SLOT_UNUSABLE);
+        table->states[slot] = function ? SLOT_PROVIDED : SLOT_UNUSABLE;
         /* Another loader may put in dispatch data whose stubs go away when it is unloaded, or that
          * ends before OpenCL 3.1. */
         if (!function || slot >= SLOT_clGetKernelSuggestedLocalWorkSize)
@@ -173,12 +163,12 @@ static api_function resolve_icd2(const struct table *newest, const struct api_ob
     const struct table *agreed = newest;
     for (const struct table *table = newest; table; table = table->sibling) {
         if (object->dispatch_data == table->functions)
-            return state_of(table, slot) == SLOT_PROVIDED ? table->functions[slot] : NULL;
+            return table->states[slot] == SLOT_PROVIDED ? table->functions[slot] : NULL;
         if (table->functions[slot] != newest->functions[slot])
             agreed = NULL;
     }
     if (agreed) /* the data is another loader's, but all of the driver's platforms do the same here */
-        return state_of(agreed, slot) == SLOT_PROVIDED ? agreed->functions[slot] : NULL;
+        return agreed->states[slot] == SLOT_PROVIDED ? agreed->functions[slot] : NULL;
     return object->dispatch_data && slot < SLOT_clGetKernelSuggestedLocalWorkSize
                ? object->dispatch_data[slot]
                : NULL;
@@ -220,7 +210,7 @@ api_function table_resolve(const struct api_object *object, unsigned slot)
         return resolve_icd2(table, object, slot);
     if (!table)
         return resolve_unknown(object->dispatch, slot);
-    switch (state_of(table, slot)) {
+    switch (table->states[slot]) {
     case SLOT_PROVIDED: return read_slot(table->entries, slot);
     case SLOT_REPLACED: return table->functions[slot];
     case SLOT_EMPTY: return read_slot(table->entries, slot) ? resolve_unknown(table->entries, slot) : NULL;
@@ -235,7 +225,7 @@ static void log_slots(const struct table *table, const char *platform_name, cons
     text_init(&names);
     for (unsigned slot = 0, count = 0; slot < API_SLOT_COUNT; slot++) {
         bool is_the_loaders = slot == SLOT_clGetPlatformIDs || slot == SLOT_clUnloadCompiler;
-        if (!is_the_loaders && states >> state_of(table, slot) & 1)
+        if (!is_the_loaders && states >> table->states[slot] & 1)
             text_format(&names, "%s%s", count++ ? " " : "", api_name(slot));
         if (count == NAMES_A_LINE || (count && slot == API_SLOT_COUNT - 1)) {
             const char *driver = table->driver->finding->record.name;

@@ -20,7 +20,7 @@ struct table {
     /* For ICD2, the dispatch data: every slot is filled, and it never moves. For ICD1, NULL until a
      * slot is replaced. */
     api_function *functions;
-    uint8_t states[(API_SLOT_COUNT + 3) / 4]; /* two bits each */
+    uint8_t states[API_SLOT_COUNT];
 };
 
 /* Both give NULL if memory runs out. `version` is 12 for OpenCL 1.2. */
