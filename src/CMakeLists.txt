@@ -31,7 +31,7 @@ endif()
 set(CLUTCH_VENDOR_FOLDERS "${vendor_folders}" CACHE STRING "The system's folders of .icd files")
 set(CLUTCH_LAYER_FOLDERS "${layer_folders}" CACHE STRING "The system's folders of .lay files")
 
-add_library(clutch_core OBJECT ${start_sources} ${system_sources} ${stubs} ${trace_sources})
+add_library(clutch_core OBJECT ${start_sources} ${system_sources} ${stubs} stubs/by_name.c ${trace_sources})
 target_link_libraries(clutch_core PUBLIC clutch_flags ${system_libraries})
 foreach(kind VENDOR LAYER)
   list(JOIN CLUTCH_${kind}_FOLDERS "\",\"" folders)

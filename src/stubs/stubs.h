@@ -11,6 +11,10 @@
 /* What a look-up by name hands out for an extension function. Like an export it passes through the
  * tracer and the layers, but a program's own function of the same name cannot take it over. */
 api_function stub_by_name(unsigned slot);
+/* Where that leads. Only the extensions' need to be defined. */
+#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
+    HIDDEN type CL_API_CALL by_name_##name(API_PARAMETERS(__VA_ARGS__));
+#include "api/functions.h"
 
 /* For `dispatch_entries` alone. The first sees every call; the second does as little as it can for
  * a call that succeeds. Both go on to `trace_below`. */

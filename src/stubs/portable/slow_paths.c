@@ -18,7 +18,7 @@
 
 #define BY_NAME_CORE(...)
 #define BY_NAME_GL(slot, name, type, ...)                                        \
-    static type CL_API_CALL by_name_##name(API_PARAMETERS(__VA_ARGS__))          \
+    type CL_API_CALL by_name_##name(API_PARAMETERS(__VA_ARGS__))                 \
     {                                                                            \
         return ((api_##name)dispatch_entries[slot])(API_ARGUMENTS(__VA_ARGS__)); \
     }
@@ -40,19 +40,3 @@ _Atomic api_function dispatch_entries[] = {
 #define API_FUNCTION(slot, name, ...) (api_function) first_##name,
 #include "api/functions.h"
 };
-
-#define CASE_CORE(slot, name)
-#define CASE_GL(slot, name) \
-    case slot:              \
-        return (api_function)by_name_##name;
-#define CASE_EXT CASE_GL
-#define CASE_D3D CASE_GL
-
-api_function stub_by_name(unsigned slot)
-{
-    switch (slot) {
-#define API_FUNCTION(slot, name, version, linkage, ...) CASE_##linkage(slot, name)
-#include "api/functions.h"
-    default: return NULL;
-    }
-}

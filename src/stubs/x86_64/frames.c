@@ -24,8 +24,6 @@ typedef uint64_t (*any_function)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_
 #define DECLARE_WATCHERS(count) HIDDEN void watch_status_##count(void), watch_errcode_##count(void);
 EACH_COUNT(DECLARE_WATCHERS)
 HIDDEN void routine_first(void), routine_trace(void), watch_pointer_4(void);
-#define API_FUNCTION(slot, name, ...) HIDDEN void outer_##name(void);
-#include "api/functions.h"
 
 _Atomic api_function dispatch_entries[] = {[0 ... API_SLOT_COUNT - 1] = routine_first};
 
@@ -94,22 +92,6 @@ HIDDEN uint64_t frame_failed(uint64_t result, const uint64_t *saved, unsigned re
         call.words[last] = (uintptr_t)&saved[register_count + 1];
     call_failed(&call, slot, caller->return_address, result);
     return result;
-}
-
-#define CASE_CORE(slot, name)
-#define CASE_GL(slot, name) \
-    case slot:              \
-        return outer_##name;
-#define CASE_EXT CASE_GL
-#define CASE_D3D CASE_GL
-
-api_function stub_by_name(unsigned slot)
-{
-    switch (slot) {
-#define API_FUNCTION(slot, name, version, linkage, ...) CASE_##linkage(slot, name)
-#include "api/functions.h"
-    default: return NULL;
-    }
 }
 
 api_function stub_tracing(unsigned slot)

@@ -43,10 +43,10 @@
 .endm
 
 .macro stubs slot, name, linkage, route
-    .hidden outer_\name
-    .globl outer_\name
+    .hidden by_name_\name
+    .globl by_name_\name
     .p2align 5
-outer_\name:
+by_name_\name:
 .ifc \linkage, D3D
     _CET_ENDBR
 .else
