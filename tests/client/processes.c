@@ -39,22 +39,25 @@ static void *start_loader(void *unused)
     return unused;
 }
 
-SCENARIO(fork_during)
+static pthread_t thread_inside_discovery(void)
 {
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, start_loader, NULL) == 0);
     while (access("starting", F_OK) != 0)
         usleep(1000);
+    return thread;
+}
+
+SCENARIO(fork_during)
+{
+    pthread_t thread = thread_inside_discovery();
     in_child(list_platforms);
     pthread_join(thread, NULL);
 }
 
 SCENARIO(cancel_during)
 {
-    pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, start_loader, NULL) == 0);
-    while (access("starting", F_OK) != 0)
-        usleep(1000);
+    pthread_t thread = thread_inside_discovery();
     pthread_cancel(thread);
     pthread_join(thread, NULL);
     list_platforms();

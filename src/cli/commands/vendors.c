@@ -126,24 +126,26 @@ int command_add(char **arguments)
     return write_user_file(&file, false, library);
 }
 
-int command_disable(char **arguments)
+static const char *take_driver_name(const char *command, char **arguments)
 {
     if (!arguments[0] || arguments[1] || *arguments[0] == '-')
-        return usage_error("disable needs one driver's name");
+        exit(usage_error("%s needs one driver's name", command));
     const char *name = known_name(arguments[0]);
     if (!name)
-        return fail("no driver is named %s; `clutch doctor` lists them", quoted(arguments[0]));
+        exit(fail("no driver is named %s; `clutch doctor` lists them", quoted(arguments[0])));
+    return name;
+}
+
+int command_disable(char **arguments)
+{
+    const char *name = take_driver_name("disable", arguments);
     struct user_file file = read_user_file(name);
     return write_user_file(&file, true, file.library);
 }
 
 int command_enable(char **arguments)
 {
-    if (!arguments[0] || arguments[1] || *arguments[0] == '-')
-        return usage_error("enable needs one driver's name");
-    const char *name = known_name(arguments[0]);
-    if (!name)
-        return fail("no driver is named %s; `clutch doctor` lists them", quoted(arguments[0]));
+    const char *name = take_driver_name("enable", arguments);
     struct user_file file = read_user_file(name);
     if (file.state == ABSENT || file.state == ADDED) {
         printf("%s is not disabled\n", printable(name));

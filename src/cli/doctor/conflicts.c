@@ -13,18 +13,6 @@ static bool was_started(const struct seen_record *seen)
            (verdict == CLUTCH_LOADED || verdict == CLUTCH_NO_PLATFORM || verdict == CLUTCH_BAD_PLATFORM);
 }
 
-/* `second` may be NULL. */
-static struct survey try_in_order(const struct checkup *checkup, const struct seen_record *first,
-                                  const struct seen_record *second)
-{
-    struct survey_plan plan = {
-        .loader = checkup->plan.loader, .tests_kernels = true, .limit_s = checkup->plan.limit_s};
-    list_append(&plan.words, keep_format("only=%d", first->id));
-    if (second)
-        list_append(&plan.words, keep_format("only=%d", second->id));
-    return survey_take(&plan);
-}
-
 static const char *symptom(const struct survey *survey, const struct seen_record *seen)
 {
     const struct seen_platform *platform;
@@ -41,10 +29,10 @@ static bool diagnose_pair(struct checkup *checkup, const struct seen_record *vic
 {
     const struct seen_record *first = victim->id < other->id ? victim : other,
                              *second = first == victim ? other : victim;
-    struct survey as_found = try_in_order(checkup, first, second);
+    struct survey as_found = survey_only(&checkup->plan, true, first, second);
     if (is_healthy(survey_record(&as_found, victim->id)))
         return false;
-    struct survey reversed = try_in_order(checkup, second, first);
+    struct survey reversed = survey_only(&checkup->plan, true, second, first);
     const struct seen_record *other_reversed = survey_record(&reversed, other->id);
     bool order_helps = is_healthy(survey_record(&reversed, victim->id)) && other_reversed &&
                        other_reversed->record.verdict == other->record.verdict &&
@@ -76,7 +64,7 @@ bool diagnose_conflict(struct checkup *checkup, const struct seen_record *seen)
             (was_started(other) || (other->record.kind == CLUTCH_KIND_LAYER && !other->record.is_problem));
     if (!has_company)
         return false;
-    struct survey alone = try_in_order(checkup, seen, NULL);
+    struct survey alone = survey_only(&checkup->plan, true, seen, NULL);
     if (!is_healthy(survey_record(&alone, seen->id)))
         return false;
     LIST_EACH (other, &checkup->survey.records)

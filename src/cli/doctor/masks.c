@@ -16,9 +16,7 @@ static void note_value(const char *assignment)
 /* No kernel is run, since a hidden device may be someone else's. */
 static bool lists_a_device(const struct checkup *checkup, const struct seen_record *driver)
 {
-    struct survey_plan plan = {.loader = checkup->plan.loader, .limit_s = checkup->plan.limit_s};
-    list_append(&plan.words, keep_format("only=%d", driver->id));
-    struct survey survey = survey_take(&plan);
+    struct survey survey = survey_only(&checkup->plan, false, driver, NULL);
     const struct seen_record *seen = survey_record(&survey, driver->id);
     return seen && seen->device_count;
 }

@@ -100,3 +100,14 @@ struct survey survey_take(const struct survey_plan *plan)
                                      : keep_format("spare=%d:%d", transcript->id, transcript->device));
     }
 }
+
+struct survey survey_only(const struct survey_plan *like, bool tests_kernels, const struct seen_record *first,
+                          const struct seen_record *second)
+{
+    struct survey_plan plan = {
+        .loader = like->loader, .tests_kernels = tests_kernels, .limit_s = like->limit_s};
+    list_append(&plan.words, keep_format("only=%d", first->id));
+    if (second)
+        list_append(&plan.words, keep_format("only=%d", second->id));
+    return survey_take(&plan);
+}

@@ -40,6 +40,9 @@ struct survey_plan {
 
 /* Runs children until one gets through, each without what ended the one before. */
 struct survey survey_take(const struct survey_plan *plan);
+/* Starts just these drivers of an earlier survey, in this order. `second` may be NULL. */
+struct survey survey_only(const struct survey_plan *like, bool tests_kernels, const struct seen_record *first,
+                          const struct seen_record *second);
 
 struct seen_record *survey_record(const struct survey *survey, int id);
 bool device_works(const struct seen_device *device);
