@@ -45,9 +45,12 @@ static bool add(enum index_space space, uint32_t hash, const void *key, const vo
     return true;
 }
 
-static void *find(enum index_space space, uint32_t hash, const void *key, bool is_name)
+/* Inline, since the checked path looks up an address on every call. */
+__attribute__((always_inline)) static inline void *find(enum index_space space, uint32_t hash,
+                                                        const void *key, bool is_name)
 {
-    for (const struct entry *entry = buckets ? buckets[hash >> (32 - BUCKET_BITS)] : NULL; entry;
+    bucket *table = buckets;
+    for (const struct entry *entry = table ? table[hash >> (32 - BUCKET_BITS)] : NULL; entry;
          entry = entry->next)
         if (entry->hash == hash && entry->space == space &&
             (is_name ? strcmp(key, entry->key) == 0 : key == entry->key))
