@@ -1,10 +1,9 @@
 # What the first call runs is linked side by side, and before the tracer, so that it takes few page faults.
 file(GLOB start_sources CONFIGURE_DEPENDS
-  api/*.c base/*.c settings/*.c report/*.c search/*.c icd/*.c drivers/*.c platforms/*.c layers/*.c loader/*.c
-  dispatch/*.c)
-file(GLOB trace_sources CONFIGURE_DEPENDS trace/*.c)
+  api/*.c base/*.c os/*.c record/*.c config/*.c discover/*.c dispatch/*.c loader/*.c)
+file(GLOB trace_sources CONFIGURE_DEPENDS tools/*.c)
 
-file(GLOB stubs CONFIGURE_DEPENDS stubs/portable/*.c)
+file(GLOB stubs CONFIGURE_DEPENDS dispatch/portable/*.c)
 set(system_libraries "")
 set(layer_folders /etc/OpenCL/layers)
 set(tries_nvidia 0)
@@ -21,17 +20,17 @@ else()
   set(tries_nvidia ${CLUTCH_BUILT_IN_NVIDIA})
   if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND NOT CLUTCH_PORTABLE_DISPATCH)
     if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-      set(stubs stubs/x86_64/frames.c stubs/x86_64/stubs.S)
+      set(stubs dispatch/x86_64/frames.c dispatch/x86_64/stubs.S)
     elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
       list(FILTER stubs EXCLUDE REGEX "/gates\\.c$")
-      list(APPEND stubs stubs/aarch64/gates.S)
+      list(APPEND stubs dispatch/aarch64/gates.S)
     endif()
   endif()
 endif()
 set(CLUTCH_VENDOR_FOLDERS "${vendor_folders}" CACHE STRING "The system's folders of .icd files")
 set(CLUTCH_LAYER_FOLDERS "${layer_folders}" CACHE STRING "The system's folders of .lay files")
 
-add_library(clutch_core OBJECT ${start_sources} ${system_sources} ${stubs} stubs/by_name.c ${trace_sources})
+add_library(clutch_core OBJECT ${start_sources} ${system_sources} ${stubs} ${trace_sources})
 target_link_libraries(clutch_core PUBLIC clutch_flags ${system_libraries})
 foreach(kind VENDOR LAYER)
   list(JOIN CLUTCH_${kind}_FOLDERS "\",\"" folders)
@@ -40,8 +39,8 @@ endforeach()
 target_compile_definitions(clutch_core PRIVATE CLUTCH_BUILT_IN_NVIDIA=$<BOOL:${tries_nvidia}>)
 # Most of the library runs once, so its size counts for more than its speed.
 target_compile_options(clutch_core PRIVATE $<$<CONFIG:Release>:-Os> -ffunction-sections)
-set_source_files_properties(base/digits.c base/text.c base/escape.c report/log.c stubs/x86_64/frames.c
-  trace/call.c trace/lifetimes.c trace/line.c trace/objects.c trace/values.c
+set_source_files_properties(base/digits.c base/text.c base/escape.c record/log.c dispatch/x86_64/frames.c
+  tools/call.c tools/lifetimes.c tools/line.c tools/objects.c tools/values.c
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 # Its 150 stubs call nothing that could unwind, and their tables would be larger than their code.
 set_source_files_properties(dispatch/checked.c PROPERTIES COMPILE_OPTIONS -fno-asynchronous-unwind-tables)
@@ -50,10 +49,10 @@ set(tail_calls -Os)
 if(CLUTCH_SANITIZE MATCHES "thread" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
   list(APPEND tail_calls --param=tsan-instrument-func-entry-exit=0)
 endif()
-set_source_files_properties(stubs/portable/gates.c stubs/portable/slow_paths.c
+set_source_files_properties(dispatch/portable/gates.c dispatch/portable/slow_paths.c
   PROPERTIES COMPILE_OPTIONS "${tail_calls}")
 # As C, so that they get the same flags: branch protection above all.
-set_source_files_properties(stubs/x86_64/stubs.S stubs/aarch64/gates.S
+set_source_files_properties(dispatch/x86_64/stubs.S dispatch/aarch64/gates.S
   PROPERTIES LANGUAGE C COMPILE_OPTIONS "-x;assembler-with-cpp")
 
 add_library(OpenCL SHARED $<TARGET_OBJECTS:clutch_core>)

@@ -4,9 +4,9 @@
 
 #include "base/keep.h"
 #include "base/list.h"
-#include "base/path.h"
 #include "base/span.h"
 #include "cli/system/system.h"
+#include "os/path.h"
 
 enum exit_status { EXIT_FINE, EXIT_FAILED, EXIT_USAGE };
 

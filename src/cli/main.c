@@ -1,6 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/examine/messages.h"
-#include "settings/settings.h"
+#include "config/settings.h"
 
 static const struct command {
     const char *name;

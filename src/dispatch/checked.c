@@ -1,6 +1,6 @@
 /* The checked path, and the stubs for calls that cannot reach a driver. */
+#include "discover/listing.h"
 #include "dispatch/dispatch.h"
-#include "platforms/listing.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 

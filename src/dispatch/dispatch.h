@@ -9,8 +9,8 @@
  *
  * A gate is the highest address that may not pass. One page, when it is open, so that the same
  * comparison stops NULL. */
-#ifndef CLUTCH_DISPATCH_H
-#define CLUTCH_DISPATCH_H
+#ifndef CLUTCH_DISPATCH_DISPATCH_H
+#define CLUTCH_DISPATCH_DISPATCH_H
 
 #include "api/api.h"
 

@@ -1,11 +1,11 @@
 /* Finding functions by name. */
 #include "base/index.h"
 #include "base/span.h"
+#include "discover/listing.h"
 #include "dispatch/dispatch.h"
+#include "dispatch/stubs.h"
 #include "loader/startup.h"
-#include "platforms/listing.h"
-#include "report/report.h"
-#include "stubs/stubs.h"
+#include "record/report.h"
 
 static unsigned extension_slot(const char *name)
 {

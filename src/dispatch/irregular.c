@@ -1,9 +1,9 @@
 /* The functions whose first argument does not simply select the driver. */
 #include "base/index.h"
 #include "base/keep.h"
+#include "discover/listing.h"
+#include "discover/visible.h"
 #include "dispatch/dispatch.h"
-#include "platforms/listing.h"
-#include "platforms/visible.h"
 
 #include <stdlib.h>
 

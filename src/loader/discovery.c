@@ -2,14 +2,14 @@
 
 #include "base/index.h"
 #include "base/keep.h"
-#include "drivers/stage.h"
-#include "layers/layers.h"
+#include "discover/home.h"
+#include "discover/listing.h"
+#include "discover/search.h"
+#include "discover/stage.h"
+#include "loader/layers.h"
 #include "loader/probe.h"
-#include "platforms/listing.h"
-#include "report/log.h"
-#include "report/report.h"
-#include "search/home.h"
-#include "search/search.h"
+#include "record/log.h"
+#include "record/report.h"
 
 void (*discovery_reviewer)(struct findings *findings);
 

@@ -2,7 +2,7 @@
 #ifndef CLUTCH_LOADER_DISCOVERY_H
 #define CLUTCH_LOADER_DISCOVERY_H
 
-#include "report/finding.h"
+#include "record/finding.h"
 
 /* If set, it sees each list of candidates before any is opened, in place of OCL_ICD_PROBE. It may
  * decide or reorder them. The command steers discovery through it. */

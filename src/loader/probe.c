@@ -2,12 +2,12 @@
 
 #include "base/index.h"
 #include "base/keep.h"
-#include "base/path.h"
-#include "drivers/stage.h"
+#include "discover/listing.h"
+#include "discover/stage.h"
 #include "loader/discovery.h"
 #include "loader/probe_cache.h"
-#include "platforms/listing.h"
-#include "report/log.h"
+#include "os/path.h"
+#include "record/log.h"
 
 #include <time.h>
 

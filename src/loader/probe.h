@@ -2,7 +2,7 @@
 #ifndef CLUTCH_LOADER_PROBE_H
 #define CLUTCH_LOADER_PROBE_H
 
-#include "report/finding.h"
+#include "record/finding.h"
 
 /* Decides the candidates that crash or hang, alone or after those before them. */
 void probe_candidates(struct findings *findings);

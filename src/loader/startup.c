@@ -1,14 +1,14 @@
 #include "loader/startup.h"
 
 #include "base/keep.h"
-#include "base/path.h"
+#include "discover/listing.h"
+#include "discover/stage.h"
+#include "discover/visible.h"
 #include "dispatch/dispatch.h"
-#include "drivers/stage.h"
-#include "layers/layers.h"
 #include "loader/discovery.h"
-#include "platforms/listing.h"
-#include "platforms/visible.h"
-#include "trace/trace.h"
+#include "loader/layers.h"
+#include "os/path.h"
+#include "tools/trace.h"
 
 enum { NAP_US = 200, FORK_PATIENCE_MS = 1000, STALL_PATIENCE_MS = 60000 };
 

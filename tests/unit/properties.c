@@ -3,12 +3,12 @@
 #include "base/escape.h"
 #include "base/index.h"
 #include "base/keep.h"
-#include "icd/entry.h"
-#include "icd/parse.h"
+#include "config/settings.h"
+#include "discover/entry.h"
+#include "discover/home.h"
+#include "discover/icd_text.h"
+#include "discover/search.h"
 #include "loader/probe_cache.h"
-#include "search/home.h"
-#include "search/search.h"
-#include "settings/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>

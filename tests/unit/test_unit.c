@@ -1,10 +1,10 @@
 #include "properties.h"
 
 #include "base/span.h"
-#include "icd/parse.h"
+#include "discover/icd_text.h"
 #include "loader/probe_cache.h"
 #include "os/posix/posix.h"
-#include "trace/names.h"
+#include "tools/names.h"
 
 #include <fnmatch.h>
 #include <iconv.h>
@@ -146,7 +146,7 @@ static void every_constant_is_found_by_its_value(UNUSED void **state)
         const char *name;
     } constants[] = {
 #define X(name, kind) {name, #name},
-#include "trace/constants.h"
+#include "tools/constants.h"
         {0xABCDE, "0xabcde"}};
     for (size_t i = 0; i < COUNT_OF(constants); i++) {
         struct text text;

@@ -1,7 +1,7 @@
 /* clutch run. */
 #include "cli/commands/commands.h"
 #include "cli/examine/survey.h"
-#include "settings/settings.h"
+#include "config/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* clutch add, disable and enable. A file's first line tells that it is ours to change. */
 #include "cli/commands/commands.h"
 #include "cli/examine/survey.h"
-#include "icd/entry.h"
-#include "icd/parse.h"
-#include "search/home.h"
-#include "search/search.h"
-#include "settings/settings.h"
+#include "config/settings.h"
+#include "discover/entry.h"
+#include "discover/home.h"
+#include "discover/icd_text.h"
+#include "discover/search.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* Variables that are misspelt, or that hide drivers. */
 #include "cli/doctor/doctor.h"
 
-#include "drivers/library.h"
-#include "search/home.h"
-#include "search/search.h"
-#include "settings/settings.h"
+#include "config/settings.h"
+#include "discover/home.h"
+#include "discover/library.h"
+#include "discover/search.h"
 
 enum { LONGEST_NAME = 48, MOST_SLIPS = 2 };
 

@@ -1,7 +1,7 @@
 /* Turns discovery's verdicts into causes and fixes. */
 #include "cli/doctor/doctor.h"
 
-#include "icd/entry.h"
+#include "discover/entry.h"
 
 struct advice {
     const char *code, *cause, *fix;

@@ -6,11 +6,11 @@
 #include "cli/commands/commands.h"
 #include "cli/examine/kernel_test.h"
 #include "cli/examine/messages.h"
-#include "drivers/stage.h"
+#include "discover/home.h"
+#include "discover/listing.h"
+#include "discover/stage.h"
 #include "loader/discovery.h"
-#include "platforms/listing.h"
-#include "report/report.h"
-#include "search/home.h"
+#include "record/report.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define CLUTCH_CLI_SURVEY_H
 
 #include "cli/common.h"
-#include "report/finding.h"
+#include "record/finding.h"
 
 struct seen_record {
     clutch_record record;

@@ -1,7 +1,7 @@
 #include "cli/examine/transcript.h"
 
 #include "cli/examine/messages.h"
-#include "drivers/stage.h"
+#include "discover/stage.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "cli/linux/strays.h"
 
 #include "cli/linux/linking.h"
-#include "drivers/library.h"
+#include "discover/library.h"
 
 #include <dirent.h>
 #include <glob.h>

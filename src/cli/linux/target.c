@@ -2,7 +2,7 @@
 #include "cli/doctor/doctor.h"
 #include "cli/linux/linking.h"
 #include "cli/linux/python.h"
-#include "drivers/library.h"
+#include "discover/library.h"
 #include "os/linux/elf_file.h"
 
 static void note_use(struct checkup *checkup, const char *user, const char *path, const char *how,

@@ -1,8 +1,8 @@
 #include "cli/system/system.h"
 
 #include "base/keep.h"
-#include "base/path.h"
 #include "cli/common.h"
+#include "os/path.h"
 
 const char *system_own_program(void)
 {

@@ -1,7 +1,7 @@
 #include "cli/system/system.h"
 
 #include "base/keep.h"
-#include "base/path.h"
+#include "os/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "base/lock.h"
-#include "base/path.h"
 #include "base/span.h"
+#include "os/lock.h"
+#include "os/path.h"
 #include "os/windows/wide.h"
 
 #include <stdio.h>

@@ -1,0 +1,200 @@
+#include "config/settings.h"
+
+#include "base/keep.h"
+#include "os/os.h"
+#include "os/path.h"
+
+enum { DEFAULT_PROBE_LIMIT_MS = 10000, LONGEST_PROBE_LIMIT_S = 3600, LONGEST_VALUE = 128 * 1024 };
+
+struct settings settings;
+
+const struct documented_word variable_words[] = {
+#define VARIABLE(name, help) {#name, help},
+#include "config/variables.h"
+};
+
+const struct documented_word topic_words[] = {
+#define TOPIC(name, word, help) {word, help},
+#include "config/topics.h"
+};
+
+static void take_if_named(const char *assignment, const char *name, const char **value)
+{
+    if (assignment[0] != name[0] || *value || !starts_with(assignment, name))
+        return;
+    const char *rest = assignment + strlen(name);
+    if (rest[0] == '=' && rest[1]) {
+        const char *copy = keep_string(rest + 1);
+        *value = *copy ? copy : NULL;
+    }
+}
+
+static void take_variable(const char *assignment)
+{
+    for (size_t i = 0; i < VARIABLE_COUNT && assignment[0] == 'O'; i++)
+        take_if_named(assignment, variable_words[i].word, &settings.values[i]);
+    take_if_named(assignment, os_home_variable, &settings.home);
+    take_if_named(assignment, os_library_path_variable, &settings.library_path);
+    take_if_named(assignment, "XDG_CONFIG_HOME", &settings.config_home);
+    take_if_named(assignment, "XDG_CACHE_HOME", &settings.cache_home);
+    if (os_searches_conda_prefix)
+        take_if_named(assignment, "CONDA_PREFIX", &settings.conda_prefix);
+    take_if_named(assignment, "PYOPENCL_HOME", &settings.pyopencl_home);
+}
+
+void settings_complain(struct findings *findings, enum variable variable, const char *format, ...)
+{
+    struct finding *finding =
+        findings_add(findings, CLUTCH_KIND_SETTING, variable_words[variable].word, "the environment");
+    va_list arguments;
+    va_start(arguments, format);
+    finding_decide_list(finding, CLUTCH_BAD_SETTING, format, arguments);
+    va_end(arguments);
+}
+
+static void refuse(struct findings *findings, enum variable variable, const char *expected)
+{
+    settings_complain(findings, variable, "\"%.80s\" is ignored: expected %s", settings.values[variable],
+                      expected);
+    settings.values[variable] = NULL;
+}
+
+/* The position of the variable's value in a comma-separated list, or -1. */
+static int position_in(enum variable variable, const char *choices)
+{
+    struct span choice;
+    char word[16] = "";
+    struct span value = span_trim(span_of(settings.values[variable]));
+    if (value.length < sizeof word)
+        memcpy(word, value.start, value.length);
+    for (int position = 0; span_next_word(&choices, &choice); position++)
+        if (span_is(choice, word))
+            return position;
+    return -1;
+}
+
+/* The first choice is the default. */
+static int read_choice(struct findings *findings, enum variable variable, const char *choices)
+{
+    int position = settings.values[variable] ? position_in(variable, choices) : 0;
+    if (position < 0)
+        refuse(findings, variable, keep_format("one of %s", choices));
+    return position < 0 ? 0 : position;
+}
+
+static bool read_switch(struct findings *findings, enum variable variable)
+{
+    return read_choice(findings, variable, "0, 1, false, true, f, t, no, yes, off, on") % 2;
+}
+
+static unsigned topics_of_word(struct findings *findings, struct span word)
+{
+    const unsigned mask_topics = LOG_PROBLEMS | LOG_DISCOVERY | LOG_CALLS | LOG_TABLES;
+    uint64_t mask;
+    if (span_to_number(word, UINT32_MAX, &mask))
+        return (unsigned)mask & mask_topics;
+    if (span_is(word, "all"))
+        return LOG_HELP - 1;
+    for (unsigned i = 0; i < TOPIC_COUNT; i++)
+        if (span_is(word, topic_words[i].word))
+            return 1U << i;
+    settings_complain(findings, OCL_ICD_DEBUG, "\"%.*s\" is ignored: OCL_ICD_DEBUG=help lists the words",
+                      (int)(word.length < 80 ? word.length : 80), word.start);
+    return LOG_PROBLEMS; /* whoever set it wants to hear something */
+}
+
+bool settings_parse_device_choice(struct span word, struct device_choice *choice)
+{
+    const char *colon = memchr(word.start, ':', word.length);
+    struct span name = {word.start, colon ? (size_t)(colon - word.start) : word.length};
+    *choice = (struct device_choice){.driver = name, .has_index = colon != NULL};
+    choice->type = span_is(name, "gpu")           ? CL_DEVICE_TYPE_GPU
+                   : span_is(name, "cpu")         ? CL_DEVICE_TYPE_CPU
+                   : span_is(name, "accelerator") ? CL_DEVICE_TYPE_ACCELERATOR
+                                                  : 0;
+    return !colon || (name.length && !choice->type &&
+                      span_to_number((struct span){colon + 1, word.length - name.length - 1}, UINT32_MAX,
+                                     &choice->index));
+}
+
+static void check_lists(struct findings *findings)
+{
+    static const enum variable lists[] = {OCL_ICD_SELECT, OCL_ICD_DISABLE, OCL_ICD_VISIBLE_DEVICES};
+    struct span word;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        const char *list = settings.values[lists[i]];
+        if (list && !span_next_word(&list, &word))
+            refuse(findings, lists[i], "at least one name");
+    }
+    struct device_choice choice;
+    for (const char *list = settings.values[OCL_ICD_VISIBLE_DEVICES]; span_next_word(&list, &word);) {
+        if (!settings_parse_device_choice(word, &choice)) {
+            refuse(findings, OCL_ICD_VISIBLE_DEVICES,
+                   "a list of DRIVER-GLOB[:INDEX], gpu, cpu or accelerator");
+            break;
+        }
+    }
+}
+
+static unsigned read_probe_limit(struct findings *findings)
+{
+    const char *value = settings.values[OCL_ICD_PROBE_TIMEOUT];
+    uint64_t seconds;
+    if (value && span_to_number(span_trim(span_of(value)), LONGEST_PROBE_LIMIT_S, &seconds) && seconds)
+        return (unsigned)seconds * 1000;
+    if (value)
+        refuse(findings, OCL_ICD_PROBE_TIMEOUT, "whole seconds, from 1 to 3600");
+    return DEFAULT_PROBE_LIMIT_MS;
+}
+
+void settings_read(struct findings *findings)
+{
+    settings = (struct settings){0};
+    os_each_variable(take_variable);
+    if (os_is_privileged()) {
+        for (unsigned i = 0; i < VARIABLE_COUNT; i++)
+            if (settings.values[i])
+                settings_complain(findings, (enum variable)i,
+                                  "it is ignored, because the program is setuid, setgid or elevated");
+        settings = (struct settings){0};
+    }
+    for (unsigned i = 0; i < VARIABLE_COUNT; i++)
+        if (settings.values[i] && strlen(settings.values[i]) > LONGEST_VALUE)
+            refuse(findings, (enum variable)i, "at most 128 KiB");
+
+    struct span word;
+    for (const char *list = settings.values[OCL_ICD_DEBUG]; span_next_word(&list, &word);)
+        settings.topics |= topics_of_word(findings, word);
+    if (read_switch(findings, OCL_ICD_ENABLE_TRACE))
+        settings.topics |= LOG_DISCOVERY;
+    settings.format = (enum log_format)read_choice(findings, OCL_ICD_DEBUG_FORMAT, "text, json, perfetto");
+    settings.sort_platforms = read_choice(findings, OCL_ICD_PLATFORM_SORT, "devices, none") == 0;
+    settings.probe = read_switch(findings, OCL_ICD_PROBE);
+    settings.probe_limit_ms = read_probe_limit(findings);
+    settings.legacy_termination = read_switch(findings, OCL_ICD_FORCE_LEGACY_TERMINATION);
+    /* ocl-icd takes any value for yes. */
+    settings.assume_icd_extension = settings.values[OCL_ICD_ASSUME_ICD_EXTENSION] &&
+                                    position_in(OCL_ICD_ASSUME_ICD_EXTENSION, "0, false, no, off") < 0;
+    check_lists(findings);
+}
+
+/* The XDG specification has relative values ignored. */
+static const char *user_folder(const char *base, const char *base_in_home, const char *first,
+                               const char *second)
+{
+    if (!base || !os_path_is_absolute(base))
+        base = settings.home && os_path_is_absolute(settings.home) ? path_join(settings.home, base_in_home)
+                                                                   : NULL;
+    const char *folder = base ? path_join(path_join(base, first), second) : "";
+    return *folder ? folder : NULL;
+}
+
+const char *settings_user_vendors(void)
+{
+    return user_folder(settings.config_home, ".config", "OpenCL", "vendors");
+}
+
+const char *settings_cache_folder(void)
+{
+    return user_folder(settings.cache_home, ".cache", "clutch", "probe");
+}

@@ -1,0 +1,62 @@
+/* The environment, read once. */
+#ifndef CLUTCH_CONFIG_SETTINGS_H
+#define CLUTCH_CONFIG_SETTINGS_H
+
+#include "base/span.h"
+#include "record/finding.h"
+
+enum variable {
+#define VARIABLE(name, help) name,
+#include "config/variables.h"
+    VARIABLE_COUNT
+};
+
+enum topic_number {
+#define TOPIC(name, word, help) TOPIC_NUMBER_##name,
+#include "config/topics.h"
+    TOPIC_COUNT
+};
+
+enum topic {
+#define TOPIC(name, word, help) LOG_##name = 1 << TOPIC_NUMBER_##name,
+#include "config/topics.h"
+};
+
+enum log_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO };
+
+/* A variable that is empty, makes no sense or may not be trusted is NULL, as one that is unset. */
+struct settings {
+    const char *values[VARIABLE_COUNT];
+    const char *home, *config_home, *cache_home, *pyopencl_home, *conda_prefix, *library_path;
+    unsigned topics;
+    enum log_format format;
+    bool sort_platforms, probe, assume_icd_extension, legacy_termination;
+    unsigned probe_limit_ms;
+};
+
+extern struct settings settings;
+
+struct documented_word {
+    const char *word, *help;
+};
+extern const struct documented_word variable_words[VARIABLE_COUNT], topic_words[TOPIC_COUNT];
+
+/* Values that make no sense are added to `findings`. */
+void settings_read(struct findings *findings);
+PRINTF_LIKE(3, 4)
+void settings_complain(struct findings *findings, enum variable variable, const char *format, ...);
+
+/* The user's own vendors folder, and Clutch's cache folder. NULL without a home. */
+const char *settings_user_vendors(void);
+const char *settings_cache_folder(void);
+
+/* One element of OCL_ICD_VISIBLE_DEVICES. */
+struct device_choice {
+    cl_device_type type; /* 0 if it names a driver */
+    struct span driver;
+    bool has_index;
+    uint64_t index;
+};
+bool settings_parse_device_choice(struct span word, struct device_choice *choice);
+
+#endif

@@ -1,0 +1,29 @@
+/* Starting one driver. */
+#ifndef CLUTCH_DISCOVER_DRIVER_H
+#define CLUTCH_DISCOVER_DRIVER_H
+
+#include "discover/library.h"
+
+enum { MOST_PLATFORMS_OF_A_DRIVER = 1024 };
+
+typedef void *(CL_API_CALL *icd2_function_lookup)(cl_platform_id, const char *);
+typedef cl_int(CL_API_CALL *icd2_data_setter)(cl_platform_id, void *);
+
+struct driver {
+    struct finding *finding;
+    struct library library;
+    api_clGetExtensionFunctionAddress look_up;
+    cl_uint handle_count; /* the platforms that it offers, before any is checked */
+    cl_platform_id *handles;
+};
+
+/* Opens the library and asks it for its platforms. On failure, decides the finding and gives NULL. */
+struct driver *driver_start(struct finding *finding);
+
+/* An entry point, which drivers may export, or hand out by name, or both. */
+api_function driver_function(const struct driver *driver, const char *name);
+
+/* Copies a driver's memory, if it is mapped. */
+bool driver_read(const struct driver *driver, void *copy, const void *address, size_t size);
+
+#endif

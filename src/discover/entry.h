@@ -1,0 +1,20 @@
+/* Turns .icd and .lay files, and libraries that are named directly, into candidates. */
+#ifndef CLUTCH_DISCOVER_ENTRY_H
+#define CLUTCH_DISCOVER_ENTRY_H
+
+#include "record/finding.h"
+
+enum { MOST_ENTRIES = 4096 };
+
+/* ".icd" or ".lay". */
+const char *entry_extension(clutch_kind kind);
+/* The name of a driver that is given by its library: libpocl.so.2 is "pocl". */
+const char *entry_name_of_library(const char *library);
+
+/* Each gives the new finding, or NULL once the list is past MOST_ENTRIES. Strings must be kept ones. */
+struct finding *entry_add_file(struct findings *findings, clutch_kind kind, const char *path,
+                               const char *origin);
+struct finding *entry_add_library(struct findings *findings, clutch_kind kind, const char *library,
+                                  const char *origin);
+
+#endif

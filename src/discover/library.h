@@ -1,0 +1,30 @@
+/* Opening the library of a driver or a layer, and telling its functions from a loader's. */
+#ifndef CLUTCH_DISCOVER_LIBRARY_H
+#define CLUTCH_DISCOVER_LIBRARY_H
+
+#include "api/api.h"
+#include "os/os.h"
+#include "record/finding.h"
+
+struct library {
+    void *handle;
+    struct os_module module; /* the one that holds its entry point */
+};
+
+/* Finds the candidate's library and looks at that file without running it, unless that has been done. */
+void library_locate(struct finding *finding);
+/* On failure, decides the finding. */
+bool library_open(struct finding *finding, struct library *library);
+
+/* What the library exports under this name. Not what it merely inherits from a loader that it links. */
+api_function library_function(const struct library *library, const char *name);
+
+/* A library that names its own exported clFinish in a table gets, from the dynamic linker, the
+ * first clFinish in the process: a loader's, which would call the table again, for ever. This
+ * gives the function that was meant, or NULL if there is none to call. */
+api_function library_unbind(const struct library *library, const char *name, api_function function);
+
+bool soname_is_of_a_loader(const char *soname);
+bool is_in_this_loader(api_function function);
+
+#endif

@@ -1,0 +1,29 @@
+/* Checking the platforms that a driver offers. */
+#ifndef CLUTCH_DISCOVER_PLATFORM_H
+#define CLUTCH_DISCOVER_PLATFORM_H
+
+#include "base/list.h"
+#include "discover/table.h"
+
+struct platform {
+    cl_platform_id handle;
+    const struct driver *driver;
+    const struct table *table;
+    api_clGetPlatformInfo get_info;
+    const char *suffix;
+    size_t arrival;
+    cl_uint device_counts[3];    /* GPUs, CPUs and accelerators, if they were needed for sorting */
+    struct list visible_devices; /* of struct visible_device, if OCL_ICD_VISIBLE_DEVICES is set */
+};
+
+/* Adds the driver's usable platforms to `accepted`, and decides its finding. */
+void platforms_accept(const struct driver *driver, struct list *accepted);
+
+/* A kept copy of one of the platform's strings, or NULL. */
+const char *platform_string(const struct platform *platform, cl_platform_info query);
+
+/* Asks the driver itself, whatever is hidden from programs. */
+cl_int platform_device_ids(const struct platform *platform, cl_device_type type, cl_uint room,
+                           cl_device_id *devices, cl_uint *count);
+
+#endif

@@ -1,0 +1,254 @@
+#include "discover/table.h"
+
+#include "base/index.h"
+#include "base/keep.h"
+#include "base/list.h"
+#include "dispatch/dispatch.h"
+#include "record/log.h"
+
+enum { SMALLEST_PAGE = 4096, NEWEST_VERSION = 31 };
+
+static struct list tables;
+
+static bool is_code(const struct driver *driver, api_function function)
+{
+    struct os_module module;
+    const struct os_segment *segment =
+        driver ? os_module_segment(&driver->library.module, (void *)function) : NULL;
+    if (!segment && os_module_at((void *)function, &module))
+        segment = os_module_segment(&module, (void *)function);
+    return segment && segment->is_code;
+}
+
+static unsigned slots_in_first_page(const api_function *entries)
+{
+    return (unsigned)((SMALLEST_PAGE - (uintptr_t)entries % SMALLEST_PAGE) / sizeof *entries);
+}
+
+/* A table's length cannot be asked for, so this finds how much of one is at least mapped. */
+static unsigned readable_slots(const struct driver *driver, const api_function *entries)
+{
+    unsigned count = slots_in_first_page(entries);
+    api_function last;
+    return count >= API_SLOT_COUNT || driver_read(driver, &last, entries + API_SLOT_COUNT - 1, sizeof last)
+               ? API_SLOT_COUNT
+               : count;
+}
+
+/* Reading past a short table is deliberate, and a slot may be written by its driver meanwhile. */
+__attribute__((no_sanitize("address", "thread"))) static api_function read_slot(const api_function *entries,
+                                                                                unsigned slot)
+{
+    return *(const volatile api_function *)&entries[slot];
+}
+
+static bool replace(struct table *table, unsigned slot, api_function function)
+{
+    if (!table->functions)
+        table->functions = keep_bytes(API_SLOT_COUNT * sizeof *table->functions);
+    if (!table->functions)
+        return false;
+    table->functions[slot] = function;
+    table->states[slot] = SLOT_REPLACED;
+    return true;
+}
+
+static bool judge_slot(struct table *table, unsigned slot)
+{
+    api_function entry = read_slot(table->entries, slot);
+    api_function meant = library_unbind(&table->driver->library, api_name(slot), entry);
+    if (!entry)
+        table->states[slot] = SLOT_EMPTY;
+    else if (!meant || (slot >= table->trusted_count && !is_code(table->driver, meant)))
+        table->states[slot] = SLOT_UNUSABLE;
+    else if (meant != entry)
+        return replace(table, slot, meant);
+    return true;
+}
+
+/* Nearly every slot points into the driver's own code, which one comparison shows. */
+__attribute__((no_sanitize("address", "thread"), noinline)) static unsigned
+next_slot_outside(const api_function *entries, size_t slot, size_t count, uintptr_t start, uintptr_t size)
+{
+    while (slot < count && (uintptr_t)entries[slot] - start < size)
+        slot++;
+    return (unsigned)slot;
+}
+
+static bool judge_slots(struct table *table, unsigned count)
+{
+    const struct os_segment *code =
+        os_module_segment(&table->driver->library.module, (void *)table->driver->look_up);
+    const uintptr_t start = code ? code->start : 0, size = code ? code->end - code->start : 0;
+    for (unsigned slot = 0; (slot = next_slot_outside(table->entries, slot, count, start, size)) < count;
+         slot++) {
+        if (!judge_slot(table, slot))
+            return false;
+        if (table->states[slot] != SLOT_PROVIDED)
+            gates_require(slot, TIER_CHECKED);
+    }
+    return true;
+}
+
+static struct table *new_table(const struct driver *driver, const api_function *entries)
+{
+    struct table *table = keep_bytes(sizeof *table);
+    if (table) {
+        table->entries = entries;
+        table->driver = driver;
+    }
+    return table;
+}
+
+static const struct table *enrol(const struct table *table)
+{
+    return list_append(&tables, table) && index_add_address(INDEX_TABLE, table->entries, table) ? table
+                                                                                                : NULL;
+}
+
+const struct table *table_of_icd1(const struct driver *driver, const api_function *entries, unsigned version,
+                                  api_clGetPlatformInfo platform_info)
+{
+    const struct table *known = index_find_address(INDEX_TABLE, entries);
+    unsigned trusted_count = api_slots_of_version(version);
+    if (known && known->trusted_count >= trusted_count)
+        return known;
+    struct table *table = new_table(driver, entries);
+    if (!table)
+        return NULL;
+    table->trusted_count = trusted_count;
+    unsigned readable = readable_slots(driver, entries);
+    /* After Mesa's tables come pointers of other kinds, so OpenCL 3.1's slot needs the version. */
+    if (version < NEWEST_VERSION && readable > SLOT_clGetKernelSuggestedLocalWorkSize)
+        readable = SLOT_clGetKernelSuggestedLocalWorkSize;
+    for (unsigned slot = readable; slot < API_SLOT_COUNT; slot++) {
+        table->states[slot] = SLOT_UNUSABLE;
+        gates_require(slot, TIER_CHECKED);
+    }
+    if (!judge_slots(table, readable))
+        return NULL;
+    if (table->states[SLOT_clGetPlatformInfo] != SLOT_PROVIDED &&
+        !replace(table, SLOT_clGetPlatformInfo, (api_function)platform_info))
+        return NULL;
+    return enrol(table);
+}
+
+const struct table *table_of_icd2(const struct driver *driver, cl_platform_id platform,
+                                  icd2_function_lookup look_up)
+{
+    const api_function *entries = ((const struct api_object *)platform)->dispatch;
+    struct table *table = new_table(driver, entries);
+    if (!table || !(table->functions = keep_bytes(API_SLOT_COUNT * sizeof *table->functions)))
+        return NULL;
+    table->is_icd2 = true;
+    table->sibling = index_find_address(INDEX_TABLE, entries);
+    unsigned readable = readable_slots(driver, entries);
+    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
+        api_function function =
+            library_unbind(&driver->library, api_name(slot), (api_function)look_up(platform, api_name(slot)));
+        table->functions[slot] = function ? function : dispatch_missing[slot];
+        table->states[slot] = function ? SLOT_PROVIDED : SLOT_UNUSABLE;
+        /* Another loader may put in dispatch data whose stubs go away when it is unloaded, or that
+         * ends before OpenCL 3.1. */
+        if (!function || slot >= SLOT_clGetKernelSuggestedLocalWorkSize)
+            gates_require(slot, TIER_CHECKED);
+        else if (slot >= readable || read_slot(entries, slot) != function)
+            gates_require(slot, TIER_TAGGED);
+    }
+    return enrol(table);
+}
+
+static api_function resolve_icd2(const struct table *newest, const struct api_object *object, unsigned slot)
+{
+    const struct table *agreed = newest;
+    for (const struct table *table = newest; table; table = table->sibling) {
+        if (object->dispatch_data == table->functions)
+            return table->states[slot] == SLOT_PROVIDED ? table->functions[slot] : NULL;
+        if (table->functions[slot] != newest->functions[slot])
+            agreed = NULL;
+    }
+    if (agreed) /* the data is another loader's, but all of the driver's platforms do the same here */
+        return agreed->states[slot] == SLOT_PROVIDED ? agreed->functions[slot] : NULL;
+    return object->dispatch_data && slot < SLOT_clGetKernelSuggestedLocalWorkSize
+               ? object->dispatch_data[slot]
+               : NULL;
+}
+
+static const struct driver *driver_holding(const void *address)
+{
+    const struct table *table;
+    LIST_EACH (table, &tables)
+        if (os_module_segment(&table->driver->library.module, address))
+            return table->driver;
+    return NULL;
+}
+
+/* A driver may have a table for each kind of object, and another loader may have found drivers
+ * that this one did not. */
+static api_function resolve_unknown(const api_function *entries, unsigned slot)
+{
+    api_function function = NULL;
+    if (slot < slots_in_first_page(entries) || slot <= SLOT_clGetExtensionFunctionAddress)
+        function = read_slot(entries, slot);
+    else if (!os_read_memory(&function, entries + slot, sizeof function))
+        return NULL;
+    const struct driver *driver = function ? driver_holding((const void *)function) : NULL;
+    if (function && is_in_this_loader(function)) {
+        driver = driver_holding(entries);
+        for (unsigned other = 0; !driver && other <= SLOT_clGetExtensionFunctionAddress; other++)
+            driver = driver_holding((const void *)read_slot(entries, other));
+        return driver ? library_unbind(&driver->library, api_name(slot), function) : NULL;
+    }
+    return function && (slot <= SLOT_clGetExtensionFunctionAddress || is_code(driver, function)) ? function
+                                                                                                 : NULL;
+}
+
+api_function table_resolve(const struct api_object *object, unsigned slot)
+{
+    const struct table *table = index_find_address(INDEX_TABLE, object->dispatch);
+    if ((uintptr_t)read_slot(object->dispatch, SLOT_clGetPlatformIDs) == API_ICD2_TAG)
+        return resolve_icd2(table, object, slot);
+    if (!table)
+        return resolve_unknown(object->dispatch, slot);
+    switch (table->states[slot]) {
+    case SLOT_PROVIDED: return read_slot(table->entries, slot);
+    case SLOT_REPLACED: return table->functions[slot];
+    case SLOT_EMPTY: return read_slot(table->entries, slot) ? resolve_unknown(table->entries, slot) : NULL;
+    default: return NULL;
+    }
+}
+
+static void log_slots(const struct table *table, const char *platform_name, const char *verb, unsigned states)
+{
+    enum { NAMES_A_LINE = 6 };
+    struct text names;
+    text_init(&names);
+    for (unsigned slot = 0, count = 0; slot < API_SLOT_COUNT; slot++) {
+        bool is_the_loaders = slot == SLOT_clGetPlatformIDs || slot == SLOT_clUnloadCompiler;
+        if (!is_the_loaders && states >> table->states[slot] & 1)
+            text_format(&names, "%s%s", count++ ? " " : "", api_name(slot));
+        if (count == NAMES_A_LINE || (count && slot == API_SLOT_COUNT - 1)) {
+            const char *driver = table->driver->finding->record.name;
+            const struct log_field fields[] = {{"driver", driver, 0},
+                                               {"platform", platform_name, 0},
+                                               {"state", verb, 0},
+                                               {"functions", names.data, 0}};
+            log_event("table", fields, COUNT_OF(fields), "%s (%s) %s: %s", driver,
+                      table->is_icd2 ? "ICD2" : "ICD1", verb, names.data);
+            text_truncate(&names, count = 0);
+        }
+    }
+    text_free(&names);
+}
+
+void table_log(const struct table *table, const char *platform_name)
+{
+    log_slots(table, platform_name, "provides", 1U << SLOT_PROVIDED);
+    log_slots(table, platform_name, "lacks", 1U << SLOT_EMPTY | 1U << SLOT_UNUSABLE);
+    log_slots(table, platform_name, "replaced", 1U << SLOT_REPLACED);
+}
+
+void tables_reset(void)
+{
+    tables = (struct list){.capacity = 0};
+}

@@ -1,0 +1,39 @@
+/* What is known of a driver's dispatch table. */
+#ifndef CLUTCH_DISCOVER_TABLE_H
+#define CLUTCH_DISCOVER_TABLE_H
+
+#include "discover/driver.h"
+
+enum slot_state {
+    SLOT_PROVIDED,
+    SLOT_EMPTY,    /* NULL for now: some drivers fill slots later */
+    SLOT_UNUSABLE, /* past the table's end, or not a function of the driver */
+    SLOT_REPLACED, /* the function to call is in `functions` */
+};
+
+struct table {
+    const api_function *entries; /* the driver's own */
+    const struct driver *driver;
+    const struct table *sibling; /* an earlier ICD2 platform with the same `entries` */
+    bool is_icd2;
+    unsigned trusted_count; /* the slots that the reported version promises */
+    /* For ICD2, the dispatch data: every slot is filled, and it never moves. For ICD1, NULL until a
+     * slot is replaced. */
+    api_function *functions;
+    uint8_t states[API_SLOT_COUNT];
+};
+
+/* Both give NULL if memory runs out. `version` is 12 for OpenCL 1.2. */
+const struct table *table_of_icd1(const struct driver *driver, const api_function *entries, unsigned version,
+                                  api_clGetPlatformInfo platform_info);
+const struct table *table_of_icd2(const struct driver *driver, cl_platform_id platform,
+                                  icd2_function_lookup look_up);
+
+/* The function behind a slot of any object, ours or another loader's; NULL if there is none.
+ * With the tables of the platforms, this takes no lock and allocates nothing. */
+api_function table_resolve(const struct api_object *object, unsigned slot);
+
+void table_log(const struct table *table, const char *platform_name);
+void tables_reset(void);
+
+#endif

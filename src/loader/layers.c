@@ -1,0 +1,142 @@
+#include "loader/layers.h"
+
+#include "base/keep.h"
+#include "config/settings.h"
+#include "discover/library.h"
+#include "discover/stage.h"
+#include "dispatch/dispatch.h"
+
+/* From the specification: older headers lack part of it. */
+enum { LAYER_API_VERSION = 0x4240, LAYER_NAME = 0x4241, LAYER_API_VERSION_100 = 100 };
+typedef cl_int(CL_API_CALL *layer_info)(cl_uint, size_t, void *, size_t *);
+typedef cl_int(CL_API_CALL *layer_init)(cl_uint, const api_function *, cl_uint *, const api_function **);
+typedef cl_int(CL_API_CALL *layer_init_with_properties)(cl_uint, const api_function *, cl_uint *,
+                                                        const api_function **, const cl_properties *);
+typedef cl_int(CL_API_CALL *layer_deinit)(void);
+
+enum { GRACE_US = 20000 };
+
+struct layer {
+    const struct layer *below;
+    const struct finding *finding;
+    struct library library;
+    layer_deinit deinit;
+    api_function table[API_SLOT_COUNT];
+};
+
+static const struct layer *top;
+
+const api_function *layers_top(void)
+{
+    return top ? top->table : dispatch_inner;
+}
+
+bool layers_exist(void)
+{
+    return top != NULL;
+}
+
+static bool check_novelty(struct finding *finding, const struct library *library)
+{
+    unsigned count = 0;
+    for (const struct layer *layer = top; layer; layer = layer->below, count++)
+        if (layer->library.handle == library->handle)
+            return finding_decide(finding, CLUTCH_DUPLICATE, "the same library as %s",
+                                  record_label(&layer->finding->record));
+    return count < MOST_LAYERS ||
+           finding_decide(finding, CLUTCH_OVER_LIMIT, "past the limit of %d layers", MOST_LAYERS);
+}
+
+static bool check_version(struct finding *finding, layer_info get_info)
+{
+    cl_uint version = 0;
+    cl_int status = get_info(LAYER_API_VERSION, sizeof version, &version, NULL);
+    if (status != CL_SUCCESS)
+        return finding_decide(finding, CLUTCH_BAD_LAYER, "clGetLayerInfo returned %s (%d)",
+                              api_status_name(status), status);
+    return version == LAYER_API_VERSION_100 ||
+           finding_decide(finding, CLUTCH_BAD_LAYER, "it is for version %u of the layer API, not 100",
+                          version);
+}
+
+static bool initialise(struct finding *finding, struct layer *layer)
+{
+    const struct library *library = &layer->library;
+    layer_init old_style = (layer_init)library_function(library, "clInitLayer");
+    layer_init_with_properties new_style =
+        (layer_init_with_properties)library_function(library, "clInitLayerWithProperties");
+    if (!old_style && !new_style)
+        return finding_decide(finding, CLUTCH_BAD_LAYER,
+                              "it exports neither clInitLayer nor clInitLayerWithProperties");
+    bool is_old_style = !new_style || (old_style && settings.legacy_termination);
+
+    const api_function *below = layers_top(), *offered = NULL;
+    cl_uint count = 0;
+    cl_int status = is_old_style ? old_style(API_SLOT_COUNT, below, &count, &offered)
+                                 : new_style(API_SLOT_COUNT, below, &count, &offered, NULL);
+    if (status != CL_SUCCESS)
+        return finding_decide(finding, CLUTCH_BAD_LAYER, "%s returned %s (%d)",
+                              is_old_style ? "clInitLayer" : "clInitLayerWithProperties",
+                              api_status_name(status), status);
+    count = count < API_SLOT_COUNT ? count : API_SLOT_COUNT;
+    if (!offered || !os_read_memory(layer->table, offered, count * sizeof *offered))
+        return finding_decide(finding, CLUTCH_BAD_LAYER, "it gave no dispatch table");
+
+    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
+        api_function *entry = &layer->table[slot];
+        if (*entry != below[slot])
+            *entry = library_unbind(library, api_name(slot), *entry);
+        *entry = *entry ? *entry : below[slot];
+    }
+    if (!is_old_style && !settings.legacy_termination)
+        layer->deinit = (layer_deinit)library_function(library, "clDeinitLayer");
+    return true;
+}
+
+void layers_add(struct finding *finding)
+{
+    struct library library;
+    library_locate(finding);
+    stage_enter(finding, STAGE_LOADING);
+    if (!library_open(finding, &library) || !check_novelty(finding, &library))
+        return;
+    layer_info get_info = (layer_info)library_function(&library, "clGetLayerInfo");
+    if (!get_info || !os_module_at((const void *)get_info, &library.module)) {
+        finding_decide(finding, CLUTCH_BAD_LAYER, "it is not a layer: it does not export clGetLayerInfo");
+        return;
+    }
+    struct layer *layer = keep_bytes(sizeof *layer);
+    if (!layer) {
+        finding_decide(finding, CLUTCH_OUT_OF_MEMORY, "there was no memory to load it");
+        return;
+    }
+    *layer = (struct layer){.below = top, .finding = finding, .library = library};
+    stage_enter(finding, STAGE_LAYER);
+    if (!check_version(finding, get_info) || !initialise(finding, layer))
+        return;
+    top = layer;
+
+    char name[128] = "";
+    if (get_info(LAYER_NAME, sizeof name - 1, name, NULL) == CL_SUCCESS && *name)
+        finding_decide(finding, CLUTCH_LOADED, "the layer \"%s\"", name);
+    else
+        finding_decide(finding, CLUTCH_LOADED, "a layer without a name");
+}
+
+void layers_deinitialise(void)
+{
+    bool has_waited = false;
+    for (const struct layer *layer = top; layer; layer = layer->below) {
+        if (!layer->deinit)
+            continue;
+        if (!has_waited) /* for threads that are inside a layer: counting them would cost every call */
+            os_sleep_us(GRACE_US);
+        has_waited = true;
+        layer->deinit();
+    }
+}
+
+void layers_reset(void)
+{
+    top = NULL;
+}

@@ -1,0 +1,53 @@
+#include "os/path.h"
+
+#include "base/keep.h"
+#include "os/os.h"
+
+static bool is_separator(char c)
+{
+    return c == '/' || c == os_path_separator;
+}
+
+const char *path_leaf(const char *path)
+{
+    const char *leaf = path + strlen(path);
+    while (leaf > path && !is_separator(leaf[-1]))
+        leaf--;
+    return leaf;
+}
+
+bool path_is_bare(const char *path)
+{
+    return !is_separator(path[0]) && path_leaf(path) == path;
+}
+
+const char *path_folder(const char *path)
+{
+    size_t length = (size_t)(path_leaf(path) - path);
+    return length ? keep_span(path, length > 1 ? length - 1 : 1) : ".";
+}
+
+const char *path_join(const char *folder, const char *name)
+{
+    size_t length = strlen(folder), name_size = strlen(name) + 1;
+    if (!length || !*name) /* only after a failed allocation: the result must name nothing */
+        return "";
+    char *path = keep_bytes(length + 1 + name_size);
+    if (!path)
+        return "";
+    memcpy(path, folder, length + 1);
+    if (!is_separator(folder[length - 1])) /* as the folder has it */
+        path[length++] = os_path_separator == '\\' && strchr(folder, '\\') ? '\\' : '/';
+    memcpy(path + length, name, name_size);
+    return path;
+}
+
+const char *path_real(const char *path)
+{
+    struct text real;
+    text_init(&real);
+    if (os_real_path(path, &real))
+        return keep_text(&real);
+    text_free(&real);
+    return NULL;
+}

@@ -1,0 +1,15 @@
+/* Paths as strings. Results are kept (see keep.h). */
+#ifndef CLUTCH_OS_PATH_H
+#define CLUTCH_OS_PATH_H
+
+#include <stdbool.h>
+
+const char *path_leaf(const char *path);
+/* "." for a bare name. */
+const char *path_folder(const char *path);
+const char *path_join(const char *folder, const char *name);
+bool path_is_bare(const char *path);
+/* Without links, or NULL if there is no such file. */
+const char *path_real(const char *path);
+
+#endif

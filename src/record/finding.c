@@ -1,0 +1,95 @@
+#include "record/finding.h"
+
+#include "base/keep.h"
+
+static const struct {
+    char name[19];
+    bool is_problem;
+} verdicts[] = {
+    [CLUTCH_LOADED] = {"loaded", false},
+    [CLUTCH_SEARCHED] = {"searched", false},
+    [CLUTCH_NOT_FOUND] = {"not-found", true},
+    [CLUTCH_UNREADABLE] = {"unreadable", true},
+    [CLUTCH_WRONG_EXTENSION] = {"wrong-extension", true},
+    [CLUTCH_MALFORMED] = {"malformed", true},
+    [CLUTCH_OVER_LIMIT] = {"over-limit", true},
+    [CLUTCH_EMPTY] = {"empty", false},
+    [CLUTCH_HIDDEN] = {"hidden", false},
+    [CLUTCH_DISABLED] = {"disabled", false},
+    [CLUTCH_DUPLICATE] = {"duplicate", false},
+    [CLUTCH_SONAME_CLASH] = {"soname-clash", true},
+    [CLUTCH_MISSING_LIBRARY] = {"missing-library", true},
+    [CLUTCH_WRONG_ARCHITECTURE] = {"wrong-architecture", true},
+    [CLUTCH_DAMAGED_LIBRARY] = {"damaged-library", true},
+    [CLUTCH_LOAD_FAILED] = {"load-failed", true},
+    [CLUTCH_NOT_A_DRIVER] = {"not-a-driver", true},
+    [CLUTCH_IS_LOADER] = {"is-loader", true},
+    [CLUTCH_NO_PLATFORM] = {"no-platform", true},
+    [CLUTCH_BAD_PLATFORM] = {"bad-platform", true},
+    [CLUTCH_CRASHED] = {"crashed", true},
+    [CLUTCH_HUNG] = {"hung", true},
+    [CLUTCH_BAD_LAYER] = {"bad-layer", true},
+    [CLUTCH_BAD_SETTING] = {"bad-setting", true},
+    [CLUTCH_OUT_OF_MEMORY] = {"out-of-memory", true},
+};
+
+struct finding *findings_add(struct findings *findings, clutch_kind kind, const char *name,
+                             const char *origin)
+{
+    static struct finding discarded;
+    struct finding *finding = keep_bytes(sizeof *finding);
+    if (finding) {
+        *(findings->last ? &findings->last->next : &findings->first) = finding;
+        findings->last = finding;
+    } else {
+        finding = &discarded;
+        finding->is_decided = true;
+    }
+    finding->record = (clutch_record){.size = sizeof finding->record,
+                                      .kind = kind,
+                                      .verdict_name = "",
+                                      .name = name,
+                                      .origin = origin,
+                                      .path = "",
+                                      .library = "",
+                                      .reason = ""};
+    finding->located = "";
+    return finding;
+}
+
+void finding_decide_list(struct finding *finding, clutch_verdict verdict, const char *format,
+                         va_list arguments)
+{
+    bool is_absent = verdict == CLUTCH_NOT_FOUND || verdict == CLUTCH_MISSING_LIBRARY;
+    const char *reason = keep_format_list(format, arguments);
+    finding->is_decided = true;
+    finding->record.verdict = verdict;
+    finding->record.verdict_name = verdicts[verdict].name;
+    finding->record.is_problem = verdicts[verdict].is_problem && !(is_absent && finding->is_optional);
+    finding->record.reason = *reason ? reason : "there was no memory to say why";
+}
+
+bool finding_decide(struct finding *finding, clutch_verdict verdict, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    finding_decide_list(finding, verdict, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+const char *verdict_name(clutch_verdict verdict)
+{
+    return verdicts[verdict].name;
+}
+
+const char *record_kind_name(clutch_kind kind)
+{
+    static const char names[][8] = {"setting", "folder", "driver", "layer"};
+    return names[kind];
+}
+
+const char *record_label(const clutch_record *record)
+{
+    return *record->path ? record->path : *record->library ? record->library : record->name;
+}
