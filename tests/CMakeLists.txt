@@ -104,6 +104,12 @@ else()
   endif()
 endif()
 
+# A feature with programs of its own has a folder, whose tests.cmake builds them and appends to `suites`.
+file(GLOB features CONFIGURE_DEPENDS */tests.cmake)
+foreach(feature IN LISTS features)
+  include("${feature}")
+endforeach()
+
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite}
            COMMAND "${CMAKE_CURRENT_BINARY_DIR}/suites/test_${suite}" "${PROJECT_BINARY_DIR}" "${traits}" "${emulator}")
