@@ -2,38 +2,16 @@
 #include "cli/examine/messages.h"
 #include "config/settings.h"
 
-static const struct command {
-    const char *name;
-    int (*run)(char **arguments);
-    const char *usage, *help, *example;
-} commands[] = {
-    {"doctor", command_doctor, "[--require LIST] [--strict] [--json] [--timeout SECONDS] [TARGET]",
-     "Show every candidate, run a kernel on each device, and explain each problem.\n"
-     "    Exits 0 if a device works and meets LIST (gpu, cpu, accelerator, fp64, 3.0);\n"
-     "    with --strict, only if there is also no problem. TARGET is a program, a library\n"
-     "    or a Python environment, whose loader is then identified.",
-     "clutch doctor --require gpu,fp64 --strict"},
-    {"list", command_list, "[--json] [--timeout SECONDS]",
-     "List the devices, and the time that each driver takes to start.", "clutch list"},
-    {"run", command_run, "[--select GLOB] [--devices LIST] [--healthy] [--trace WORDS] -- COMMAND...",
-     "Run a program on this loader. --healthy leaves out the drivers that fail the doctor's check.",
-     "clutch run --healthy --trace errors -- pytest"},
-    {"add", command_add, "LIBRARY [--name NAME]", "Register a driver for this user.",
-     "clutch add /opt/vendor/lib/libvendor-opencl.so"},
-    {"disable", command_disable, "NAME", "Keep a driver from being loaded, for this user.",
-     "clutch disable mesa"},
-    {"enable", command_enable, "NAME", "Undo that.", "clutch enable mesa"},
-    {"bundle", command_bundle, "DIR [DRIVER...]",
-     "Make a folder that can be moved, with the loader and the drivers (default: pocl).",
-     "clutch bundle ./opencl pocl"},
-    {"adopt", command_adopt, "[--undo] [ENVIRONMENT]",
-     "Put this loader in place of the ones that installed Python wheels carry.", "clutch adopt .venv"},
+static const struct command *const commands[] = {
+    &doctor_command,  &list_command,   &run_command,    &add_command,
+    &disable_command, &enable_command, &bundle_command, &adopt_command,
 };
 
 static void print_command(const struct command *command)
 {
-    printf("clutch %s %s\n    %s\n    Example: %s\n", command->name, command->usage, command->help,
-           command->example);
+    printf("clutch %s %s\n    %s\n", command->name, command->usage, command->help);
+    if (*command->example)
+        printf("    Example: %s\n", command->example);
 }
 
 static void print_help(void)
@@ -42,7 +20,7 @@ static void print_help(void)
            "Explains, checks, selects and bundles OpenCL drivers. Plain `clutch` is `clutch doctor`.\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         printf("\n");
-        print_command(&commands[i]);
+        print_command(commands[i]);
     }
     printf("\nThe loader's variables:\n");
     for (size_t i = 0; i < VARIABLE_COUNT; i++)
@@ -68,13 +46,13 @@ static int run(char **arguments)
     }
     enter_bundle();
     if (!*arguments || **arguments == '-')
-        return command_doctor(arguments);
+        return doctor_command.run(arguments);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!take_flag(&arguments, commands[i].name))
+        if (!take_flag(&arguments, commands[i]->name))
             continue;
         if (!asks_for_help(*arguments))
-            return commands[i].run(arguments);
-        print_command(&commands[i]);
+            return commands[i]->run(arguments);
+        print_command(commands[i]);
         return EXIT_FINE;
     }
     return usage_error("there is no command %s", quoted(*arguments));

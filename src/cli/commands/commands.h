@@ -1,20 +1,24 @@
-/* Each takes the arguments after its own name, and gives the exit status. */
+/* The commands of `clutch`. Each is described beside its code. */
 #ifndef CLUTCH_CLI_COMMANDS_H
 #define CLUTCH_CLI_COMMANDS_H
 
 #include "cli/common.h"
 
-int command_doctor(char **arguments);
-int command_list(char **arguments);
-int command_run(char **arguments);
-int command_add(char **arguments);
-int command_disable(char **arguments);
-int command_enable(char **arguments);
+struct command {
+    const char *name;
+    /* Takes the arguments after the command's name, and gives the exit status. */
+    int (*run)(char **arguments);
+    const char *usage, *help, *example;
+};
+
+extern const struct command doctor_command, list_command, run_command;
+extern const struct command add_command, disable_command, enable_command;
+/* These depend on the system: see cli/linux and cli/elsewhere. */
+extern const struct command bundle_command, adopt_command;
+
+/* The hidden command by which the doctor runs drivers in a child process. */
 int command_examine(char **arguments);
 
-/* These depend on the system: see cli/linux and cli/elsewhere. */
-int command_bundle(char **arguments);
-int command_adopt(char **arguments);
 /* If this command is part of a bundle, sets the variables that the bundle's drivers need. */
 void enter_bundle(void);
 /* If there is a Python environment with pyopencl, makes its drivers part of the search. */

@@ -74,7 +74,7 @@ static int conclude(const struct checkup *checkup, const char *requirements, boo
     return is_ok ? EXIT_FINE : EXIT_FAILED;
 }
 
-int command_doctor(char **arguments)
+static int command_doctor(char **arguments)
 {
     struct checkup checkup = {
         .plan = {.loader = own_loader(), .tests_kernels = true, .limit_s = DEFAULT_LIMIT_S}};
@@ -114,7 +114,7 @@ int command_doctor(char **arguments)
     return conclude(&checkup, requirements, is_strict, is_json);
 }
 
-int command_list(char **arguments)
+static int command_list(char **arguments)
 {
     struct checkup checkup = {.plan = {.loader = own_loader(), .limit_s = DEFAULT_LIMIT_S}};
     bool is_json = false;
@@ -138,3 +138,15 @@ int command_list(char **arguments)
         present_table(&checkup.survey);
     return has_device ? EXIT_FINE : fail("there is no device; `clutch doctor` says why");
 }
+
+const struct command doctor_command = {
+    "doctor", command_doctor, "[--require LIST] [--strict] [--json] [--timeout SECONDS] [TARGET]",
+    "Show every candidate, run a kernel on each device, and explain each problem.\n"
+    "    Exits 0 if a device works and meets LIST (gpu, cpu, accelerator, fp64, 3.0);\n"
+    "    with --strict, only if there is also no problem. TARGET is a program, a library\n"
+    "    or a Python environment, whose loader is then identified.",
+    "clutch doctor --require gpu,fp64 --strict"};
+
+const struct command list_command = {"list", command_list, "[--json] [--timeout SECONDS]",
+                                     "List the devices, and the time that each driver takes to start.",
+                                     "clutch list"};

@@ -77,7 +77,7 @@ static bool take_setting(char ***arguments, const char *option, enum variable va
     return true;
 }
 
-int command_run(char **arguments)
+static int command_run(char **arguments)
 {
     unsigned limit_s = DEFAULT_LIMIT_S;
     bool wants_healthy = false;
@@ -100,3 +100,8 @@ int command_run(char **arguments)
     fail("cannot run %s: %s", quoted(*arguments), strerror(error));
     return error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
 }
+
+const struct command run_command = {
+    "run", command_run, "[--select GLOB] [--devices LIST] [--healthy] [--trace WORDS] -- COMMAND...",
+    "Run a program on this loader. --healthy leaves out the drivers that fail the doctor's check.",
+    "clutch run --healthy --trace errors -- pytest"};

@@ -104,7 +104,7 @@ static const char *objection_to(const char *library)
     return survey.failure ? survey.failure : "there is no such library";
 }
 
-int command_add(char **arguments)
+static int command_add(char **arguments)
 {
     const char *name = NULL, *library = NULL;
     while (*arguments) {
@@ -136,14 +136,14 @@ static const char *take_driver_name(const char *command, char **arguments)
     return name;
 }
 
-int command_disable(char **arguments)
+static int command_disable(char **arguments)
 {
     const char *name = take_driver_name("disable", arguments);
     struct user_file file = read_user_file(name);
     return write_user_file(&file, true, file.library);
 }
 
-int command_enable(char **arguments)
+static int command_enable(char **arguments)
 {
     const char *name = take_driver_name("enable", arguments);
     struct user_file file = read_user_file(name);
@@ -159,3 +159,13 @@ int command_enable(char **arguments)
     printf("Removed %s\n", printable(file.path));
     return EXIT_FINE;
 }
+
+const struct command add_command = {"add", command_add, "LIBRARY [--name NAME]",
+                                    "Register a driver for this user.",
+                                    "clutch add /opt/vendor/lib/libvendor-opencl.so"};
+
+const struct command disable_command = {"disable", command_disable, "NAME",
+                                        "Keep a driver from being loaded, for this user.",
+                                        "clutch disable mesa"};
+
+const struct command enable_command = {"enable", command_enable, "NAME", "Undo that.", "clutch enable mesa"};

@@ -2,13 +2,13 @@
 #include "cli/commands/commands.h"
 #include "cli/doctor/doctor.h"
 
-int command_bundle(char **arguments)
+static int command_bundle(char **arguments)
 {
     (void)arguments;
     return fail("bundle is available on Linux only");
 }
 
-int command_adopt(char **arguments)
+static int command_adopt(char **arguments)
 {
     (void)arguments;
     return fail("adopt is available on Linux only");
@@ -47,3 +47,7 @@ void diagnose_machine(struct checkup *checkup)
                  keep_format("%s  # for the CPU; a GPU's comes with its display driver",
                              install_command("", "", "")));
 }
+
+const struct command bundle_command = {"bundle", command_bundle, "", "This is for Linux only.", ""};
+
+const struct command adopt_command = {"adopt", command_adopt, "", "This is for Linux only.", ""};

@@ -180,7 +180,7 @@ static const struct seen_record *find_driver(const char *wanted)
     exit(fail("cannot bundle %s: %s", wanted, reason));
 }
 
-int command_bundle(char **arguments)
+static int command_bundle(char **arguments)
 {
     if (!*arguments || **arguments == '-')
         return usage_error("bundle needs a folder");
@@ -228,3 +228,8 @@ void enter_bundle(void)
                         false);
     }
 }
+
+const struct command bundle_command = {
+    "bundle", command_bundle, "DIR [DRIVER...]",
+    "Make a folder that can be moved, with the loader and the drivers (default: pocl).",
+    "clutch bundle ./opencl pocl"};

@@ -106,7 +106,7 @@ static int undo(const char *loader, const char *backup)
     return 0;
 }
 
-int command_adopt(char **arguments)
+static int command_adopt(char **arguments)
 {
     const char *given = NULL, *loader;
     bool undoes = false;
@@ -132,3 +132,7 @@ int command_adopt(char **arguments)
     }
     return EXIT_FINE;
 }
+
+const struct command adopt_command = {
+    "adopt", command_adopt, "[--undo] [ENVIRONMENT]",
+    "Put this loader in place of the ones that installed Python wheels carry.", "clutch adopt .venv"};
