@@ -3,10 +3,14 @@
 
 It needs Debian's clinfo, clpeak, piglit, clblast-tests, patchelf, python3-pyopencl, python3-silx,
 python3-sasmodels, python3-pytest and python3-pip. The exit status is 1 after any difference.
+
+With --debug, Clutch's side runs under those words of OCL_ICD_DEBUG, and the causes in its logs are counted.
+With --keep, a later run finds the logs, the compiled kernels and the other loader's results in that folder.
 """
 
 import argparse
 import glob
+import json
 import os
 import re
 import shutil
@@ -41,6 +45,13 @@ class Side:
             SAS_DLL_PATH=str(self.folder),
             PYTHONDONTWRITEBYTECODE="1",
             PYTHONHASHSEED="0",
+        )
+
+    def log_into(self, folder, words):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        self.env.update(
+            OCL_ICD_DEBUG=words, OCL_ICD_DEBUG_FORMAT="json", OCL_ICD_DEBUG_FILE=f"{folder}/%p.json"
         )
 
     def run(self, *command, **variables):
@@ -188,6 +199,21 @@ def download_pyopencl_tests(work):
         )
 
 
+def remembered(client, side, name):
+    file = Path(side.work, f"{name}{'-quick' if side.quick else ''}.json")
+    if not file.exists():
+        file.write_text(json.dumps(client(side)))
+    return json.loads(file.read_text())
+
+
+def causes_in(folder):
+    rules = Counter()
+    for log in folder.iterdir():
+        with log.open(errors="replace") as lines:
+            rules.update(json.loads(line)["rule"] for line in lines if '"event":"cause"' in line)
+    return dict(rules)
+
+
 def main():
     clients = {
         c.__name__: c for c in (clinfo, clpeak, piglit, clblast, second_loader, sasmodels, silx, pyopencl)
@@ -198,17 +224,27 @@ def main():
     parser.add_argument("--theirs", default=glob.glob("/usr/lib/*/libOpenCL.so.1")[0])
     parser.add_argument("--vendors", default="/etc/OpenCL/vendors/pocl.icd", help="OCL_ICD_VENDORS for both")
     parser.add_argument("--quick", action="store_true", help="a few tests of each client")
+    parser.add_argument("--debug", metavar="WORDS", help="OCL_ICD_DEBUG for Clutch's side")
+    parser.add_argument("--keep", metavar="FOLDER", help="work in this folder, and leave it")
     options = parser.parse_args()
     is_same = True
-    with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(2) as pool:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
+        work = os.path.abspath(options.keep or scratch)
+        os.makedirs(work, exist_ok=True)
         sides = [Side(loader, work, options) for loader in (options.ours, options.theirs)]
         for name in options.clients or clients:
-            if name == "pyopencl":
+            if name == "pyopencl" and not any(Path(work).glob("pyopencl-*/test")):
                 download_pyopencl_tests(work)
-            ours, theirs = pool.map(clients[name], sides)
+            logs = Path(work, "logs", name)
+            if options.debug:
+                sides[0].log_into(logs, options.debug)
+            other = pool.submit(remembered, clients[name], sides[1], name)
+            ours, theirs = clients[name](sides[0]), other.result()
             differing = sorted(test for test in {*ours, *theirs} if ours.get(test) != theirs.get(test))
             tally = Counter(result.split()[0] for result in ours.values())
             print(f"{name}: {dict(tally)}, {len(differing)} different", flush=True)
+            if options.debug:
+                print(f"  causes: {causes_in(logs)}", flush=True)
             for test in differing:
                 print(f"  {test}: Clutch {ours.get(test)}, the other {theirs.get(test)}")
             is_same &= not differing and tally["passed"] > 0
