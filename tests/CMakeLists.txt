@@ -76,6 +76,7 @@ else()
   add_subdirectory(suites)
   if(NOT CLUTCH_SANITIZE)
     add_fake(failing_malloc fakes/failing_malloc.c)
+    add_fake(odd_system fakes/odd_system.c)
   endif()
   if(NOT CLUTCH_SANITIZE MATCHES "thread") # pocl's own threads are not instrumented
     list(APPEND suites pocl)

@@ -65,18 +65,6 @@ static bool was_searched(const struct findings *findings, const char *path)
     return false;
 }
 
-/* Without printf, which a start where all is well then never has to page in. */
-static const char *count_phrase(size_t count, const char *kind)
-{
-    struct text phrase;
-    text_init(&phrase);
-    text_add_unsigned(&phrase, count);
-    text_add_char(&phrase, ' ');
-    text_add(&phrase, kind);
-    text_add(&phrase, count == 1 ? " file" : " files");
-    return keep_text(&phrase);
-}
-
 void folder_read(const struct folder_search *search, const char *path, const char *origin, unsigned flags)
 {
     /* Only the few default folders are compared, which keeps the time linear. */
@@ -95,14 +83,17 @@ void folder_read(const struct folder_search *search, const char *path, const cha
         finding_decide(folder, CLUTCH_NOT_FOUND, "no such folder");
         return;
     }
-    if (error) {
+    /* The files that were listed before an error are still used. */
+    const char *found = keep_format("%u %s file%s", (unsigned)listing.wanted.count,
+                                    search->only ? search->only : entry_extension(search->kind),
+                                    listing.wanted.count == 1 ? "" : "s");
+    if (error && listing.wanted.count)
+        finding_decide(folder, CLUTCH_UNREADABLE, "listing it failed after %s: %s", found, strerror(error));
+    else if (error)
         finding_decide(folder, error == ENOMEM ? CLUTCH_OUT_OF_MEMORY : CLUTCH_UNREADABLE, "%s",
                        strerror(error));
-        return;
-    }
-    finding_decide(folder, CLUTCH_SEARCHED, "read");
-    folder->record.reason =
-        count_phrase(listing.wanted.count, search->only ? search->only : entry_extension(search->kind));
+    else
+        finding_decide(folder, CLUTCH_SEARCHED, "%s", found);
 
     const char *name;
     list_sort_strings(&listing.wanted);

@@ -34,6 +34,16 @@ TEST(the_exports_are_the_committed_ones)
                          1);
 }
 
+TEST(an_error_while_listing_a_folder_is_a_reason)
+{
+    skip_if(target_is("sanitized") || target_is("cross"), "it needs a plain, native build");
+    add_driver("good", "");
+    set("LD_PRELOAD", "^/tests/odd_system.fake");
+    set("FAKE_LISTING_FAILS", "1");
+    expect_platforms("good");
+    expect(last.out, "@/vendors=unreadable!: listing it failed after 1 .icd file: Input/output error");
+}
+
 TEST(special_files_do_not_block)
 {
     add_driver("good", "");

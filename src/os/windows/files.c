@@ -86,8 +86,10 @@ int os_list_folder(const char *path, void (*visit)(const char *name, void *conte
         if (strcmp(name.data, ".") != 0 && strcmp(name.data, "..") != 0)
             visit(name.data, context);
     }
-    if (!error)
+    if (!error) {
+        error = GetLastError() == ERROR_NO_MORE_FILES ? 0 : last_error_number();
         FindClose(listing);
+    }
     free(pattern);
     text_free(&name);
     return error;

@@ -8,9 +8,12 @@ int os_list_folder(const char *path, void (*visit)(const char *name, void *conte
     DIR *folder = opendir(path);
     if (!folder)
         return errno;
-    for (const struct dirent *entry; (entry = readdir(folder));)
+    /* readdir gives NULL both at the end and on an error, and only errno tells the two apart. */
+    errno = 0;
+    for (const struct dirent *entry; (entry = readdir(folder)); errno = 0)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             visit(entry->d_name, context);
+    int error = errno;
     closedir(folder);
-    return 0;
+    return error;
 }
