@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The linker's name for the ELF header of the file that this code is in. */
@@ -13,16 +14,8 @@ enum { MOST_SEGMENTS = 256, MOST_DYNAMIC_ENTRIES = 4096, BATCH = 64 };
 /* Gives the number of bytes, which is less than `size` at the end of the file. */
 static size_t read_some(struct elf_file *elf, uint64_t offset, void *out, size_t size)
 {
-    if (offset <= elf->start_length && size <= elf->start_length - offset) {
-        memcpy(out, elf->start + offset, size);
-        return size;
-    }
     ssize_t count = pread(elf->descriptor, out, size, (off_t)offset);
-    if (count <= 0)
-        return 0;
-    if (offset + (size_t)count > elf->seen_size)
-        elf->seen_size = offset + (size_t)count;
-    return (size_t)count;
+    return count > 0 ? (size_t)count : 0;
 }
 
 bool elf_read(struct elf_file *elf, uint64_t offset, void *out, size_t size)
@@ -38,26 +31,18 @@ bool elf_read_string(struct elf_file *elf, uint64_t offset, char *out, size_t ro
     return false;
 }
 
-/* NULL past the last. The answer lasts until the next. */
-static const elf_segment *segment_at(struct elf_file *elf, unsigned number)
+/* False past the last. */
+static bool read_segment(struct elf_file *elf, unsigned number, elf_segment *segment)
 {
-    if (number < elf->segments_in_start)
-        return &elf->first.segments[number];
-    bool is_read = number < elf->header.e_phnum &&
-                   elf_read(elf, elf->header.e_phoff + (uint64_t)number * sizeof elf->spare, &elf->spare,
-                            sizeof elf->spare);
-    return is_read ? &elf->spare : NULL;
+    return number < elf->header.e_phnum &&
+           elf_read(elf, elf->header.e_phoff + (uint64_t)number * sizeof *segment, segment, sizeof *segment);
 }
 
 bool elf_find_segment(struct elf_file *elf, uint32_t type, elf_segment *found)
 {
-    const elf_segment *segment;
-    for (unsigned i = 0; (segment = segment_at(elf, i)); i++) {
-        if (segment->p_type == type) {
-            *found = *segment;
+    for (unsigned i = 0; read_segment(elf, i, found); i++)
+        if (found->p_type == type)
             return true;
-        }
-    }
     return false;
 }
 
@@ -103,32 +88,25 @@ static bool check_machine(const elf_header *header, struct os_library_file *verd
 /* dlopen maps what the headers promise, and dies of SIGBUS if the file is shorter. */
 static bool check_length(struct elf_file *elf, struct os_library_file *verdict)
 {
-    uint64_t needed = 0;
-    unsigned count = 0;
-    for (const elf_segment *segment; (segment = segment_at(elf, count)); count++) {
-        uint64_t end = (uint64_t)segment->p_offset + segment->p_filesz;
-        if (segment->p_type == PT_LOAD && segment->p_filesz)
-            needed = end < segment->p_filesz ? UINT64_MAX : end > needed ? end : needed;
-    }
-    if (count == elf->header.e_phnum && needed <= elf->seen_size)
-        return true;
-    off_t size = lseek(elf->descriptor, 0, SEEK_END);
-    return (count == elf->header.e_phnum && needed <= (uint64_t)size) ||
-           refuse(verdict, OS_LIBRARY_DAMAGED, "is truncated: it ends after %lld bytes", (long long)size);
+    struct stat status;
+    elf_segment segment;
+    uint64_t size = fstat(elf->descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
+    for (unsigned i = 0; i < elf->header.e_phnum; i++)
+        if (!read_segment(elf, i, &segment) ||
+            (segment.p_type == PT_LOAD && segment.p_filesz &&
+             (segment.p_filesz > size || segment.p_offset > size - segment.p_filesz)))
+            return refuse(verdict, OS_LIBRARY_DAMAGED, "is truncated: it ends after %llu bytes",
+                          (unsigned long long)size);
+    return true;
 }
 
 static bool check(struct elf_file *elf, struct os_library_file *verdict)
 {
-    elf->seen_size = elf->start_length = 0;
-    elf->start_length = read_some(elf, 0, elf->start, sizeof elf->start);
-    if (elf->start_length < SELFMAG || memcmp(elf->start, ELFMAG, SELFMAG) != 0)
+    size_t length = read_some(elf, 0, &elf->header, sizeof elf->header);
+    if (length < SELFMAG || memcmp(elf->header.e_ident, ELFMAG, SELFMAG) != 0)
         return refuse(verdict, OS_LIBRARY_DAMAGED, "is not a shared library (invalid ELF header)");
-    if (elf->start_length < sizeof elf->header)
+    if (length < sizeof elf->header)
         return refuse(verdict, OS_LIBRARY_DAMAGED, "is truncated: it ends inside its ELF header");
-    size_t fitting = elf->header.e_phoff == sizeof elf->header
-                         ? (elf->start_length - sizeof elf->header) / sizeof(elf_segment)
-                         : 0;
-    elf->segments_in_start = fitting < elf->header.e_phnum ? fitting : elf->header.e_phnum;
     return check_machine(&elf->header, verdict) &&
            ((elf->header.e_phentsize == sizeof(elf_segment) && elf->header.e_phnum <= MOST_SEGMENTS) ||
             refuse(verdict, OS_LIBRARY_DAMAGED, "has no usable program headers"));
@@ -157,44 +135,40 @@ void elf_close(struct elf_file *elf)
 
 static bool string_at_address(struct elf_file *elf, uint64_t address, char *out, size_t room)
 {
-    const elf_segment *segment;
-    for (unsigned i = 0; (segment = segment_at(elf, i)); i++)
-        if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
-            return elf_read_string(elf, address - segment->p_vaddr + segment->p_offset, out, room);
+    elf_segment segment;
+    for (unsigned i = 0; read_segment(elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+            return elf_read_string(elf, address - segment.p_vaddr + segment.p_offset, out, room);
     return false;
 }
 
-/* Finds the string table's address and the wanted entry's value, where they exist. */
-static bool scan_dynamic(struct elf_file *elf, int tag, unsigned which, uint64_t *strings, uint64_t *value)
+bool elf_dynamic_value(struct elf_file *elf, int tag, unsigned which, uint64_t *value)
 {
     elf_segment segment;
     elf_dynamic batch[BATCH];
     if (!elf_find_segment(elf, PT_DYNAMIC, &segment))
         return false;
-    bool found = false;
     size_t count = segment.p_filesz / sizeof *batch;
-    for (size_t done = 0; done < count && done < MOST_DYNAMIC_ENTRIES; done += BATCH) {
-        /* Reading on past the section often shows, at no cost, that the file is long enough. */
-        size_t read =
-            read_some(elf, segment.p_offset + done * sizeof *batch, batch, sizeof batch) / sizeof *batch;
-        const elf_dynamic *entry = batch, *end = batch + (read < count - done ? read : count - done);
-        for (; entry < end && entry->d_tag != DT_NULL; entry++) {
-            if (entry->d_tag == DT_STRTAB)
-                *strings = entry->d_un.d_ptr;
-            if (entry->d_tag == tag && !found && which-- == 0)
-                found = true, *value = entry->d_un.d_val;
+    for (size_t i = 0; i < count && i < MOST_DYNAMIC_ENTRIES; i++) {
+        size_t size = (count - i < BATCH ? count - i : BATCH) * sizeof *batch;
+        if (i % BATCH == 0 && !elf_read(elf, segment.p_offset + i * sizeof *batch, batch, size))
+            return false;
+        const elf_dynamic *entry = &batch[i % BATCH];
+        if (entry->d_tag == DT_NULL)
+            return false;
+        if (entry->d_tag == tag && which-- == 0) {
+            *value = entry->d_un.d_val;
+            return true;
         }
-        if (entry < batch + BATCH)
-            break;
     }
-    return found;
+    return false;
 }
 
 bool elf_dynamic_string(struct elf_file *elf, int tag, unsigned which, char *out, size_t room)
 {
-    uint64_t strings = 0, value = 0;
-    return scan_dynamic(elf, tag, which, &strings, &value) &&
-           string_at_address(elf, strings + value, out, room);
+    uint64_t strings, offset;
+    return elf_dynamic_value(elf, tag, which, &offset) && elf_dynamic_value(elf, DT_STRTAB, 0, &strings) &&
+           string_at_address(elf, strings + offset, out, room);
 }
 
 static bool read_section(struct elf_file *elf, unsigned number, elf_section *section)
@@ -228,10 +202,10 @@ void os_library_inspect(const char *path, struct os_library_file *file)
     struct elf_file elf;
     if (!elf_open(&elf, path, file))
         return;
-    uint64_t strings = 0, soname = 0;
-    if (scan_dynamic(&elf, DT_SONAME, 0, &strings, &soname))
-        string_at_address(&elf, strings + soname, file->soname, sizeof file->soname);
-    if (check_length(&elf, file) && !strings) /* as in a download whose space was reserved and never filled */
+    uint64_t strings;
+    elf_dynamic_string(&elf, DT_SONAME, 0, file->soname, sizeof file->soname);
+    /* A download whose space was reserved and never filled has the full length, and only zeros there. */
+    if (check_length(&elf, file) && !elf_dynamic_value(&elf, DT_STRTAB, 0, &strings))
         refuse(file, OS_LIBRARY_DAMAGED,
                "is not a shared library, or is damaged: its dynamic section is empty");
     elf_close(&elf);

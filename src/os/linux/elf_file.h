@@ -14,17 +14,7 @@ typedef ElfW(Sym) elf_symbol;
 
 struct elf_file {
     int descriptor;
-    uint64_t seen_size; /* the file is at least this long */
-    size_t start_length, segments_in_start;
-    elf_segment spare;
-    union { /* one read serves the headers of most files */
-        elf_header header;
-        struct {
-            elf_header header;
-            elf_segment segments[16];
-        } first;
-        unsigned char start[sizeof(elf_header) + 16 * sizeof(elf_segment)];
-    };
+    elf_header header;
 };
 
 /* Opens a program or library for this machine; otherwise says why not, and needs no closing. */
@@ -34,7 +24,8 @@ void elf_close(struct elf_file *elf);
 bool elf_read(struct elf_file *elf, uint64_t offset, void *out, size_t size);
 bool elf_read_string(struct elf_file *elf, uint64_t offset, char *out, size_t room);
 bool elf_find_segment(struct elf_file *elf, uint32_t type, elf_segment *segment);
-/* The string of the dynamic section's entry number `which` among those with this tag. */
+/* The dynamic section's entry number `which` among those with this tag, as a number or as a string. */
+bool elf_dynamic_value(struct elf_file *elf, int tag, unsigned which, uint64_t *value);
 bool elf_dynamic_string(struct elf_file *elf, int tag, unsigned which, char *out, size_t room);
 
 /* Visits the symbols of SHT_SYMTAB or SHT_DYNSYM until `visit` returns true, and returns that.

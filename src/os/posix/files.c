@@ -41,23 +41,17 @@ static int check_regular(int file, size_t limit)
     return (uint64_t)status.st_size > limit ? EFBIG : 0;
 }
 
-/* Only a regular file gives a short answer to pread, so the usual, small one takes a single call. */
 static int read_open_file(int file, size_t limit, struct text *content)
 {
     char block[1024];
-    ssize_t count;
-    do {
-        count = pread(file, block, sizeof block, (off_t)content->length);
-        int error = count < 0 ? errno : 0;
-        int refusal =
-            !content->length && (count <= 0 || count == sizeof block) ? check_regular(file, limit) : 0;
-        if (refusal || error)
-            return refusal ? refusal : error;
+    int error = check_regular(file, limit);
+    for (ssize_t count; !error && (count = read(file, block, sizeof block)) != 0;) {
+        if (count < 0)
+            return errno;
         text_add_bytes(content, block, (size_t)count);
-        if (content->failed || content->length > limit)
-            return content->failed ? ENOMEM : EFBIG;
-    } while (count == sizeof block);
-    return 0;
+        error = content->failed ? ENOMEM : content->length > limit ? EFBIG : 0;
+    }
+    return error;
 }
 
 int os_read_file(const char *path, size_t limit, struct text *content)
