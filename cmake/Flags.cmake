@@ -1,5 +1,7 @@
 # clutch_headers: the OpenCL headers. clutch_flags: how the project's own C is compiled.
 
+option(CLUTCH_HARDEN "On Linux: stack protector, fortification, full RELRO and branch protection" ON)
+
 find_path(CLUTCH_OPENCL_HEADERS CL/cl_egl.h PATHS /usr/include /usr/local/include /opt/homebrew/include
           NO_CMAKE_FIND_ROOT_PATH DOC "The folder that holds CL/cl.h")
 if(NOT CLUTCH_OPENCL_HEADERS)
@@ -41,9 +43,29 @@ if(is_native_linux)
   # conda's compilers add an RPATH, which would give our programs conda's loader whatever LD_LIBRARY_PATH says.
   add_link_options(LINKER:--enable-new-dtags)
 endif()
+if(CLUTCH_HARDEN AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  include(CheckCCompilerFlag)
+  # Branch protection has one name on x86 and another on AArch64, and each compiler refuses the other's.
+  foreach(flag -fstack-protector-strong -fstack-clash-protection -fcf-protection -mbranch-protection=standard)
+    string(MAKE_C_IDENTIFIER "compiler_has${flag}" supported)
+    check_c_compiler_flag("${flag} -Werror" ${supported})
+    if(${supported})
+      target_compile_options(clutch_flags INTERFACE ${flag})
+    endif()
+  endforeach()
+  # Fortification needs the optimiser, gets in a sanitizer's way, and may have been chosen by a packager.
+  if(NOT CLUTCH_SANITIZE AND NOT "${CMAKE_C_FLAGS}" MATCHES "_FORTIFY_SOURCE")
+    target_compile_options(clutch_flags INTERFACE
+      "$<$<OR:$<CONFIG:Release>,$<CONFIG:RelWithDebInfo>,$<CONFIG:MinSizeRel>>:-U_FORTIFY_SOURCE;-D_FORTIFY_SOURCE=2>")
+  endif()
+  target_link_options(clutch_flags INTERFACE LINKER:-z,relro LINKER:-z,now LINKER:-z,noexecstack)
+endif()
 if(CLUTCH_SANITIZE)
   add_compile_options(-fsanitize=${CLUTCH_SANITIZE} -fno-sanitize-recover=all -g)
   add_link_options(-fsanitize=${CLUTCH_SANITIZE})
+  if(CLUTCH_SANITIZE MATCHES "address")
+    target_compile_definitions(clutch_flags INTERFACE CLUTCH_ADDRESS_SANITIZER)
+  endif()
 endif()
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)

@@ -34,6 +34,22 @@ TEST(the_exports_are_the_committed_ones)
                          1);
 }
 
+TEST(the_library_is_hardened)
+{
+    skip_if(target_is("instrumented"), "fortification needs the optimiser, and no sanitizer");
+    run("readelf", "-W", "--dynamic", "--segments", "--dyn-syms", built_loader());
+    expect(last.out, "BIND_NOW");
+    expect(last.out, "GNU_RELRO");
+    expect(last.out, "__stack_chk_fail");
+    expect_no(last.out, " RWE ");
+    if (!target_is("musl")) /* which has no fortified functions */
+        expect(last.out, "snprintf_chk");
+    if (target_is("x86_64")) {
+        run("objdump", "--disassemble=clFinish", built_loader());
+        expect(last.out, "endbr64");
+    }
+}
+
 TEST(an_error_while_listing_a_folder_is_a_reason)
 {
     skip_if(target_is("sanitized") || target_is("cross"), "it needs a plain, native build");
