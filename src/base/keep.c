@@ -3,7 +3,17 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { FIRST_BLOCK_SIZE = 5000, LARGEST_BLOCK_SIZE = 100000, ALIGNMENT = 8 };
+/* AddressSanitizer sees a block as one allocation, so it is told which bytes have been handed out. */
+#ifdef CLUTCH_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
+enum { BLOCK_SIZE = 8000, ALIGNMENT = 8 };
 
 /* Blocks are chained so that leak checkers see them as reachable. */
 struct block {
@@ -15,12 +25,9 @@ struct block {
 static struct block *newest;
 static atomic_bool ran_out;
 
-/* Blocks grow, so that fewer lie between the dynamic linker's records, which it walks at each dlopen. */
 static bool add_block(size_t needed)
 {
-    size_t size = newest ? newest->size + newest->size / 3 : FIRST_BLOCK_SIZE;
-    size = size > LARGEST_BLOCK_SIZE ? LARGEST_BLOCK_SIZE : size;
-    size = size < needed ? needed : size;
+    size_t size = needed > BLOCK_SIZE ? needed : BLOCK_SIZE;
     struct block *block = calloc(1, sizeof *block + size);
     if (!block) {
         keep_note_shortage();
@@ -29,16 +36,18 @@ static bool add_block(size_t needed)
     block->previous = newest;
     block->size = size;
     newest = block;
+    ASAN_POISON_MEMORY_REGION(block->bytes, size);
     return true;
 }
 
 void *keep_bytes(size_t size)
 {
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if ((!newest || newest->size - newest->used < size) && !add_block(size))
+    size_t room = (size + GAP + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if ((!newest || newest->size - newest->used < room) && !add_block(room))
         return NULL;
     char *bytes = newest->bytes + newest->used;
-    newest->used += size;
+    newest->used += room;
+    ASAN_UNPOISON_MEMORY_REGION(bytes, size);
     return bytes;
 }
 
@@ -64,8 +73,6 @@ const char *keep_text(struct text *text)
 
 const char *keep_format_list(const char *format, va_list arguments)
 {
-    if (!strchr(format, '%')) /* a literal is kept already */
-        return format;
     struct text text;
     text_init(&text);
     text_format_list(&text, format, arguments);

@@ -1,5 +1,6 @@
 #include "properties.h"
 
+#include "base/keep.h"
 #include "base/span.h"
 #include "discover/icd_text.h"
 #include "loader/probe_cache.h"
@@ -12,6 +13,9 @@
 #include <stdio.h>
 
 #include <cmocka.h>
+#ifdef CLUTCH_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#endif
 
 #define UNUSED __attribute__((unused))
 
@@ -194,10 +198,23 @@ static void only_the_systems_library_folders_count_as_such(UNUSED void **state)
                  os_is_system_library_folder("/opt/conda/lib"));
 }
 
+static void the_sanitizer_sees_the_end_of_kept_memory(UNUSED void **state)
+{
+#ifdef CLUTCH_ADDRESS_SANITIZER
+    const char *first = keep_bytes(8), *second = keep_bytes(5);
+    assert_false(__asan_address_is_poisoned(first + 7) || __asan_address_is_poisoned(second + 4));
+    assert_true(__asan_address_is_poisoned(first + 8) && __asan_address_is_poisoned(second + 5));
+#else
+    print_message("skipped: it needs AddressSanitizer\n");
+    skip();
+#endif
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_icd_file_reads_the_same_however_it_is_saved),
+        cmocka_unit_test(the_sanitizer_sees_the_end_of_kept_memory),
         cmocka_unit_test(globs_agree_with_the_c_librarys),
         cmocka_unit_test(parsers_keep_their_promises_on_random_input),
         cmocka_unit_test(a_library_may_have_any_header),
