@@ -4,6 +4,8 @@
 
 #include "tools/place/place.h"
 
+#include <stdatomic.h>
+
 enum { PLACE_MOST_FRAMES = 8 };
 
 enum frame_role {
@@ -14,9 +16,9 @@ enum frame_role {
 };
 
 struct frame {
-    const char *address; /* inside the call instruction; NULL for a Python frame */
-    const char *file;    /* the module or the script; "" for code outside any library */
-    const char *symbol;  /* of a native frame: NULL until someone has asked */
+    const char *address;        /* inside the call instruction; NULL for a Python frame */
+    const char *file;           /* the module or the script; "" for code outside any library */
+    const char *_Atomic symbol; /* of a native frame: NULL until someone has asked */
     size_t offset, offset_in_symbol, line;
     enum frame_role role;
 };
@@ -35,6 +37,7 @@ const char *intern_string_inlock(const char *string);
 void native_start(void);
 /* Adds the frames from `caller` outwards. With `under_python` they end at the interpreter. */
 void native_add_frames_inlock(struct place *place, const void *caller, bool walks, bool under_python);
+struct frame *native_frame_inlock(const void *return_address);
 void native_name_inlock(struct frame *frame);
 
 void python_start(void);

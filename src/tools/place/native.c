@@ -53,7 +53,7 @@ static const char *lasting_path_inlock(const struct os_module *module)
 }
 
 /* The module is found at once, since it may be unloaded before the frame is shown. */
-static struct frame *frame_at_inlock(const void *return_address)
+struct frame *native_frame_inlock(const void *return_address)
 {
     const char *address = (const char *)return_address - 1; /* a call may be a function's last instruction */
     void **known;
@@ -86,7 +86,7 @@ struct walk {
 /* Says whether more frames are wanted. */
 static bool add_inlock(struct walk *walk, const void *return_address)
 {
-    struct frame *frame = return_address ? frame_at_inlock(return_address) : NULL;
+    struct frame *frame = return_address ? native_frame_inlock(return_address) : NULL;
     if (!frame || (walk->under_python && frame->role == FRAME_BINDING))
         return false;
     if (frame->role != FRAME_LOADER)
@@ -120,11 +120,11 @@ void native_name_inlock(struct frame *frame)
         return;
     struct os_module module;
     struct text name;
+    const char *symbol = NULL;
     text_init(&name);
     if (os_module_at(frame->address, &module) && (uintptr_t)frame->address - module.base == frame->offset &&
         os_symbol_at(frame->address, &name, &frame->offset_in_symbol))
-        frame->symbol = intern_string_inlock(name.data);
-    if (!frame->symbol)
-        frame->symbol = "";
+        symbol = intern_string_inlock(name.data);
+    frame->symbol = symbol ? symbol : "";
     text_free(&name);
 }

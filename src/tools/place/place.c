@@ -23,6 +23,12 @@ void place_start(void)
     os_on_fork(take_lock, release_lock, release_lock);
 }
 
+static const struct place *lasting_inlock(const struct place *place)
+{
+    size_t size = offsetof(struct place, frames) + place->count * sizeof *place->frames;
+    return place->count ? intern_inlock(place, size, NULL) : NULL;
+}
+
 static const struct place *capture(const void *caller, bool walks)
 {
     struct place script = {0}, place = {0};
@@ -32,8 +38,7 @@ static const struct place *capture(const void *caller, bool walks)
     for (size_t i = 0; i < script.count && place.count < PLACE_MOST_FRAMES; i++)
         place.frames[place.count++] = script.frames[i];
     place.test = script.test;
-    size_t size = offsetof(struct place, frames) + place.count * sizeof *place.frames;
-    const struct place *lasting = place.count ? intern_inlock(&place, size, NULL) : NULL;
+    const struct place *lasting = lasting_inlock(&place);
     release_lock();
     return lasting;
 }
@@ -48,12 +53,44 @@ const struct place *place_of_caller(const void *caller)
     return capture(caller, false);
 }
 
+const struct place *place_of_address(const void *caller)
+{
+    struct place place = {0};
+    take_lock();
+    place.frames[0] = caller ? native_frame_inlock(caller) : NULL;
+    place.count = place.frames[0] != NULL;
+    const struct place *lasting = lasting_inlock(&place);
+    release_lock();
+    return lasting;
+}
+
 static const struct frame *named_frame(const struct place *place, size_t index)
 {
+    struct frame *frame = place->frames[index];
+    if (!frame->symbol) {
+        take_lock();
+        native_name_inlock(frame);
+        release_lock();
+    }
+    return frame;
+}
+
+struct code_place place_of_code(const void *caller)
+{
+    struct place place = {0};
     take_lock();
-    native_name_inlock(place->frames[index]);
+    native_add_frames_inlock(&place, caller, false, false);
     release_lock();
-    return place->frames[index];
+    if (!place.count)
+        return (struct code_place){"", "", 0};
+    const struct frame *frame = named_frame(&place, 0);
+    return (struct code_place){frame->file, frame->symbol, frame->offset};
+}
+
+void place_prepare(const struct place *place)
+{
+    for (size_t i = 0; place && i < place->count; i++)
+        named_frame(place, i);
 }
 
 static void add_frame_text(struct text *out, const struct frame *frame)

@@ -20,6 +20,19 @@ void place_start(void);
 const struct place *place_here(const void *caller);
 /* The direct caller alone, or under CPython the script's frames. It does not walk the native stack. */
 const struct place *place_of_caller(const void *caller);
+/* The place of a call that has returned, from the return address that was stored then. */
+const struct place *place_of_address(const void *caller);
+
+/* The compiled code that makes the call in progress, even under CPython. A string is "" if it is unknown. */
+struct code_place {
+    const char *module, *symbol;
+    size_t offset; /* in the module */
+};
+struct code_place place_of_code(const void *caller);
+
+/* Looks up the symbols now. The functions below then take no lock for this place, and allocate only if
+ * `out` must grow, so that a signal handler can call them. */
+void place_prepare(const struct place *place);
 
 /* The first frame, as "fill+0x1c in ./job+0x11d4" or "fill at job.py:12". Not escaped. */
 void place_add_brief(struct text *out, const struct place *place);
