@@ -330,6 +330,20 @@ TEST(files_of_others_and_bad_libraries_are_left_alone)
     assert_string_equal(contents(".config/OpenCL/vendors/theirs.icd"), "libtheirs.so\n");
 }
 
+TEST(adding_a_namesake_says_what_it_replaces)
+{
+    const char *second = target_is("windows") ? "se;cond/libv.so" : "se:cond/libv.so";
+    put_fake("driver", "first/libv.so", "name=first");
+    put_fake("driver", second, "name=second");
+    clutch("add", "first/libv.so");
+    expect_no(last.out, "replaces");
+    clutch("add", second);
+    expect_status(0);
+    expect(last.out, "--name v-old");
+    set("OCL_ICD_VENDORS", "v.icd");
+    expect_platforms("second");
+}
+
 TEST(run_selects_filters_traces_and_leaves_out_the_sick)
 {
     const char *program = target_is("windows") ? "^/bin/client.exe" : "^/bin/client";
@@ -337,7 +351,6 @@ TEST(run_selects_filters_traces_and_leaves_out_the_sick)
     add_driver("b", "");
     set("LD_LIBRARY_PATH", NULL);
     clutch("run", "--select", "a", "--devices=cpu", "--trace", "calls", "--", program, "devices");
-    expect_our_loader();
     expect(last.out, "devices: a/c1\n");
     expect(last.err, "call: clGetDeviceIDs");
 

@@ -1,27 +1,7 @@
 /* The parts of the clutch command that need Linux, a compiler, root or real pocl. */
-#include "site.h"
+#include "test_command.h"
 
 #include <elf.h>
-
-static void need_namespaces(void)
-{
-    shell("unshare -m true");
-    skip_if(geteuid() != 0 || last.status != 0, "it needs root and mount namespaces");
-}
-
-static void need_pocl(void)
-{
-    skip_if(access(here("^/lib/icd-vendors/pocl.icd"), R_OK) != 0, "this build has no bundled pocl");
-}
-
-/* A copy that a user without root's rights can reach, wherever the build is. */
-static void install_copy(void)
-{
-    copy("^/bin/clutch", "prefix/bin/clutch");
-    move_loader("prefix/lib");
-}
-
-#define AS_NOBODY "setpriv --reuid 65534 --regid 65534 --clear-groups "
 
 TEST(a_missing_dependency_is_named_and_the_fix_works)
 {
@@ -154,6 +134,17 @@ TEST(run_passes_on_the_exit_status_and_signals)
     expect_status(128 + 15);
 }
 
+TEST(several_commands_may_disable_a_driver_at_once)
+{
+    add_driver("good", "");
+    set("OCL_ICD_VENDORS", NULL);
+    set("OPENCL_VENDOR_PATH", "@/vendors");
+    must("for round in 1 2 3 4 5 6 7 8 9 10; do rm -rf .config\n"
+         "  for each in 1 2 3 4; do ^/bin/clutch disable good & done; wait; done");
+    assert_string_equal(last.err, "");
+    expect(contents(".config/OpenCL/vendors/good.icd"), "# Disabled");
+}
+
 TEST(a_terminal_gets_colour_and_progress_unless_it_declines)
 {
     add_driver("slow", "slow=enumerate,ms=800");
@@ -195,38 +186,4 @@ TEST(healthy_falls_back_to_the_bundled_pocl)
     clutch("run", "--healthy", "--", "^/bin/client", "buffers", "Portable");
     expect_status(0);
     expect(last.out, "driver: ^/lib/icd-vendors/pocl/");
-}
-
-TEST(a_bundle_works_when_moved_to_a_bare_system_and_its_linker_is_what_makes_it)
-{
-    need_pocl();
-    set("OCL_ICD_VENDORS", NULL);
-    set("OPENCL_LAYER_PATH", NULL);
-    clutch("bundle", "made");
-    expect_status(0);
-    clutch("bundle", "made");
-    expect_status(1);
-    need_namespaces();
-    /* The system has glibc and nothing else: no shell, no compiler, no linker. */
-    shell("set -e; mkdir -p root/tmp root/dev root/proc root/sys 'root/a b'; mv made 'root/a b/moved here'; "
-          "cp ^/bin/example_kernel root\n"
-          "for f in $(ldd /bin/true | grep -o '/[^ ]*'); do cp -L --parents $f root; d=$(dirname $f)\n"
-          "  for n in m.so.6 dl.so.2 pthread.so.0 rt.so.1 resolv.so.2; do [ ! -e $d/lib$n ] || cp -L "
-          "--parents $d/lib$n root; done; done");
-    expect_status(0);
-    set("LD_LIBRARY_PATH", NULL);
-    set("POCL_CACHE_DIR", "/tmp/first");
-    set("PATH", "/usr/sbin:/usr/bin:/sbin:/bin");
-    put("enter", "for d in dev proc sys; do mount --rbind /$d root/$d; done; exec chroot root '/a b/moved "
-                 "here/bin/clutch' \"$1\" $2");
-    run("unshare", "-m", "sh", "enter", "run", "/example_kernel");
-    expect_status(0);
-    expect(last.out, "Loader: Clutch");
-    expect(last.out, "All 1024 results are right");
-
-    shell("rm 'root/a b/moved here/libexec/ld'");
-    set("POCL_CACHE_DIR", "/tmp/second");
-    run("unshare", "-m", "sh", "enter", "doctor");
-    expect_status(1);
-    expect(last.out, "[no-linker]");
 }

@@ -15,7 +15,7 @@ static const char added_mark[] = "# Added by `clutch add`.\n", disabled_mark[] =
 static const char library_comment[] = "# library: ";
 
 struct user_file {
-    const char *path;
+    const char *name, *path;
     enum { ABSENT, ADDED, DISABLED, FOREIGN } state;
     const char *library; /* "" if none was added */
 };
@@ -35,7 +35,7 @@ static struct user_file read_user_file(const char *name)
 {
     if (!*name || *name == '.' || !path_is_bare(name))
         exit(usage_error("%s is not a driver's name", quoted(name)));
-    struct user_file file = {path_join(user_folder(), keep_format("%s.icd", name)), FOREIGN, ""};
+    struct user_file file = {name, path_join(user_folder(), keep_format("%s.icd", name)), FOREIGN, ""};
     struct text content;
     text_init(&content);
     int error = os_read_file(file.path, ICD_LARGEST_FILE, &content);
@@ -58,6 +58,9 @@ static int write_user_file(const struct user_file *file, bool is_disabled, const
     int error = file->state == FOREIGN ? EEXIST : os_make_folders(path_folder(file->path));
     if (!error)
         error = os_write_file(file->path, content, strlen(content), file->state == ABSENT);
+    /* Another clutch may have made the file since we looked. */
+    if (error == EEXIST && file->state == ABSENT && read_user_file(file->name).state != FOREIGN)
+        error = os_write_file(file->path, content, strlen(content), false);
     if (error == EEXIST)
         return fail("%s was not written by clutch, and is left as it is", file->path);
     if (error)
@@ -92,8 +95,17 @@ static const char *objection_to(const char *library)
     vendors = vendors ? keep_string(vendors) : NULL;
     for (size_t i = 0; i < COUNT_OF(hiding); i++)
         system_set_variable(hiding[i], NULL);
-    system_set_variable("OCL_ICD_VENDORS", library);
+    /* The variable would split a path with its separator in it, so a file names such a library. */
+    const char *trial = strchr(library, os_list_separator)
+                            ? path_join(path_folder(user_folder()),
+                                        keep_format("trial-%lu.icd", (unsigned long)os_process_id()))
+                            : NULL;
+    if (trial && os_make_folders(path_folder(trial)) == 0)
+        os_write_file(trial, library, strlen(library), false);
+    system_set_variable("OCL_ICD_VENDORS", trial ? trial : library);
     struct survey survey = survey_take(&plan);
+    if (trial)
+        system_remove(trial);
     system_set_variable("OCL_ICD_VENDORS", vendors);
     const struct seen_record *seen;
     LIST_EACH (seen, &survey.records)
@@ -123,7 +135,11 @@ static int command_add(char **arguments)
     const char *objection = objection_to(library);
     if (objection)
         return fail("%s was not added: %s", library, objection);
-    return write_user_file(&file, false, library);
+    int status = write_user_file(&file, false, library);
+    if (status == EXIT_FINE && *file.library && strcmp(file.library, library) != 0)
+        printf("It replaces %s. To keep both: clutch add %s --name %s\n", printable(file.library),
+               printable(quoted(file.library)), printable(quoted(keep_format("%s-old", file.name))));
+    return status;
 }
 
 static const char *take_driver_name(const char *command, char **arguments)
@@ -154,7 +170,7 @@ static int command_enable(char **arguments)
     if (file.state == FOREIGN || *file.library)
         return write_user_file(&file, false, file.library);
     int error = system_remove(file.path);
-    if (error)
+    if (error && error != ENOENT)
         return fail("cannot remove %s: %s", file.path, strerror(error));
     printf("Removed %s\n", printable(file.path));
     return EXIT_FINE;
