@@ -70,7 +70,7 @@ const char *find_program(const char *name)
     struct span folder;
     for (const char *list = system_variable("PATH"); span_next(&list, os_list_separator, &folder);) {
         const char *path = path_join(folder.length ? keep_span(folder.start, folder.length) : ".", name);
-        if (os_file_kind(path) == OS_REGULAR)
+        if (system_is_program(path))
             return path;
     }
     return NULL;
@@ -95,6 +95,46 @@ void extend_variable(const char *name, const char *element, bool in_front)
     system_set_variable(name, rest ? keep_format("%s%c%s", in_front ? element : rest, os_list_separator,
                                                  in_front ? rest : element)
                                    : element);
+}
+
+void add_vendors_folder(const char *folder, bool is_fallback)
+{
+    static const char name[] = "OCL_ICD_EXTRA_VENDORS";
+    struct list elements = {.capacity = 0};
+    struct span element;
+    folder = path_real(folder);
+    if (!folder || strchr(folder, os_list_separator))
+        return;
+    if (!is_fallback)
+        list_append(&elements, folder);
+    for (const char *list = system_variable(name); span_next(&list, os_list_separator, &element);)
+        if (is_fallback || strcmp(keep_span(element.start, element.length), folder) != 0)
+            list_append(&elements, keep_span(element.start, element.length));
+    if (!has_string(&elements, folder)) {
+        if (!has_string(&elements, "")) /* which stands for the rest of the default path */
+            list_append(&elements, "");
+        list_append(&elements, folder);
+    }
+    system_set_variable(name, joined(&elements, keep_span(&os_list_separator, 1)));
+}
+
+bool has_string(const struct list *strings, const char *string)
+{
+    const char *other;
+    LIST_EACH (other, strings)
+        if (strcmp(other, string) == 0)
+            return true;
+    return false;
+}
+
+const char *joined(const struct list *strings, const char *separator)
+{
+    struct text text;
+    const char *string;
+    text_init(&text);
+    LIST_EACH (string, strings)
+        text_format(&text, "%s%s", string_at ? separator : "", string);
+    return keep_text(&text);
 }
 
 /* Where it is installed, where it is built or bundled, and beside the command, as on Windows. */

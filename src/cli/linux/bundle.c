@@ -6,6 +6,7 @@
  *   clutch-bundle.txt                    lines of "VARIABLE FOLDER", for what no relative path reaches */
 #include "cli/commands/commands.h"
 #include "cli/examine/survey.h"
+#include "cli/linux/files.h"
 #include "cli/linux/linking.h"
 
 #include <errno.h>

@@ -1,28 +1,58 @@
 #include "cli/linux/linking.h"
 
+#include "cli/linux/files.h"
 #include "os/linux/elf_file.h"
 
 #include <clutch/clutch.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { LISTING_LIMIT_S = 20, LARGEST_LOADER = 16 * 1024 * 1024 };
+enum { LISTING_LIMIT_S = 20 };
 
-/* Ours, not the one that the file names, which could be any program. */
-static const char *own_dynamic_linker(void)
+const char *dynamic_linker_of(const char *program)
 {
     struct elf_file elf;
     struct os_library_file verdict;
     elf_segment segment;
     char path[512] = "";
-    if (!elf_open(&elf, system_own_program(), &verdict))
+    if (!elf_open(&elf, program, &verdict))
         return "";
     if (elf_find_segment(&elf, PT_INTERP, &segment))
         elf_read_string(&elf, segment.p_offset, path, sizeof path);
     elf_close(&elf);
     return keep_string(path);
+}
+
+const char *interpreter_of(const char *script)
+{
+    char line[512] = "";
+    FILE *file = os_file_kind(script) == OS_REGULAR ? fopen(script, "re") : NULL;
+    bool is_script = file && fgets(line, sizeof line, file) && starts_with(line, "#!");
+    if (file)
+        fclose(file);
+    const char *program = is_script ? strtok(line + 2, " \t\r\n") : NULL;
+    if (!program || strcmp(path_leaf(program), "env") != 0)
+        return program ? keep_string(program) : NULL;
+    do
+        program = strtok(NULL, " \t\r\n");
+    while (program && (*program == '-' || strchr(program, '=')));
+    return !program ? NULL : path_is_bare(program) ? find_program(program) : keep_string(program);
+}
+
+const char *output_of(const char *const *words, const char *const *variables, unsigned limit_s,
+                      struct os_trial *end)
+{
+    struct child child;
+    struct text output;
+    struct os_trial ended = {.end = OS_TRIAL_IMPOSSIBLE};
+    text_init(&output);
+    if (system_spawn(&child, words, variables) == 0) {
+        for (uint64_t began = os_monotonic_ns(); system_read(&child, &output);)
+            if ((os_monotonic_ns() - began) / 1000000000 >= limit_s)
+                break;
+        ended = system_finish(&child);
+    }
+    if (end)
+        *end = ended;
+    return keep_text(&output);
 }
 
 /* The lines are "NAME => PATH (ADDRESS)", "NAME => not found" and "PATH (ADDRESS)". */
@@ -46,25 +76,55 @@ static void parse_line(struct span line, struct list *libraries)
 struct list needed_libraries(const char *file, const char *extra)
 {
     struct list libraries = {.capacity = 0};
-    const char *linker = own_dynamic_linker(), *real = path_real(file);
+    /* Ours, not the one that the file names, which could be any program. */
+    const char *linker = dynamic_linker_of(system_own_program()), *real = path_real(file);
     /* glibc's --list gives up at a missing library, and its variable does not; musl has only --list. */
     bool is_musl = strstr(linker, "musl") != NULL;
     const char *words[] = {linker, is_musl ? "--list" : real, is_musl ? real : NULL, NULL};
     const char *variables[] = {"LD_TRACE_LOADED_OBJECTS=1",
                                extra ? keep_format("LD_PRELOAD=%s", extra) : NULL, NULL};
-    struct child child;
-    struct text output;
-    if (!real || system_spawn(&child, words, variables) != 0)
-        return libraries;
-    text_init(&output);
-    for (uint64_t began = os_monotonic_ns(); system_read(&child, &output);)
-        if ((os_monotonic_ns() - began) / 1000000000 > LISTING_LIMIT_S)
-            break;
-    system_finish(&child);
     struct span line;
-    for (const char *rest = keep_text(&output); span_next(&rest, '\n', &line);)
+    for (const char *rest = real ? output_of(words, variables, LISTING_LIMIT_S, NULL) : NULL;
+         span_next(&rest, '\n', &line);)
         parse_line(line, &libraries);
     return libraries;
+}
+
+const char *needed_path(const struct list *libraries, const char *name)
+{
+    const struct needed_library *library;
+    LIST_EACH (library, libraries)
+        if (strcmp(library->name, name) == 0)
+            return library->path;
+    return NULL;
+}
+
+bool is_part_of_c_library(const char *name)
+{
+    return any_glob_matches(
+        "libc.so*, libm.so*, libmvec.so*, libdl.so*, libpthread.so*, librt.so*, libutil.so*, "
+        "libresolv.so*, libanl.so*, ld-*, ld64.so*, libc.musl*",
+        name);
+}
+
+const char *own_loader_fault(void)
+{
+    struct os_library_file file;
+    os_library_inspect(own_loader(), &file);
+    if (file.state == OS_LIBRARY_MISSING)
+        return keep_format("the loader is missing: %s", own_loader());
+    if (file.state != OS_LIBRARY_FINE)
+        return keep_format("the loader %s %s; install Clutch again", own_loader(), file.fault);
+    return library_is_clutch(own_loader())
+               ? NULL
+               : keep_format("%s is not Clutch: something has replaced it; install Clutch again",
+                             own_loader());
+}
+
+const char *own_tools(void)
+{
+    const char *loader = path_real(own_loader());
+    return loader ? path_real(path_join(path_folder(loader), TOOLS_FILE)) : NULL;
 }
 
 static bool is_definition_of(struct elf_file *elf, const elf_symbol *symbol, uint64_t name, void *wanted)
@@ -88,42 +148,10 @@ bool library_defines(const char *path, const char *symbol)
 /* A loader may be renamed, and exports nothing of its own, but it must hold this name to offer it. */
 bool library_is_clutch(const char *path)
 {
-    struct text content;
-    text_init(&content);
-    bool is_clutch =
-        os_read_file(path, LARGEST_LOADER, &content) == 0 &&
-        memmem(content.data, content.length, CLUTCH_GET_RECORD_NAME, strlen(CLUTCH_GET_RECORD_NAME));
-    text_free(&content);
-    return is_clutch;
+    return file_contains(path, CLUTCH_GET_RECORD_NAME);
 }
 
-static int pour(int from, int to)
+bool library_is_loader(const char *path)
 {
-    static char block[1 << 20];
-    for (ssize_t count; (count = read(from, block, sizeof block)) != 0;) {
-        ssize_t written = count > 0 ? write(to, block, (size_t)count) : -1;
-        if (count < 0 || written != count)
-            return written < 0 ? errno : ENOSPC;
-    }
-    return 0;
-}
-
-int copy_file(const char *from, const char *to)
-{
-    struct stat status;
-    const char *draft = keep_format("%s.%ld.tmp", to, (long)getpid());
-    int error = os_make_folders(path_folder(to));
-    int source = error ? -1 : open(from, O_RDONLY | O_CLOEXEC);
-    if (source < 0)
-        return error ? error : errno;
-    int target = fstat(source, &status) == 0
-                     ? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (status.st_mode & 0777) | 0644)
-                     : -1;
-    error = target < 0 ? errno : pour(source, target);
-    close(source);
-    if (target >= 0 && (close(target) != 0 || (!error && rename(draft, to) != 0)))
-        error = errno;
-    if (error && target >= 0)
-        unlink(draft);
-    return error;
+    return file_contains(path, "OpenCL/vendors") || file_contains(path, "OCL_ICD_VENDORS");
 }

@@ -1,4 +1,5 @@
 /* The machine's GPUs, their device nodes, and the distribution's packages for them. */
+#include "cli/linux/files.h"
 #include "cli/linux/strays.h"
 
 #include <grp.h>
@@ -14,15 +15,6 @@ static const struct gpu_vendor {
     {"0x8086", "Intel", "intel-opencl-icd", "intel-compute-runtime", "intel-compute-runtime", "/dev/dri",
      "i915"},
 };
-
-static const char *file_text(const char *path)
-{
-    enum { LARGEST = 64 * 1024 };
-    struct text content;
-    text_init(&content);
-    os_read_file(path, LARGEST, &content);
-    return keep_text(&content);
-}
 
 const char *install_command(const char *debian, const char *fedora, const char *arch)
 {

@@ -1,34 +1,75 @@
 #include "cli/linux/python.h"
 
 #include "cli/commands/commands.h"
+#include "cli/drivers.h"
+#include "cli/linux/files.h"
 #include "cli/linux/linking.h"
+#include "discover/library.h"
 
-#include <errno.h>
-#include <unistd.h>
-
-static const char backup_ending[] = ".before-clutch";
-
-static struct list site_folders(const char *environment)
+static bool is_site(const char *folder)
 {
-    struct list sites = {.capacity = 0};
-    const char *lib = path_join(environment, "lib"), *name;
+    return span_ends_with(span_of(folder), "-packages");
+}
+
+/* lib64 may be a link to lib, and conda links python3.1 to python3.12. */
+static void add_sites(const char *lib, struct list *sites)
+{
+    static const char *const kinds[] = {"site-packages", "dist-packages"};
     struct list names = folder_names(lib);
+    const char *name;
     LIST_EACH (name, &names) {
-        const char *site = path_join(path_join(lib, name), "site-packages");
-        if ((starts_with(name, "python") || starts_with(name, "pypy")) && os_file_kind(site) == OS_FOLDER)
-            list_append(&sites, site);
+        for (size_t i = 0; i < COUNT_OF(kinds) && any_glob_matches("python*, pypy*", name); i++) {
+            const char *site = path_real(path_join(path_join(lib, name), kinds[i]));
+            if (site && os_file_kind(site) == OS_FOLDER && !has_string(sites, site))
+                list_append(sites, site);
+        }
     }
-    if (!sites.count && span_ends_with(span_of(environment), "-packages"))
+}
+
+struct list python_sites(const char *environment)
+{
+    static const char *const folders[] = {"lib", "lib64", "local/lib", "local/lib64"};
+    struct list sites = {.capacity = 0};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        add_sites(path_join(environment, folders[i]), &sites);
+    if (!sites.count && is_site(environment))
         list_append(&sites, environment);
     return sites;
 }
 
+static bool is_environment(const char *folder)
+{
+    struct list sites = python_sites(folder);
+    return sites.count || os_file_kind(path_join(folder, "conda-meta")) == OS_FOLDER;
+}
+
+static bool is_system_prefix(const char *folder)
+{
+    return strcmp(folder, "/") == 0 || strcmp(folder, "/usr") == 0;
+}
+
+/* A venv's Python is a link to the system's, so the link's own place counts first. */
 const char *python_environment_of(const char *path)
 {
-    bool is_interpreter = os_file_kind(path) == OS_REGULAR && starts_with(path_leaf(path), "python");
-    const char *folder = path_real(is_interpreter ? path_join(path_folder(path), "..") : path);
-    struct list sites = site_folders(folder ? folder : "");
-    return sites.count ? folder : NULL;
+    const char *real = path_real(path);
+    if (!real || os_file_kind(real) == OS_FOLDER)
+        return real && is_environment(real) ? real : NULL;
+    const char *folders[] = {path_real(path_folder(path)), path_folder(real)};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *prefix = folders[i] ? path_folder(folders[i]) : "/";
+        if (!is_system_prefix(prefix) && strcmp(path_leaf(folders[i]), "bin") == 0 && is_environment(prefix))
+            return prefix;
+    }
+    return NULL;
+}
+
+const char *python_environment_around(const char *file)
+{
+    for (const char *folder = path_folder(absolute(file)); !is_system_prefix(folder) && strchr(folder, '/');
+         folder = path_folder(folder))
+        if (!is_site(folder) && is_environment(folder))
+            return folder;
+    return NULL;
 }
 
 const char *python_current_environment(void)
@@ -36,44 +77,90 @@ const char *python_current_environment(void)
     const char *places[] = {path_folder(path_folder(system_own_program())), system_variable("VIRTUAL_ENV"),
                             system_variable("CONDA_PREFIX")};
     for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (places[i] && strcmp(places[i], "/usr") != 0 && python_environment_of(places[i]))
+        if (places[i] && !is_system_prefix(places[i]) && python_environment_of(places[i]))
             return python_environment_of(places[i]);
     return NULL;
 }
 
-static void add_loaders(const char *folder, struct list *loaders)
+const char *python_library_folder(const char *environment)
 {
-    struct list names = folder_names(folder);
-    const char *name;
-    LIST_EACH (name, &names)
-        if (starts_with(name, "libOpenCL") && strstr(name, ".so") &&
-            !span_ends_with(span_of(name), backup_ending))
-            list_append(loaders, path_join(folder, name));
+    const char *folder = path_real(path_join(environment, "lib"));
+    return folder && !is_system_prefix(environment) ? folder : NULL;
 }
 
-/* auditwheel puts libraries in PACKAGE.libs, and used to put them in PACKAGE/.libs. */
+struct list python_loader_files(const char *environment)
+{
+    static const char globs[] = "libOpenCL[-.]*, .libOpenCL[-.]*, .*.clutch-draft";
+    struct list paths = {.capacity = 0}, sites = python_sites(environment);
+    const char *site, *name, *lib = python_library_folder(environment);
+    LIST_EACH (site, &sites) {
+        struct list names = files_below(site, globs);
+        LIST_EACH (name, &names)
+            list_append(&paths, path_join(site, name));
+    }
+    struct list names = folder_names(lib ? lib : "");
+    LIST_EACH (name, &names)
+        if (any_glob_matches(globs, name))
+            list_append(&paths, path_join(lib, name));
+    return paths;
+}
+
+/* After ".so" only a version may follow, which leaves out backups, drafts and debugging files. */
+static bool has_loader_name(const char *path)
+{
+    const char *ending = strstr(path_leaf(path), ".so");
+    return soname_is_of_a_loader(path_leaf(path)) && ending &&
+           !ending[strlen(".so") + strspn(ending + strlen(".so"), ".0123456789")];
+}
+
+/* Replacing a driver that is called libOpenCL, or another machine's loader, would lose its devices. */
+static bool is_something_else(const char *path)
+{
+    struct os_library_file file;
+    os_library_inspect(path, &file);
+    if (file.state == OS_LIBRARY_DAMAGED)
+        return span_ends_with(span_of(path), ".so"); /* a linker script */
+    return file.state != OS_LIBRARY_FINE ||
+           (!library_is_loader(path) && (library_defines(path, "clGetExtensionFunctionAddress") ||
+                                         library_defines(path, "clIcdGetPlatformIDsKHR")));
+}
+
 struct list python_loaders(const char *environment)
 {
-    struct list loaders = {.capacity = 0}, sites = site_folders(environment);
-    const char *site, *name;
-    LIST_EACH (site, &sites) {
-        struct list names = folder_names(site);
-        LIST_EACH (name, &names) {
-            const char *package = path_join(site, name);
-            add_loaders(span_ends_with(span_of(name), ".libs") ? package : path_join(package, ".libs"),
-                        &loaders);
-        }
+    struct list loaders = {.capacity = 0}, files = python_loader_files(environment);
+    const char *path;
+    LIST_EACH (path, &files) {
+        const char *real = has_loader_name(path) ? path_real(path) : NULL, *target = link_target(path);
+        bool is_second_name = real && target && (has_string(&files, real) || path_is_bare(target));
+        if (real && !is_second_name && !strstr(real, "/lib/" WHEEL_FOLDER "/") && !is_something_else(path))
+            list_append(&loaders, path);
     }
     return loaders;
 }
 
-void python_enter(const char *environment)
+/* Importing pyopencl sets the variable. */
+static void enter_pyopencl(const char *environment)
 {
-    struct list sites = site_folders(environment);
+    struct list sites = python_sites(environment);
     const char *site;
     LIST_EACH (site, &sites)
         if (!system_variable("PYOPENCL_HOME") && os_file_kind(path_join(site, "pyopencl")) == OS_FOLDER)
             system_set_variable("PYOPENCL_HOME", path_join(site, "pyopencl"));
+}
+
+void python_enter(const char *environment)
+{
+    enter_pyopencl(environment);
+    add_vendors_folder(path_join(environment, "etc/OpenCL/vendors"), false);
+}
+
+void enter_environment_of(const char *command)
+{
+    const char *file = path_is_bare(command) ? find_program(command) : command;
+    const char *environment = file ? python_environment_of(file) : NULL;
+    environment = environment ? environment : python_current_environment();
+    if (environment)
+        enter_pyopencl(environment);
 }
 
 void enter_python_environment(void)
@@ -82,57 +169,3 @@ void enter_python_environment(void)
     if (environment)
         python_enter(environment);
 }
-
-/* The file is replaced, not written to: it may be mapped, or be a hard link into a package cache. */
-static int adopt(const char *loader, const char *backup)
-{
-    int error = library_is_clutch(loader) ? 0 : copy_file(loader, backup);
-    error = error ? error : copy_file(own_loader(), loader);
-    if (!error)
-        printf("%s is now Clutch\n", printable(loader));
-    return error;
-}
-
-static int undo(const char *loader, const char *backup)
-{
-    if (os_file_kind(backup) != OS_REGULAR) {
-        printf("%s was not adopted\n", printable(loader));
-        return 0;
-    }
-    /* If the wheel has been installed again since, its new loader stays. */
-    if ((library_is_clutch(loader) ? rename(backup, loader) : unlink(backup)) != 0)
-        return errno;
-    printf("%s is the wheel's own again\n", printable(loader));
-    return 0;
-}
-
-static int command_adopt(char **arguments)
-{
-    const char *given = NULL, *loader;
-    bool undoes = false;
-    while (*arguments) {
-        if (take_flag(&arguments, "--undo"))
-            undoes = true;
-        else if (**arguments == '-' || given)
-            return usage_error("adopt does not take %s", quoted(*arguments));
-        else
-            given = *arguments++;
-    }
-    const char *environment = given ? python_environment_of(given) : python_current_environment();
-    if (!environment)
-        return given ? fail("%s is not a Python environment", given)
-                     : usage_error("no Python environment is active; name one");
-    struct list loaders = python_loaders(environment);
-    if (!loaders.count)
-        return fail("no package in %s carries an OpenCL loader of its own", environment);
-    LIST_EACH (loader, &loaders) {
-        int error = (undoes ? undo : adopt)(loader, keep_format("%s%s", loader, backup_ending));
-        if (error)
-            return fail("cannot replace %s: %s", loader, strerror(error));
-    }
-    return EXIT_FINE;
-}
-
-const struct command adopt_command = {
-    "adopt", command_adopt, "[--undo] [ENVIRONMENT]",
-    "Put this loader in place of the ones that installed Python wheels carry.", "clutch adopt .venv"};

@@ -89,19 +89,6 @@ static unsigned inspect_links(struct checkup *checkup, struct elf_file *elf, con
     return count;
 }
 
-static const char *interpreter_of(const char *script)
-{
-    char line[256] = "";
-    FILE *file = fopen(script, "re");
-    bool is_script = file && fgets(line, sizeof line, file) && starts_with(line, "#!");
-    if (file)
-        fclose(file);
-    const char *program = is_script ? strtok(line + 2, " \t\r\n") : NULL;
-    if (program && strcmp(path_leaf(program), "env") == 0 && (program = strtok(NULL, " \t\r\n")))
-        return find_program(program);
-    return program ? keep_string(program) : NULL;
-}
-
 const char *inspect_target(struct checkup *checkup, const char *target)
 {
     const char *file =

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,6 +30,16 @@ const char *system_working_folder(void)
 bool system_is_terminal(FILE *stream)
 {
     return isatty(fileno(stream));
+}
+
+bool system_is_program(const char *path)
+{
+    return os_file_kind(path) == OS_REGULAR && access(path, X_OK) == 0;
+}
+
+bool system_may_write(const char *path)
+{
+    return access(path, W_OK) == 0 || (errno == ENOENT && access(path_folder(path), W_OK | X_OK) == 0);
 }
 
 const char *system_variable(const char *name)
@@ -57,6 +68,9 @@ static void take_child_along(int number)
 static void become(const char *const *words, const char *const *variables, int output)
 {
     const struct rlimit no_core = {0, 0};
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
     setpgid(0, 0);
     setrlimit(RLIMIT_CORE, &no_core);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -136,6 +150,19 @@ int system_execute(char *const *words)
     fflush(NULL);
     execvp(words[0], words);
     return errno;
+}
+
+/* The variable has the descriptor, the device and inode by which the loader knows that it is still the same
+ * file, and the process in which it can be found again if it has been closed. */
+void system_hand_on_stderr(void)
+{
+    enum { HIGH_DESCRIPTOR = 199 }; /* out of the way of those that a shell or a program chooses */
+    struct stat status;
+    int copy = fstat(STDERR_FILENO, &status) == 0 ? fcntl(STDERR_FILENO, F_DUPFD, HIGH_DESCRIPTOR) : -1;
+    system_set_variable("CLUTCH_STDERR",
+                        copy < 0 ? NULL
+                                 : keep_format("%d:%llu:%llu:%ld", copy, (unsigned long long)status.st_dev,
+                                               (unsigned long long)status.st_ino, (long)getpid()));
 }
 
 void system_changed_handlers(struct text *names)

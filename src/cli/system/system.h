@@ -11,6 +11,9 @@ char **system_start(char **argv);
 const char *system_own_program(void);
 const char *system_working_folder(void);
 bool system_is_terminal(FILE *stream);
+bool system_is_program(const char *path);
+/* Whether the file can be written, or made if it is missing. */
+bool system_may_write(const char *path);
 
 /* NULL if it is unset or empty. */
 const char *system_variable(const char *name);
@@ -31,8 +34,11 @@ struct os_trial system_finish(struct child *child);
 
 /* Becomes the program, or runs it and ends as it does. Returns only with an errno value. */
 int system_execute(char *const *words);
-/* Makes programs that are started from now on use this loader. */
+/* The part of impose_loader that each system but Linux has its own way for. */
 void system_impose_loader(const char *loader);
+/* Makes the log of programs that are started from now on go to our stderr, even if they redirect their own.
+ */
+void system_hand_on_stderr(void);
 
 /* Adds the names of the signals whose handlers have changed since the last call. */
 void system_changed_handlers(struct text *names);

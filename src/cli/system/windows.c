@@ -54,6 +54,17 @@ bool system_is_terminal(FILE *stream)
     return GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &mode);
 }
 
+bool system_is_program(const char *path)
+{
+    return os_file_kind(path) == OS_REGULAR;
+}
+
+/* Only opening it would tell more. */
+bool system_may_write(const char *path)
+{
+    return os_file_kind(path_folder(path)) == OS_FOLDER;
+}
+
 const char *system_variable(const char *name)
 {
     static wchar_t value[32768];
@@ -197,6 +208,11 @@ void system_impose_loader(const char *loader)
         SetDllDirectoryW(folder);
     free(folder);
     extend_variable("PATH", path_folder(loader), true);
+}
+
+/* Here the log stays on each program's own stderr. */
+void system_hand_on_stderr(void)
+{
 }
 
 /* Each C runtime has its own handlers here, so a driver cannot take the program's. */
