@@ -14,6 +14,7 @@ _clutch() {
     --require) words="gpu cpu accelerator fp64 1.2 2.0 3.0" ;;
     --devices) words="gpu cpu accelerator $(_clutch_drivers)" ;;
     --trace) words="problems discovery calls tables errors summary all help" ;;
+    --trace-format) words="text json perfetto" ;;
     --select | disable | enable) words=$(_clutch_drivers) ;;
     *)
         if ((COMP_CWORD == 1)); then
@@ -22,8 +23,9 @@ _clutch() {
             case ${COMP_WORDS[1]} in
             doctor) words="--require --strict --json --timeout" ;;
             list) words="--json --timeout" ;;
-            run) words="--select --devices --healthy --trace --timeout" ;;
+            run) words="--select --devices --healthy --trace --trace-file --trace-format --timeout" ;;
             add) words="--name" ;;
+            bundle) words="--fallback" ;;
             adopt) words="--undo" ;;
             esac
         fi

@@ -1,5 +1,6 @@
 /* clutch run. */
 #include "cli/commands/commands.h"
+#include "cli/drivers.h"
 #include "cli/examine/survey.h"
 #include "config/settings.h"
 
@@ -38,9 +39,9 @@ static struct survey survey_without_the_sick(unsigned limit_s)
 }
 
 /* The healthy drivers are listed by their files, since names need not be unique. */
-static int keep_only_healthy(unsigned limit_s)
+static int keep_only_healthy(const char *command, unsigned limit_s)
 {
-    enter_python_environment();
+    enter_environment_of(command);
     struct survey survey = survey_without_the_sick(limit_s);
     if (!survey.failure && !survey_has_working_device(&survey) && system_variable("OCL_ICD_VENDORS")) {
         system_set_variable("OCL_ICD_VENDORS", NULL);
@@ -63,6 +64,19 @@ static int keep_only_healthy(unsigned limit_s)
     return EXIT_FINE;
 }
 
+/* It is only a note, since the command may be a script that goes on to where there are other drivers. */
+static void check_selection(const char *command)
+{
+    const char *before = system_variable("PYOPENCL_HOME");
+    enter_environment_of(command);
+    struct list drivers = driver_libraries(own_loader());
+    if (!before)
+        system_set_variable("PYOPENCL_HOME", NULL);
+    if (!drivers.count)
+        fail("note: --select %s matches no driver that is installed; `clutch list` has their names",
+             quoted(system_variable("OCL_ICD_SELECT")));
+}
+
 static bool take_setting(char ***arguments, const char *option, enum variable variable)
 {
     const char *value;
@@ -77,31 +91,60 @@ static bool take_setting(char ***arguments, const char *option, enum variable va
     return true;
 }
 
+/* The command may change its folder, and a log that cannot be opened would go unnoticed until the end. */
+static int settle_log(bool has_log_option)
+{
+    const char *file = system_variable("OCL_ICD_DEBUG_FILE");
+    bool is_traced = system_variable("OCL_ICD_DEBUG") || system_variable("OCL_ICD_ENABLE_TRACE");
+    if (has_log_option && !is_traced)
+        return usage_error("--trace-file and --trace-format need --trace, which says what to log");
+    if (is_traced && !file)
+        system_hand_on_stderr();
+    if (!has_log_option || !file)
+        return EXIT_FINE;
+    system_set_variable("OCL_ICD_DEBUG_FILE", absolute(file));
+    bool is_hopeless =
+        os_file_kind(file) == OS_FOLDER || (!strstr(path_folder(file), "%p") && !system_may_write(file));
+    return is_hopeless ? fail("cannot write the trace to %s", file) : EXIT_FINE;
+}
+
 static int command_run(char **arguments)
 {
     unsigned limit_s = DEFAULT_LIMIT_S;
-    bool wants_healthy = false;
+    bool wants_healthy = false, has_log_option = false, selects = false;
     while (*arguments && **arguments == '-' && !take_flag(&arguments, "--")) {
         if (take_flag(&arguments, "--healthy"))
             wants_healthy = true;
-        else if (!take_setting(&arguments, "--select", OCL_ICD_SELECT) &&
-                 !take_setting(&arguments, "--devices", OCL_ICD_VISIBLE_DEVICES) &&
+        else if (take_setting(&arguments, "--select", OCL_ICD_SELECT))
+            selects = true;
+        else if (take_setting(&arguments, "--trace-file", OCL_ICD_DEBUG_FILE) ||
+                 take_setting(&arguments, "--trace-format", OCL_ICD_DEBUG_FORMAT))
+            has_log_option = true;
+        else if (!take_setting(&arguments, "--devices", OCL_ICD_VISIBLE_DEVICES) &&
                  !take_setting(&arguments, "--trace", OCL_ICD_DEBUG) && !take_timeout(&arguments, &limit_s))
             return usage_error("run does not take %s", quoted(*arguments));
     }
     if (!*arguments)
         return usage_error("run needs a command");
-    if (os_file_kind(own_loader()) != OS_REGULAR)
-        return fail("the loader is missing: %s", own_loader());
-    if (wants_healthy && keep_only_healthy(limit_s) != EXIT_FINE)
+    int status = settle_log(has_log_option);
+    if (status != EXIT_FINE)
+        return status;
+    const char *obstacle = impose_loader(*arguments);
+    if (obstacle)
+        return fail("%s", obstacle);
+    if (wants_healthy && keep_only_healthy(*arguments, limit_s) != EXIT_FINE)
         return EXIT_FAILED;
-    system_impose_loader(own_loader());
+    if (selects && !wants_healthy)
+        check_selection(*arguments);
     int error = system_execute(arguments);
     fail("cannot run %s: %s", quoted(*arguments), strerror(error));
     return error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
 }
 
 const struct command run_command = {
-    "run", command_run, "[--select GLOB] [--devices LIST] [--healthy] [--trace WORDS] -- COMMAND...",
-    "Run a program on this loader. --healthy leaves out the drivers that fail the doctor's check.",
+    "run", command_run,
+    "[--select GLOB] [--devices LIST] [--healthy] [--trace WORDS]\n"
+    "           [--trace-file FILE] [--trace-format FORMAT] -- COMMAND...",
+    "Run a program on this loader, with the drivers that it had. --healthy leaves out those\n"
+    "    that fail the doctor's check. FORMAT is text, json or perfetto.",
     "clutch run --healthy --trace errors -- pytest"};

@@ -1,6 +1,7 @@
 /* The parts of the command that are Linux's alone, as Windows and macOS have them. */
 #include "cli/commands/commands.h"
 #include "cli/doctor/doctor.h"
+#include "cli/drivers.h"
 
 static int command_bundle(char **arguments)
 {
@@ -14,8 +15,25 @@ static int command_adopt(char **arguments)
     return fail("adopt is available on Linux only");
 }
 
+const char *impose_loader(const char *command)
+{
+    (void)command;
+    if (os_file_kind(own_loader()) != OS_REGULAR)
+        return keep_format("the loader is missing: %s", own_loader());
+    if (strchr(own_loader(), os_list_separator))
+        return keep_format("%s cannot be put on the search path, because of the '%c' in it", own_loader(),
+                           os_list_separator);
+    system_impose_loader(own_loader());
+    return NULL;
+}
+
 void enter_bundle(void)
 {
+}
+
+void enter_environment_of(const char *command)
+{
+    (void)command;
 }
 
 void enter_python_environment(void)
