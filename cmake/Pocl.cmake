@@ -55,6 +55,7 @@ if(NOT CLUTCH_STAGED_FROM STREQUAL "${pocl_library} ${pocl_time}" OR NOT EXISTS 
   set(CLUTCH_STAGED_FROM "${pocl_library} ${pocl_time}" CACHE INTERNAL "")
 endif()
 
+file(WRITE "${staged}/staged-from.txt" "${pocl_prefix}\n") # by which `clutch bundle` finds its package
 get_filename_component(name "${pocl_library}" NAME)
 set(pocl_relative_library "pocl/${pocl_folder}/${name}")
 configure_file("${PROJECT_SOURCE_DIR}/icd-vendors/pocl.icd.in" "${CLUTCH_STAGED_VENDORS}/pocl.icd" @ONLY)

@@ -1,160 +1,31 @@
-/* clutch bundle. A bundle holds:
- *
- *   bin/clutch, lib/libOpenCL.so.1
- *   lib/icd-vendors/NAME.icd and NAME/   a driver with its libraries, laid out as below its prefix
- *   libexec/                             a linker for pocl, and empty archives for it to find
- *   clutch-bundle.txt                    lines of "VARIABLE FOLDER", for what no relative path reaches */
+/* clutch bundle: chooses the drivers, and tests their copies. See bundle.h. */
+#include "cli/linux/bundle.h"
+
 #include "cli/commands/commands.h"
-#include "cli/examine/survey.h"
 #include "cli/linux/files.h"
 #include "cli/linux/linking.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char manifest_name[] = "clutch-bundle.txt", manifest_start[] = "# Clutch bundle, format 1\n";
-
-static const char *root;
-static struct text manifest;
-
-static void check(int error, const char *path)
-{
-    if (error)
-        exit(fail("cannot write %s: %s; the bundle is incomplete", path_join(root, path), strerror(error)));
-}
-
-/* `to` is relative to the bundle, here and below. */
-static void copy_in(const char *from, const char *to)
-{
-    check(copy_file(from, path_join(root, to)), to);
-}
-
-static void write_in(const char *to, const char *content)
-{
-    const char *path = path_join(root, to);
-    check(os_make_folders(path_folder(path)), to);
-    check(os_write_file(path, content, strlen(content), false), to);
-}
-
-static void link_in(const char *target, const char *to)
-{
-    if (strcmp(target, path_leaf(to)) != 0 && symlink(target, path_join(root, to)) != 0 && errno != EEXIST)
-        check(errno, to);
-}
-
-static void copy_folder(const char *from, const char *to)
-{
-    struct list pending = {.capacity = 0};
-    const char *part, *name;
-    list_append(&pending, ".");
-    LIST_EACH (part, &pending) {
-        struct list names = folder_names(path_join(from, part));
-        LIST_EACH (name, &names) {
-            const char *inner = path_join(part, name);
-            if (os_file_kind(path_join(from, inner)) == OS_FOLDER)
-                list_append(&pending, inner);
-            else if (os_file_kind(path_join(from, inner)) == OS_REGULAR)
-                copy_in(path_join(from, inner), path_join(to, inner));
-        }
-    }
-}
-
-/* The C library must be the host's, and the loader ours. */
-static bool is_left_to_host(const char *name)
-{
-    return any_glob_matches(
-        "libc.so*, libm.so*, libmvec.so*, libdl.so*, libpthread.so*, librt.so*, libutil.so*, "
-        "libresolv.so*, ld-*, libc.musl*, libOpenCL.so*, libpocl*",
-        name);
-}
-
-static void copy_needs(const char *file, const char *folder, bool needs_all)
-{
-    struct list libraries = needed_libraries(file, NULL);
-    const struct needed_library *library;
-    LIST_EACH (library, &libraries) {
-        const char *to = path_join(folder, library->name);
-        if (is_left_to_host(library->name) || os_file_kind(path_join(root, to)) != OS_MISSING)
-            continue;
-        if (library->path)
-            copy_in(library->path, to);
-        else if (needs_all)
-            exit(fail("%s needs %s, which is not found; the bundle is incomplete", file, library->name));
-    }
-}
-
-/* clang looks for TRIPLE-ld before ld, and conda's knows no other. The bitcode's name has the triple. */
-static const char *linker_name(const char *share)
-{
-    struct list names = folder_names(share);
+struct choice {
+    const struct seen_record *driver;
     const char *name;
-    LIST_EACH (name, &names)
-        if (starts_with(name, "kernel-") && strstr(name, "-linux-gnu"))
-            return keep_format("%.*s-linux-gnu-ld",
-                               (int)(strstr(name, "-linux-gnu") - name - (int)strlen("kernel-")),
-                               name + strlen("kernel-"));
-    return "ld";
-}
+};
 
-static void add_linker(const char *share, const char *library_folder)
+static const struct seen_record *first_driver(const struct survey *survey, const char *origin,
+                                              const char **reason)
 {
-    /* clang asks for these, and pocl's kernels use nothing in them. */
-    static const char *const archives[] = {"libc.a", "libm.a", "libgcc.a", "libgcc_s.a"};
-    const char *name = linker_name(share),
-               *linker = find_program("ld") ? find_program("ld") : find_program(name);
-    if (!linker)
-        exit(fail("pocl needs a linker, and there is no ld on PATH; the bundle is incomplete"));
-    copy_in(linker, "libexec/ld");
-    copy_needs(linker, library_folder, true);
-    link_in("ld", path_join("libexec", name));
-    for (size_t i = 0; i < COUNT_OF(archives); i++)
-        write_in(path_join("libexec/lib", archives[i]), "!<arch>\n");
-    text_add(&manifest, "PATH libexec\nLIBRARY_PATH libexec/lib\n");
-}
-
-/* pocl finds its headers and bitcode by a relative path, so its library must lie as deep as before. */
-static const char *pocl_share(const char *library, const char **library_folder)
-{
-    const char *folder = path_folder(library), *prefix = path_folder(folder);
-    *library_folder = "lib";
-    if (!starts_with(path_leaf(library), "libpocl") ||
-        os_file_kind(path_join(prefix, "share/pocl")) != OS_FOLDER) {
-        prefix = path_folder(prefix);
-        *library_folder = path_join("lib", path_leaf(folder));
+    const struct seen_record *seen;
+    *reason = survey->failure ? survey->failure : "no driver on the search path has that name";
+    LIST_EACH (seen, &survey->records) {
+        if (seen->record.kind != CLUTCH_KIND_DRIVER || (origin && strcmp(seen->record.origin, origin) != 0))
+            continue;
+        if (seen->record.verdict == CLUTCH_LOADED && path_real(seen->file))
+            return seen;
+        *reason = seen->record.is_problem ? seen->record.reason : *reason;
     }
-    if (starts_with(path_leaf(library), "libpocl") &&
-        os_file_kind(path_join(prefix, "share/pocl")) == OS_FOLDER)
-        return path_join(prefix, "share/pocl");
-    *library_folder = "lib";
     return NULL;
-}
-
-static void add_driver(const struct seen_record *driver)
-{
-    const char *library = path_real(driver->file), *name = driver->record.name, *inner;
-    const char *share = pocl_share(library, &inner);
-    const char *home = path_join("lib/icd-vendors", name), *folder = path_join(home, inner);
-    struct os_library_file file;
-    os_library_inspect(library, &file);
-    copy_in(library, path_join(folder, path_leaf(library)));
-    if (*file.soname)
-        link_in(path_leaf(library), path_join(folder, path_leaf(file.soname)));
-    copy_needs(library, folder, true);
-    write_in(keep_format("%s.icd", home), keep_format("%s/%s/%s\n", name, inner, path_leaf(library)));
-    text_format(&manifest, "LD_LIBRARY_PATH %s\n", folder);
-    printf("Added %s, from %s\n", printable(name), printable(library));
-    if (!share) {
-        printf("  with the libraries that it links. What it opens by itself is not known, and not copied.\n");
-        return;
-    }
-    const char *modules = path_join(path_folder(library), "pocl"), *module;
-    struct list names = folder_names(modules);
-    copy_folder(share, path_join(home, "share/pocl"));
-    copy_folder(modules, path_join(folder, "pocl"));
-    LIST_EACH (module, &names)
-        copy_needs(path_join(modules, module), folder, false); /* some are for hardware that is absent */
-    add_linker(share, folder);
 }
 
 /* A name from the search path, a library or an .icd file. */
@@ -164,61 +35,140 @@ static const struct seen_record *find_driver(const char *wanted)
     bool is_file = !path_is_bare(wanted) || os_file_kind(wanted) == OS_REGULAR;
     const char *vendors =
         keep_string(system_variable("OCL_ICD_VENDORS") ? system_variable("OCL_ICD_VENDORS") : "");
+    const char *reason;
     system_set_variable("OCL_ICD_SELECT", is_file ? NULL : wanted);
     system_set_variable("OCL_ICD_VENDORS", is_file ? absolute(wanted) : vendors);
     struct survey survey = survey_take(&plan);
     system_set_variable("OCL_ICD_VENDORS", vendors);
-    const struct seen_record *seen;
-    const char *reason = survey.failure ? survey.failure : "no driver on the search path has that name";
-    LIST_EACH (seen, &survey.records) {
-        if (seen->record.kind != CLUTCH_KIND_DRIVER ||
-            (is_file && strcmp(seen->record.origin, "OCL_ICD_VENDORS") != 0))
-            continue;
-        if (seen->record.verdict == CLUTCH_LOADED && path_real(seen->file))
-            return seen;
-        reason = seen->record.is_problem ? seen->record.reason : reason;
+    const struct seen_record *driver = first_driver(&survey, is_file ? "OCL_ICD_VENDORS" : NULL, &reason);
+    if (!driver)
+        exit(fail("cannot bundle %s: %s", wanted, reason));
+    return driver;
+}
+
+/* Two drivers of one name are told apart by a number. */
+static void choose(struct list *choices, const char *wanted)
+{
+    struct choice *choice = allocate(sizeof *choice), *earlier;
+    struct list names = {.capacity = 0};
+    choice->driver = find_driver(wanted);
+    choice->name = choice->driver->record.name;
+    LIST_EACH (earlier, choices) {
+        if (os_file_stamp(earlier->driver->file) == os_file_stamp(choice->driver->file))
+            return;
+        list_append(&names, earlier->name);
     }
-    exit(fail("cannot bundle %s: %s", wanted, reason));
+    for (unsigned number = 2; has_string(&names, choice->name); number++)
+        choice->name = keep_format("%s-%u", choice->driver->record.name, number);
+    list_append(choices, choice);
+}
+
+/* Why the copy of this driver is worse than the original, or NULL. */
+static const char *fault_of(const struct choice *choice, const struct survey *survey)
+{
+    const struct seen_platform *platform;
+    const struct seen_device *device;
+    const struct seen_record *seen, *copy = NULL;
+    LIST_EACH (seen, &survey->records)
+        if (seen->record.kind == CLUTCH_KIND_DRIVER && strcmp(seen->record.name, choice->name) == 0)
+            copy = seen;
+    if (!copy || copy->record.verdict != CLUTCH_LOADED)
+        return copy ? copy->record.reason : survey->failure ? survey->failure : "the loader does not find it";
+    LIST_EACH (platform, &survey->platforms)
+        LIST_EACH (device, &platform->devices)
+            if (platform->driver == copy && !device_works(device) &&
+                strcmp(device->outcome, "no-compiler") != 0)
+                return device->detail;
+    if (copy->device_count < choice->driver->device_count)
+        return "it has fewer devices than the original, so it probably opens files that were not copied";
+    printf("Tested %s: a kernel gave the right result on %u device%s\n", printable(choice->name),
+           copy->working_count, copy->working_count == 1 ? "" : "s");
+    return NULL;
+}
+
+/* The copies are started together, with nothing to lean on: no search path, and no kernel in a cache. */
+static void test_copies(const struct list *choices)
+{
+    static const char *const crutches[] = {"LD_LIBRARY_PATH", "LD_PRELOAD",      "LIBRARY_PATH",
+                                           "OCL_ICD_SELECT",  "OCL_ICD_DISABLE", "OCL_ICD_FILENAMES",
+                                           "OPENCL_LAYERS",   "OCL_ICD_PROBE"};
+    const struct survey_plan plan = {
+        .loader = draft_path("lib/" CLUTCH_LIBRARY_NAME), .tests_kernels = true, .limit_s = DEFAULT_LIMIT_S};
+    const char *working = system_working_folder();
+    const struct choice *choice;
+    for (size_t i = 0; i < COUNT_OF(crutches); i++)
+        system_set_variable(crutches[i], NULL);
+    system_set_variable("POCL_CACHE_DIR", draft_path("cache"));
+    /* The folder is named from inside, since the variable could not hold a path with a colon. */
+    system_set_variable("OCL_ICD_VENDORS", "lib/icd-vendors");
+    struct survey survey = {.failure = "cannot enter its folder"};
+    if (chdir(draft_path(".")) == 0)
+        survey = survey_take(&plan);
+    if (working && chdir(working) != 0)
+        fail("note: cannot return to %s", working);
+    remove_tree(draft_path("cache"));
+    LIST_EACH (choice, choices) {
+        const char *fault = fault_of(choice, &survey);
+        if (fault)
+            exit(fail("the copy of %s fails its test: %s; no bundle was made", choice->name, fault));
+    }
 }
 
 static int command_bundle(char **arguments)
 {
-    if (!*arguments || **arguments == '-')
+    struct list words = {.capacity = 0}, choices = {.capacity = 0};
+    bool is_fallback = false;
+    while (*arguments) {
+        if (take_flag(&arguments, "--fallback"))
+            is_fallback = true;
+        else if (**arguments == '-' || !**arguments)
+            return usage_error("bundle does not take %s", quoted(*arguments));
+        else
+            list_append(&words, *arguments++);
+    }
+    if (!words.count)
         return usage_error("bundle needs a folder");
-    root = absolute(*arguments++);
-    struct list present = folder_names(root);
-    if (os_file_kind(root) != OS_MISSING && (os_file_kind(root) != OS_FOLDER || present.count))
-        return fail("%s exists, and is not an empty folder", root);
-    struct list drivers = {.capacity = 0};
-    const struct seen_record *driver;
-    if (!*arguments)
-        list_append(&drivers, find_driver("pocl"));
-    for (; *arguments; arguments++)
-        list_append(&drivers, find_driver(*arguments));
+    if (own_loader_fault())
+        return fail("%s", own_loader_fault());
+    if (words.count == 1)
+        list_append(&words, "pocl");
+    draft_open(list_at(&words, 0));
+    enter_python_environment();
+    for (size_t i = 1; i < words.count; i++)
+        choose(&choices, list_at(&words, i));
 
-    text_init(&manifest);
-    text_add(&manifest, manifest_start);
-    copy_in(system_own_program(), "bin/clutch");
-    copy_in(own_loader(), "lib/" CLUTCH_LIBRARY_NAME);
-    link_in(CLUTCH_LIBRARY_NAME, "lib/libOpenCL.so");
-    LIST_EACH (driver, &drivers)
-        add_driver(driver);
-    write_in(manifest_name, keep_text(&manifest));
-    printf("Run programs with: %s run -- COMMAND\n", printable(quoted(path_join(root, "bin/clutch"))));
+    draft_copy(system_own_program(), "bin/clutch");
+    draft_copy(own_loader(), "lib/" CLUTCH_LIBRARY_NAME);
+    draft_link(CLUTCH_LIBRARY_NAME, "lib/libOpenCL.so");
+    if (own_tools())
+        draft_copy(own_tools(), "lib/" TOOLS_FILE);
+    const struct choice *choice;
+    LIST_EACH (choice, &choices)
+        bundle_add_driver(choice->driver, choice->name, is_fallback);
+    test_copies(&choices);
+    draft_publish();
+    printf("Link or open %s; no variable is needed.\n",
+           printable(quoted(absolute(path_join(list_at(&words, 0), "lib/" CLUTCH_LIBRARY_NAME)))));
     return EXIT_FINE;
 }
 
+const struct command bundle_command = {
+    "bundle", command_bundle, "[--fallback] DIR [DRIVER...]",
+    "Make a folder that can be moved, with the loader and the drivers (default: pocl).\n"
+    "    With --fallback, its drivers are opened only when no other has a device.",
+    "clutch bundle --fallback ./opencl pocl"};
+
+/* A bundle of format 1 works only through variables. Its manifest has lines of "VARIABLE FOLDER". */
 void enter_bundle(void)
 {
-    enum { LARGEST_MANIFEST = 1024 * 1024 };
     const char *folder = path_folder(path_folder(system_own_program()));
-    struct text content;
+    const char *rest = file_text(path_join(folder, BUNDLE_MANIFEST));
     struct span line;
-    text_init(&content);
-    os_read_file(path_join(folder, manifest_name), LARGEST_MANIFEST, &content);
+    if (!starts_with(rest, "# Clutch bundle, format 1\n"))
+        return;
     /* Empty archives would break a real compiler's links, and where there is one, they are not needed. */
-    bool has_compiler = content.length && (find_program("cc") || find_program("gcc"));
-    for (const char *rest = keep_text(&content); span_next(&rest, '\n', &line);) {
+    bool has_compiler = find_program("cc") || find_program("gcc");
+    while (span_next(&rest, '\n', &line)) {
         const char *blank = memchr(line.start, ' ', line.length);
         if (!blank || line.start[0] == '#' || (has_compiler && starts_with(line.start, "LIBRARY_PATH ")))
             continue;
@@ -229,8 +179,3 @@ void enter_bundle(void)
                         false);
     }
 }
-
-const struct command bundle_command = {
-    "bundle", command_bundle, "DIR [DRIVER...]",
-    "Make a folder that can be moved, with the loader and the drivers (default: pocl).",
-    "clutch bundle ./opencl pocl"};
