@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(Clutch VERSION 0.1.0 DESCRIPTION "An OpenCL ICD loader" LANGUAGES C)
+project(Clutch VERSION 0.2.0 DESCRIPTION "An OpenCL ICD loader" LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
