@@ -1,7 +1,5 @@
-# What the first call runs is linked side by side, and before the tracer, so that it takes few page faults.
-file(GLOB start_sources CONFIGURE_DEPENDS
+file(GLOB core_sources CONFIGURE_DEPENDS
   api/*.c base/*.c os/*.c record/*.c config/*.c discover/*.c dispatch/*.c loader/*.c)
-file(GLOB trace_sources CONFIGURE_DEPENDS tools/*.c)
 
 file(GLOB stubs CONFIGURE_DEPENDS dispatch/portable/*.c)
 set(system_libraries "")
@@ -30,21 +28,16 @@ endif()
 set(CLUTCH_VENDOR_FOLDERS "${vendor_folders}" CACHE STRING "The system's folders of .icd files")
 set(CLUTCH_LAYER_FOLDERS "${layer_folders}" CACHE STRING "The system's folders of .lay files")
 
-add_library(clutch_core OBJECT ${start_sources} ${system_sources} ${stubs} ${trace_sources})
+add_library(clutch_core OBJECT ${core_sources} ${system_sources} ${stubs})
 target_link_libraries(clutch_core PUBLIC clutch_flags ${system_libraries})
 foreach(kind VENDOR LAYER)
   list(JOIN CLUTCH_${kind}_FOLDERS "\",\"" folders)
   target_compile_definitions(clutch_core PRIVATE CLUTCH_${kind}_FOLDERS="${folders}")
 endforeach()
 target_compile_definitions(clutch_core PRIVATE CLUTCH_BUILT_IN_NVIDIA=$<BOOL:${tries_nvidia}>)
-# Most of the library runs once, so its size counts for more than its speed.
-target_compile_options(clutch_core PRIVATE $<$<CONFIG:Release>:-Os> -ffunction-sections)
-set_source_files_properties(base/digits.c base/text.c base/escape.c record/log.c dispatch/x86_64/frames.c
-  tools/call.c tools/lifetimes.c tools/line.c tools/objects.c tools/values.c
-  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
-# Its 150 stubs call nothing that could unwind, and their tables would be larger than their code.
-set_source_files_properties(dispatch/checked.c PROPERTIES COMPILE_OPTIONS -fno-asynchronous-unwind-tables)
-# These need tail calls in any build, so that the tracer sees the program as the caller.
+target_compile_options(clutch_core PRIVATE -ffunction-sections)
+add_subdirectory(tools)
+# These need tail calls in any build, so that a layer sees the program as the caller.
 set(tail_calls -Os)
 if(CLUTCH_SANITIZE MATCHES "thread" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
   list(APPEND tail_calls --param=tsan-instrument-func-entry-exit=0)

@@ -2,32 +2,40 @@
 
 #include <string.h>
 
-/* Strings are members of one struct and are found by offset: a table of pointers would cost a
- * relocation each, in size and at every start. */
-static const struct function_names {
-#define API_FUNCTION(slot, name, ...) char name[sizeof #name];
-#include "api/functions.h"
-} function_names = {
-#define API_FUNCTION(slot, name, ...) #name,
-#include "api/functions.h"
-};
+#define AS_PARAMETER_NAME(left, kind, type, name) PARAMETER_##name
 
 const struct api_row api_rows[] = {
-#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
-    {offsetof(struct function_names, name),                                       \
-     version,                                                                     \
-     LINKAGE_##linkage,                                                           \
-     ROUTE_##route,                                                               \
-     STYLE_##style,                                                               \
-     ARG_##made,                                                                  \
-     API_COUNT(__VA_ARGS__),                                                      \
-     {API_KINDS(__VA_ARGS__)}},
+#define API_FUNCTION_WITH_MEANING(slot, name, version, linkage, route, meaning, style, made, type, ...) \
+    {#name,                                                                                             \
+     MEANING_##meaning,                                                                                 \
+     version,                                                                                           \
+     LINKAGE_##linkage,                                                                                 \
+     ROUTE_##route,                                                                                     \
+     STYLE_##style,                                                                                     \
+     ARG_##made,                                                                                        \
+     API_COUNT(__VA_ARGS__),                                                                            \
+     {API_KINDS(__VA_ARGS__)},                                                                          \
+     {API_EACH(AS_PARAMETER_NAME, 0, __VA_ARGS__)}},
 #include "api/functions.h"
 };
 
 const char *api_name(unsigned slot)
 {
-    return (const char *)&function_names + api_rows[slot].name;
+    return api_rows[slot].name;
+}
+
+const char *api_parameter_name(enum api_parameter parameter)
+{
+    static const char *const names[] = {
+#define X(name) #name,
+#include "api/parameter_names.h"
+    };
+    return names[parameter];
+}
+
+unsigned api_newest_version(void)
+{
+    return api_rows[API_SLOT_COUNT - 1].version;
 }
 
 unsigned api_version_number(const char *text)

@@ -39,7 +39,7 @@ typedef void(CL_CALLBACK *api_mem_notify)(cl_mem, void *);
 typedef void(CL_CALLBACK *api_native_kernel)(void *);
 typedef void(CL_CALLBACK *api_svm_free)(cl_command_queue, cl_uint, void **, void *);
 
-/* What a parameter means. */
+/* What a parameter means. Code compares kinds, so a new one goes into its group. */
 enum api_kind {
     /* Objects. */
     ARG_PLATFORM,
@@ -59,6 +59,7 @@ enum api_kind {
     ARG_SIGNED,
     ARG_HEX,
     ARG_BOOL,
+    ARG_BLOCKING, /* a cl_bool that makes the call wait for its command */
     ARG_ENUM,
     ARG_EXECUTION_STATUS,
     ARG_DEVICE_TYPE,
@@ -66,8 +67,8 @@ enum api_kind {
     ARG_MAP_FLAGS,
     ARG_QUEUE_FLAGS,
     ARG_MIGRATION_FLAGS,
-    /* Pointers to input. A list of objects follows its count; WORK_SIZES are counted by the third
-     * parameter, SOURCES and LENGTHS by the second. */
+    /* Pointers to input. A list of objects follows its count. WORK_SIZES are counted by work_dim, and
+     * SOURCES and LENGTHS by the function's first number. */
     ARG_STRING,
     ARG_SOURCES,
     ARG_LENGTHS,
@@ -112,6 +113,47 @@ enum api_linkage { LINKAGE_CORE, LINKAGE_GL, LINKAGE_EXT, LINKAGE_D3D };
 enum api_route { ROUTE_HANDLE, ROUTE_FILTER, ROUTE_CUSTOM };
 enum api_style { STYLE_STATUS, STYLE_ERRCODE, STYLE_POINTER, STYLE_NOTHING };
 
+/* What a function does, as bits. */
+enum api_meaning {
+    DOES_RETAIN = 1 << 0,   /* its last argument */
+    DOES_RELEASE = 1 << 1,  /* its last argument */
+    DOES_ASK = 1 << 2,      /* it is a query, with a param_name */
+    DOES_BUILD = 1 << 3,    /* or compiles, or links */
+    DOES_ALLOCATE = 1 << 4, /* `size` bytes, with `flags` */
+    DOES_WAIT = 1 << 5,     /* always; other functions wait if their BLOCKING argument says so */
+    DOES_ENQUEUE = 1 << 6,
+    DOES_LAUNCH = 1 << 7,
+    /* These five move `size` bytes, or a `region` of bytes or pixels. */
+    DOES_WRITE = 1 << 8,
+    DOES_READ = 1 << 9,
+    DOES_COPY = 1 << 10,
+    DOES_MAP = 1 << 11,
+    DOES_FILL = 1 << 12,
+    DOES_MOVE_BYTES = DOES_WRITE | DOES_READ | DOES_COPY | DOES_MAP | DOES_FILL,
+
+    /* The words of the table's column. */
+    MEANING_OTHER = 0,
+    MEANING_RETAINS = DOES_RETAIN,
+    MEANING_RELEASES = DOES_RELEASE,
+    MEANING_ASKS = DOES_ASK,
+    MEANING_BUILDS = DOES_BUILD,
+    MEANING_ALLOCATES = DOES_ALLOCATE,
+    MEANING_WAITS = DOES_WAIT,
+    MEANING_ENQUEUES = DOES_ENQUEUE,
+    MEANING_LAUNCHES = DOES_ENQUEUE | DOES_LAUNCH,
+    MEANING_WRITES = DOES_ENQUEUE | DOES_WRITE,
+    MEANING_READS = DOES_ENQUEUE | DOES_READ,
+    MEANING_COPIES = DOES_ENQUEUE | DOES_COPY,
+    MEANING_MAPS = DOES_ENQUEUE | DOES_MAP,
+    MEANING_FILLS = DOES_ENQUEUE | DOES_FILL,
+};
+
+enum api_parameter {
+#define X(name) PARAMETER_##name,
+#include "api/parameter_names.h"
+    API_PARAMETER_COUNT
+};
+
 enum api_slot {
 #define API_FUNCTION(slot, name, ...) SLOT_##name = slot,
 #include "api/functions.h"
@@ -122,14 +164,18 @@ enum api_slot {
 #include "api/functions.h"
 
 struct api_row {
-    uint16_t name; /* for api_name */
+    const char *name;
+    uint16_t meaning;
     uint8_t version, linkage, route, style, made, parameter_count;
-    uint8_t kinds[API_MOST_PARAMETERS];
+    uint8_t kinds[API_MOST_PARAMETERS], names[API_MOST_PARAMETERS]; /* api_kind and api_parameter */
 };
 
 extern const struct api_row api_rows[API_SLOT_COUNT];
 
 const char *api_name(unsigned slot);
+const char *api_parameter_name(enum api_parameter parameter);
+/* The version of OpenCL that brought the table's last slot, as api_version_number gives it. */
+unsigned api_newest_version(void);
 
 /* "1.2..." is 12, and so is "OpenCL 1.2 ..." to the second; 0 if it is no version. */
 unsigned api_version_number(const char *text);

@@ -1,7 +1,5 @@
 #include "base/text.h"
 
-#include "base/digits.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -42,6 +40,19 @@ bool text_grow(struct text *text, size_t more)
     return true;
 }
 
+void text_add_bytes(struct text *text, const char *bytes, size_t length)
+{
+    if (length >= text->capacity - text->length && !text_grow(text, length))
+        return;
+    memcpy(text->data + text->length, bytes, length);
+    text_truncate(text, text->length + length);
+}
+
+void text_add_char(struct text *text, char character)
+{
+    text_add_bytes(text, &character, 1);
+}
+
 void text_add(struct text *text, const char *string)
 {
     text_add_bytes(text, string, strlen(string));
@@ -49,30 +60,17 @@ void text_add(struct text *text, const char *string)
 
 void text_add_unsigned(struct text *text, uint64_t number)
 {
-    char *at = text_reserve(text, DIGITS_ROOM);
-    if (at)
-        text_end_at(text, put_unsigned(at, number));
-}
-
-void text_add_thousandths(struct text *text, uint64_t thousandths)
-{
-    char *at = text_reserve(text, DIGITS_ROOM);
-    if (at)
-        text_end_at(text, put_thousandths(at, thousandths));
-}
-
-void text_add_millionths(struct text *text, uint64_t millionths)
-{
-    char *at = text_reserve(text, DIGITS_ROOM);
-    if (at)
-        text_end_at(text, put_millionths(at, millionths));
+    text_format(text, "%llu", (unsigned long long)number);
 }
 
 void text_add_signed(struct text *text, int64_t number)
 {
-    if (number < 0)
-        text_add_char(text, '-');
-    text_add_unsigned(text, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+    text_format(text, "%lld", (long long)number);
+}
+
+void text_add_thousandths(struct text *text, uint64_t thousandths)
+{
+    text_format(text, "%llu.%03u", (unsigned long long)thousandths / 1000, (unsigned)(thousandths % 1000));
 }
 
 void text_add_hex(struct text *text, uint64_t number)

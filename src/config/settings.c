@@ -13,11 +13,6 @@ const struct documented_word variable_words[] = {
 #include "config/variables.h"
 };
 
-const struct documented_word topic_words[] = {
-#define TOPIC(name, word, help) {word, help},
-#include "config/topics.h"
-};
-
 static void take_if_named(const char *assignment, const char *name, const char **value)
 {
     if (assignment[0] != name[0] || *value || !starts_with(assignment, name))
@@ -89,15 +84,9 @@ static bool read_switch(struct findings *findings, enum variable variable)
 
 static unsigned topics_of_word(struct findings *findings, struct span word)
 {
-    const unsigned mask_topics = LOG_PROBLEMS | LOG_DISCOVERY | LOG_CALLS | LOG_TABLES;
-    uint64_t mask;
-    if (span_to_number(word, UINT32_MAX, &mask))
-        return (unsigned)mask & mask_topics;
-    if (span_is(word, "all"))
-        return LOG_HELP - 1;
-    for (unsigned i = 0; i < TOPIC_COUNT; i++)
-        if (span_is(word, topic_words[i].word))
-            return 1U << i;
+    unsigned topics = 0;
+    if (log_add_topics(word, &topics))
+        return topics;
     settings_complain(findings, OCL_ICD_DEBUG, "\"%.*s\" is ignored: OCL_ICD_DEBUG=help lists the words",
                       (int)(word.length < 80 ? word.length : 80), word.start);
     return LOG_PROBLEMS; /* whoever set it wants to hear something */
@@ -168,6 +157,8 @@ void settings_read(struct findings *findings)
     if (read_switch(findings, OCL_ICD_ENABLE_TRACE))
         settings.topics |= LOG_DISCOVERY;
     settings.format = (enum log_format)read_choice(findings, OCL_ICD_DEBUG_FORMAT, "text, json, perfetto");
+    if (!settings.values[OCL_ICD_DEBUG_FORMAT])
+        settings.format = log_default_format(settings.topics, settings.values[OCL_ICD_DEBUG_FILE]);
     settings.sort_platforms = read_choice(findings, OCL_ICD_PLATFORM_SORT, "devices, none") == 0;
     settings.probe = read_switch(findings, OCL_ICD_PROBE);
     settings.probe_limit_ms = read_probe_limit(findings);

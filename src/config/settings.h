@@ -4,25 +4,13 @@
 
 #include "base/span.h"
 #include "record/finding.h"
+#include "record/log.h"
 
 enum variable {
 #define VARIABLE(name, help) name,
 #include "config/variables.h"
     VARIABLE_COUNT
 };
-
-enum topic_number {
-#define TOPIC(name, word, help) TOPIC_NUMBER_##name,
-#include "config/topics.h"
-    TOPIC_COUNT
-};
-
-enum topic {
-#define TOPIC(name, word, help) LOG_##name = 1 << TOPIC_NUMBER_##name,
-#include "config/topics.h"
-};
-
-enum log_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO };
 
 /* A variable that is empty, makes no sense or may not be trusted is NULL, as one that is unset. */
 struct settings {
@@ -36,10 +24,7 @@ struct settings {
 
 extern struct settings settings;
 
-struct documented_word {
-    const char *word, *help;
-};
-extern const struct documented_word variable_words[VARIABLE_COUNT], topic_words[TOPIC_COUNT];
+extern const struct documented_word variable_words[VARIABLE_COUNT];
 
 /* Values that make no sense are added to `findings`. */
 void settings_read(struct findings *findings);

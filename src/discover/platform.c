@@ -2,6 +2,7 @@
 
 #include "base/index.h"
 #include "base/keep.h"
+#include "config/settings.h"
 #include "record/log.h"
 
 enum { LONGEST_STRING = 1024 * 1024 };

@@ -2,7 +2,7 @@
  *
  *   clFoo (export) --gates--> the driver
  *     | else
- *   dispatch_entries[slot]: start-up, the tracer, the layers, or straight on to
+ *   dispatch_entries[slot]: start-up, the layers, or straight on to
  *   inner_clFoo --gates--> the driver
  *     | else
  *   checked_clFoo

@@ -1,6 +1,6 @@
 /* The code that needs each function's own signature. dispatch/portable has it as a set of C functions
- * for each row of the API table. dispatch/x86_64 gets by with a few routines that treat arguments as
- * words, which is a third of the library smaller. dispatch/aarch64 replaces portable/gates.c alone.
+ * for each row of the API table. dispatch/x86_64 gets by with two routines that leave arguments
+ * where they are. dispatch/aarch64 replaces portable/gates.c alone.
  *
  * They also define the exports, and what dispatch.h says of `dispatch_entries` and `dispatch_inner`. */
 #ifndef CLUTCH_DISPATCH_STUBS_H
@@ -15,10 +15,5 @@ api_function stub_by_name(unsigned slot);
 #define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
     HIDDEN type CL_API_CALL by_name_##name(API_PARAMETERS(__VA_ARGS__));
 #include "api/functions.h"
-
-/* For `dispatch_entries` alone. The first sees every call; the second does as little as it can for
- * a call that succeeds. Both go on to `trace_below`. */
-api_function stub_tracing(unsigned slot);
-api_function stub_watching(unsigned slot);
 
 #endif

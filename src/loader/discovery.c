@@ -2,6 +2,7 @@
 
 #include "base/index.h"
 #include "base/keep.h"
+#include "config/settings.h"
 #include "discover/home.h"
 #include "discover/listing.h"
 #include "discover/search.h"
@@ -137,11 +138,33 @@ static void load_layers(void)
     }
 }
 
+static void log_words(const char *title, const struct documented_word *words, size_t count)
+{
+    log_message("help", "%s", title);
+    for (size_t i = 0; i < count; i++)
+        log_message("help", "  %-32s  %s", words[i].word, words[i].help);
+}
+
+static void start_log(struct findings *findings)
+{
+    const char *file = settings.values[OCL_ICD_DEBUG_FILE];
+    int error =
+        log_start(&(struct log_options){.topics = settings.topics, .format = settings.format, .file = file});
+    if (error)
+        settings_complain(findings, OCL_ICD_DEBUG_FILE, "cannot write to %s (%s), so the log goes to stderr",
+                          file, strerror(error));
+    if (log_wants(LOG_HELP)) {
+        log_words("OCL_ICD_DEBUG takes \"all\", or any of these, separated by commas:", topic_words,
+                  TOPIC_COUNT);
+        log_words("Clutch " CLUTCH_VERSION " reads these variables:", variable_words, VARIABLE_COUNT);
+    }
+}
+
 void discovery_run(void)
 {
     struct findings findings = {0}, afterwards = {0};
     settings_read(&findings);
-    log_start(&findings);
+    start_log(&findings);
     if (log_wants(LOG_DISCOVERY))
         log_message("discovery", "Clutch " CLUTCH_VERSION " in %s",
                     home_file() ? home_file() : "an unknown file");

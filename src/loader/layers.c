@@ -1,18 +1,11 @@
 #include "loader/layers.h"
 
+#include "api/layer.h"
 #include "base/keep.h"
 #include "config/settings.h"
 #include "discover/library.h"
 #include "discover/stage.h"
 #include "dispatch/dispatch.h"
-
-/* From the specification: older headers lack part of it. */
-enum { LAYER_API_VERSION = 0x4240, LAYER_NAME = 0x4241, LAYER_API_VERSION_100 = 100 };
-typedef cl_int(CL_API_CALL *layer_info)(cl_uint, size_t, void *, size_t *);
-typedef cl_int(CL_API_CALL *layer_init)(cl_uint, const api_function *, cl_uint *, const api_function **);
-typedef cl_int(CL_API_CALL *layer_init_with_properties)(cl_uint, const api_function *, cl_uint *,
-                                                        const api_function **, const cl_properties *);
-typedef cl_int(CL_API_CALL *layer_deinit)(void);
 
 enum { GRACE_US = 20000 };
 
@@ -112,12 +105,20 @@ void layers_add(struct finding *finding)
     }
     *layer = (struct layer){.below = top, .finding = finding, .library = library};
     stage_enter(finding, STAGE_LAYER);
-    if (!check_version(finding, get_info) || !initialise(finding, layer))
+    if (!check_version(finding, get_info))
+        return;
+    char name[128] = "";
+    if (get_info(LAYER_NAME, sizeof name - 1, name, NULL) != CL_SUCCESS)
+        *name = '\0';
+    if (strcmp(name, TOOLS_LAYER_NAME) == 0) {
+        finding_decide(finding, CLUTCH_DUPLICATE,
+                       "Clutch adds its own tools when OCL_ICD_DEBUG asks for them");
+        return;
+    }
+    if (!initialise(finding, layer))
         return;
     top = layer;
-
-    char name[128] = "";
-    if (get_info(LAYER_NAME, sizeof name - 1, name, NULL) == CL_SUCCESS && *name)
+    if (*name)
         finding_decide(finding, CLUTCH_LOADED, "the layer \"%s\"", name);
     else
         finding_decide(finding, CLUTCH_LOADED, "a layer without a name");

@@ -2,6 +2,7 @@
 
 #include "base/index.h"
 #include "base/keep.h"
+#include "config/settings.h"
 #include "discover/listing.h"
 #include "discover/stage.h"
 #include "loader/discovery.h"

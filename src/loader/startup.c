@@ -7,8 +7,8 @@
 #include "dispatch/dispatch.h"
 #include "loader/discovery.h"
 #include "loader/layers.h"
+#include "loader/tools.h"
 #include "os/path.h"
-#include "tools/trace.h"
 
 enum { NAP_US = 200, FORK_PATIENCE_MS = 1000, STALL_PATIENCE_MS = 60000 };
 
@@ -69,11 +69,10 @@ static bool become_owner(const void *caller)
     return true;
 }
 
-static void route_calls(const api_function *below_tracer)
+static void route_calls(const api_function *table)
 {
     for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++)
-        atomic_store_explicit(&dispatch_entries[slot], trace_install(slot, below_tracer[slot]),
-                              memory_order_release);
+        atomic_store_explicit(&dispatch_entries[slot], table[slot], memory_order_release);
 }
 
 /* Without a driver of our own, every handle is another loader's and gets the checked path. */
@@ -90,8 +89,9 @@ static void start_inlock(void)
     if (atomic_exchange(&is_abandoned, false))
         discovery_abandon();
     os_stay_resident();
+    uint64_t began_ns = os_monotonic_ns();
     discovery_run();
-    route_calls(layers_top());
+    route_calls(tools_stack_on(layers_top(), os_monotonic_ns() - began_ns));
     open_gates_inlock();
     has_started = true;
 }
@@ -148,9 +148,9 @@ __attribute__((destructor)) static void finish(void)
 {
     if (!has_started)
         return;
+    tools_finish();
     if (layers_exist()) {
-        route_calls(dispatch_inner);
+        route_calls(tools_move_onto(dispatch_inner));
         layers_deinitialise();
     }
-    trace_finish();
 }

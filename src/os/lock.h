@@ -1,30 +1,33 @@
-/* A lock for short sections. It needs no set-up, and a forked child may simply release it. */
+/* The system's mutex, made safe for a library that runs in other people's signal handlers, forks and exits.
+ * A lock that is all 0 is ready for use. */
 #ifndef CLUTCH_OS_LOCK_H
 #define CLUTCH_OS_LOCK_H
 
 #include "os/os.h"
 
 #include <stdatomic.h>
+#ifndef _WIN32
+#include <pthread.h>
+#endif
 
 struct lock {
-    atomic_bool held;
+#ifdef _WIN32
+    void *mutex; /* an SRWLOCK */
+#else
+    pthread_mutex_t mutex;
+#endif
+    atomic_uintptr_t owner;
+    unsigned depth;
+    atomic_bool is_prepared, is_abandoned;
 };
 
-static inline void lock_take(struct lock *lock)
-{
-    enum { SPINS = 200, NAP_US = 20 };
-    for (unsigned spins = 0; lock->held || atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
-         spins++) {
-        if (spins > SPINS && os_other_threads_are_gone())
-            return;
-        if (spins > SPINS)
-            os_sleep_us(NAP_US);
-    }
-}
+/* The holder may take it again, as happens when a signal handler calls exit. */
+void lock_take(struct lock *lock);
+/* A forked child may release a lock whichever thread held it, and also one that was free. */
+void lock_release(struct lock *lock);
 
-static inline void lock_release(struct lock *lock)
-{
-    atomic_store_explicit(&lock->held, false, memory_order_release);
-}
+/* For the exit, when a lock's holder may never run again: from now on, a lock that stays taken for half a
+ * second is given up, and guards nothing any more. */
+void locks_stop_waiting(void);
 
 #endif

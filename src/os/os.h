@@ -139,19 +139,18 @@ struct os_output {
     intptr_t handle;
     bool is_plain_file; /* ours alone, with writes that neither mix nor raise signals */
     bool is_size_limited;
+    uint64_t device, inode;
 };
 
-/* With `is_busy`, a stderr that is a file now is held on to, which makes each write cheaper. */
-void os_output_use_stderr(struct os_output *output, bool is_busy);
+/* With `keeps_file`, a stderr that is a file now is held on to, wherever the program points it later. */
+void os_output_use_stderr(struct os_output *output, bool keeps_file);
 /* Opens for appending, and writes `header` if the file is empty. */
 int os_output_open(struct os_output *output, const char *path, const char *header);
 void os_output_close(struct os_output *output);
 /* One write where possible. Failure is silent, and raises no signal. */
 void os_output_write(const struct os_output *output, const char *bytes, size_t length);
-
-/* For a plain file without a size limit: one system call, whose result is the number of bytes written
- * or negative. */
-ptrdiff_t os_output_write_once(const struct os_output *output, const char *bytes, size_t length);
+/* False if the program has closed it. It must then be neither written to nor closed. */
+bool os_output_is_intact(const struct os_output *output);
 
 /* Trials: code that is run in a copy of the process */
 

@@ -1,75 +1,73 @@
 #include "record/log.h"
 
-#include "base/digits.h"
 #include "base/escape.h"
 #include "os/lock.h"
-#include "os/os.h"
 
 #include <errno.h>
-#include <stdio.h>
 
-static const char perfetto_header[] = "[\n";
+const struct documented_word topic_words[] = {
+#define TOPIC(name, word, help) {word, help},
+#include "record/topics.h"
+};
 
-const struct os_output *_Atomic log_plain_output;
+struct log_options log_options;
 
-static struct os_output output;
 static struct lock output_lock;
-static bool needs_reopening;
-static bool is_forked_child;
-static uint64_t process_id, start_ns;
+static struct os_output output;
+static struct text folder; /* the working folder at the start, where a relative name stays */
+static bool needs_reopening, is_forked_child;
+static uint64_t process_id;
 
-static char text_start[2 * TEXT_SHORT];
-static size_t text_start_length;
-
-static void note_process(void)
+bool log_add_topics(struct span word, unsigned *topics)
 {
-    process_id = os_process_id();
-    text_start_length =
-        (size_t)snprintf(text_start, sizeof text_start, "clutch[%llu:", (unsigned long long)process_id);
+    uint64_t found = 0;
+    if (span_to_number(word, UINT32_MAX, &found)) {
+        *topics |= (unsigned)found & (LOG_PROBLEMS | LOG_DISCOVERY | LOG_CALLS | LOG_TABLES);
+        return true;
+    }
+    found = span_is(word, "all") ? LOG_HELP - 1 : 0;
+    for (unsigned i = 0; i < TOPIC_COUNT; i++)
+        if (span_is(word, topic_words[i].word))
+            found = 1U << i;
+    *topics |= (unsigned)found | (found & (LOG_CHECK | LOG_SYNC) ? LOG_ERRORS : 0);
+    return found != 0;
 }
 
-/* Whether the name holds %p is returned. */
-static bool expand_file_name(const char *pattern, struct text *path)
+enum log_format log_default_format(unsigned topics, const char *file)
 {
-    bool has_process_id = false;
-    for (; *pattern; pattern++) {
+    return topics & LOG_TIMELINE && file ? FORMAT_PERFETTO : FORMAT_TEXT;
+}
+
+bool log_file_name(struct text *path)
+{
+    const char *pattern = log_options.file;
+    if (pattern && folder.length && !os_path_is_absolute(pattern))
+        text_format(path, "%s%c", folder.data, os_path_separator);
+    for (; pattern && *pattern; pattern++) {
         if (pattern[0] == '%' && pattern[1] == 'p') {
             text_add_unsigned(path, process_id);
-            has_process_id = true;
             pattern++;
         } else {
             text_add_char(path, *pattern);
             pattern += pattern[0] == '%' && pattern[1] == '%';
         }
     }
-    return has_process_id;
+    return pattern != NULL;
 }
-
-static bool is_file_per_process;
 
 /* Falls back to stderr. */
-static int choose_output(void)
-{
-    const char *header = settings.format == FORMAT_PERFETTO ? perfetto_header : "";
-    int error = 0;
-    if (settings.values[OCL_ICD_DEBUG_FILE]) {
-        struct text path;
-        text_init(&path);
-        is_file_per_process = expand_file_name(settings.values[OCL_ICD_DEBUG_FILE], &path);
-        error = path.failed ? ENOMEM : os_output_open(&output, path.data, header);
-        text_free(&path);
-        if (!error)
-            return 0;
-    }
-    os_output_use_stderr(&output, log_wants(LOG_CALLS));
-    os_output_write(&output, header, strlen(header));
-    return error;
-}
-
 static int open_output(void)
 {
-    int error = choose_output();
-    log_plain_output = output.is_plain_file && !output.is_size_limited ? &output : NULL;
+    const char *header = log_options.format == FORMAT_PERFETTO ? "[\n" : "";
+    struct text path;
+    text_init(&path);
+    bool has_file = log_file_name(&path);
+    int error = !has_file ? 0 : path.failed ? ENOMEM : os_output_open(&output, path.data, header);
+    text_free(&path);
+    if (!has_file || error) {
+        os_output_use_stderr(&output, log_wants(LOG_CALLS));
+        os_output_write(&output, header, strlen(header));
+    }
     return error;
 }
 
@@ -77,38 +75,28 @@ static int open_output(void)
 static void continue_in_child(void)
 {
     lock_release(&output_lock);
-    note_process();
+    process_id = os_process_id();
     is_forked_child = true;
-    needs_reopening = is_file_per_process;
-    if (needs_reopening)
-        log_plain_output = NULL;
+    needs_reopening = log_options.file && strstr(log_options.file, "%p");
 }
 
-static void log_words(const char *title, const struct documented_word *words, size_t count)
+int log_start(const struct log_options *options)
 {
-    log_message("help", "%s", title);
-    for (size_t i = 0; i < count; i++)
-        log_message("help", "  %-32s  %s", words[i].word, words[i].help);
-}
-
-void log_start(struct findings *findings)
-{
-    if (!settings.topics || process_id)
-        return;
-    note_process();
-    start_ns = os_monotonic_ns();
+    if (!options->topics || process_id)
+        return 0;
+    log_options = *options;
+    log_options.start_ns = options->start_ns ? options->start_ns : os_monotonic_ns();
+    process_id = os_process_id();
+    text_init(&folder);
+    if (options->file)
+        os_real_path(".", &folder);
     os_on_fork(NULL, NULL, continue_in_child);
-    int error = open_output();
+    int error = options->write ? 0 : open_output();
     if (error) {
-        settings.topics |= LOG_PROBLEMS;
-        settings_complain(findings, OCL_ICD_DEBUG_FILE, "cannot write to %s (%s), so the log goes to stderr",
-                          settings.values[OCL_ICD_DEBUG_FILE], strerror(error));
+        log_options.topics |= LOG_PROBLEMS;
+        log_options.file = NULL;
     }
-    if (log_wants(LOG_HELP)) {
-        log_words("OCL_ICD_DEBUG takes \"all\", or any of these, separated by commas:", topic_words,
-                  TOPIC_COUNT);
-        log_words("Clutch " CLUTCH_VERSION " reads these variables:", variable_words, VARIABLE_COUNT);
-    }
+    return error;
 }
 
 bool log_is_in_forked_child(void)
@@ -116,63 +104,71 @@ bool log_is_in_forked_child(void)
     return is_forked_child;
 }
 
-static void add_json_start(struct text *line, const char *name, char phase, uint64_t time_ns)
+void log_write(const char *bytes, size_t length)
 {
-    TEXT_ADD_LITERAL(line, "{\"pid\":");
-    text_add_unsigned(line, process_id);
-    TEXT_ADD_LITERAL(line, ",\"tid\":");
-    text_add_unsigned(line, os_thread_id());
-    if (settings.format == FORMAT_JSON) {
-        TEXT_ADD_LITERAL(line, ",\"time\":");
-        text_add_millionths(line, (time_ns - start_ns) / 1000);
-        TEXT_ADD_LITERAL(line, ",\"event\":\"");
+    if (log_options.write) {
+        log_options.write(bytes, length);
         return;
     }
-    TEXT_ADD_LITERAL(line, ",\"ts\":"); /* on a clock that all processes share */
-    text_add_thousandths(line, time_ns);
-    TEXT_ADD_LITERAL(line, ",\"ph\":\"");
-    text_add_char(line, phase);
-    text_add(line, phase == 'i' ? "\",\"s\":\"t\",\"name\":\"" : "\",\"name\":\"");
-    text_add(line, name);
-    TEXT_ADD_LITERAL(line, "\",\"cat\":\"opencl\",\"args\":{\"event\":\"");
-}
-
-void log_line_begin_json(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns)
-{
-    text_init(line);
-    add_json_start(line, name, phase, time_ns);
-    text_add(line, event);
-    text_add_char(line, '"');
-}
-
-void log_line_begin_text(struct text *line, uint64_t time_ns)
-{
-    _Static_assert(sizeof line->storage > TEXT_SHORT + 3 * DIGITS_ROOM, "a new line has room for its stamp");
-    uint64_t thread_id = os_thread_id();
-    text_init(line);
-    char *at = put_short(line->data, text_start, text_start_length);
-    if (thread_id == process_id) /* the main thread, whose number is spelt out already */
-        at = put_short(at, text_start + strlen("clutch["), text_start_length - strlen("clutch[:"));
-    else
-        at = put_unsigned(at, thread_id);
-    *at = ' ';
-    at = put_millionths(at + 1, (time_ns - start_ns) / 1000);
-    text_end_at(line, PUT_LITERAL(at, "] "));
-}
-
-void log_line_write(const struct text *line, size_t from)
-{
-    if (line->failed) /* half a line would spoil the JSON */
-        return;
     /* A pipe keeps only short writes whole, so threads take turns. */
     lock_take(&output_lock);
-    if (needs_reopening) {
+    /* A daemon closes all descriptors, and may since have opened a file of its own under our number. */
+    bool is_ours = os_output_is_intact(&output);
+    if (is_ours && needs_reopening)
         os_output_close(&output);
+    if (!is_ours || needs_reopening)
         open_output();
-        needs_reopening = false;
-    }
-    os_output_write(&output, line->data + from, line->length - from);
+    needs_reopening = false;
+    os_output_write(&output, bytes, length);
     lock_release(&output_lock);
+}
+
+void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns)
+{
+    unsigned long long process = process_id, thread = os_thread_id();
+    unsigned long long elapsed_us = (time_ns - log_options.start_ns) / 1000;
+    text_init(line);
+    if (log_options.format == FORMAT_TEXT)
+        text_format(line, "clutch[%llu:%llu %llu.%06llu] %s: ", process, thread, elapsed_us / 1000000,
+                    elapsed_us % 1000000, event);
+    else if (log_options.format == FORMAT_JSON)
+        text_format(line, "{\"pid\":%llu,\"tid\":%llu,\"time\":%llu.%06llu,\"event\":\"%s\"", process, thread,
+                    elapsed_us / 1000000, elapsed_us % 1000000, event);
+    else /* on a clock that all processes share */
+        text_format(line,
+                    "{\"pid\":%llu,\"tid\":%llu,\"ts\":%llu.%03u,\"ph\":\"%c\",%s\"name\":\"%s\","
+                    "\"cat\":\"opencl\",\"args\":{\"event\":\"%s\"",
+                    process, thread, (unsigned long long)time_ns / 1000, (unsigned)(time_ns % 1000), phase,
+                    phase == 'i' ? "\"s\":\"t\"," : "", name, event);
+}
+
+void log_line_add_message(struct text *line, const char *message)
+{
+    if (log_options.format == FORMAT_TEXT)
+        escape_string(line, message, ESCAPE_PROSE);
+    else
+        log_line_add_fields(line, &(struct log_field){"message", message, 0}, 1);
+}
+
+void log_line_add_fields(struct text *line, const struct log_field *fields, size_t count)
+{
+    for (size_t i = 0; i < count && log_options.format != FORMAT_TEXT; i++) {
+        text_format(line, ",\"%s\":", fields[i].name);
+        if (fields[i].text)
+            escape_json_string(line, fields[i].text);
+        else
+            text_add_unsigned(line, fields[i].number);
+    }
+}
+
+void log_line_finish(struct text *line)
+{
+    static const char *const ends[] = {
+        [FORMAT_TEXT] = "\n", [FORMAT_JSON] = "}\n", [FORMAT_PERFETTO] = "}},\n"};
+    text_add(line, ends[log_options.format]);
+    if (!line->failed) /* half a line would spoil the JSON */
+        log_write(line->data, line->length);
+    text_free(line);
 }
 
 void log_event(const char *event, const struct log_field *fields, size_t field_count, const char *format, ...)
@@ -185,20 +181,8 @@ void log_event(const char *event, const struct log_field *fields, size_t field_c
     va_end(arguments);
 
     log_line_begin(&line, event, event, 'i', os_monotonic_ns());
-    if (settings.format == FORMAT_TEXT) {
-        escape_string(&line, message.data, ESCAPE_PROSE);
-    } else {
-        text_add(&line, ",\"message\":");
-        escape_json_string(&line, message.data);
-        for (size_t i = 0; i < field_count; i++) {
-            text_format(&line, ",\"%s\":", fields[i].name);
-            if (fields[i].text)
-                escape_json_string(&line, fields[i].text);
-            else
-                text_add_unsigned(&line, fields[i].number);
-        }
-    }
+    log_line_add_message(&line, message.data);
+    log_line_add_fields(&line, fields, field_count);
     log_line_finish(&line);
-    text_free(&line);
     text_free(&message);
 }

@@ -3,19 +3,60 @@
 #ifndef CLUTCH_RECORD_LOG_H
 #define CLUTCH_RECORD_LOG_H
 
-#include "config/settings.h"
-#include "os/os.h"
+#include "base/span.h"
+#include "base/text.h"
 
-/* Call once, after the settings are read. */
-void log_start(struct findings *findings);
+enum topic_number {
+#define TOPIC(name, word, help) TOPIC_NUMBER_##name,
+#include "record/topics.h"
+    TOPIC_COUNT
+};
+
+enum topic {
+#define TOPIC(name, word, help) LOG_##name = 1 << TOPIC_NUMBER_##name,
+#include "record/topics.h"
+    /* The words that need the tools layer. */
+    LOG_TOOLS = LOG_CALLS | LOG_ERRORS | LOG_SUMMARY | LOG_CHECK | LOG_SYNC | LOG_PROFILE | LOG_TIMELINE
+};
+
+struct documented_word {
+    const char *word, *help;
+};
+extern const struct documented_word topic_words[TOPIC_COUNT];
+
+/* Adds what one word or number of OCL_ICD_DEBUG asks for. False if it is neither. */
+bool log_add_topics(struct span word, unsigned *topics);
+
+enum log_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO };
+
+/* The format if the user names none: a timeline that goes to a file is for Perfetto. */
+enum log_format log_default_format(unsigned topics, const char *file);
+
+struct log_options {
+    unsigned topics;
+    enum log_format format;
+    const char *file; /* NULL for stderr. It may hold %p, and must last. */
+    /* A layer in a library of its own continues its loader's log. Otherwise these are 0. */
+    uint64_t start_ns;
+    void (*write)(const char *bytes, size_t length);
+};
+
+/* Only log_start changes it. */
+extern struct log_options log_options;
+
+/* Only the first call with any topic counts. Gives 0, or the errno value for which the file could not be
+ * opened: the log then goes to stderr, and takes in `problems`. */
+int log_start(const struct log_options *options);
 
 static inline bool log_wants(unsigned topics)
 {
-    return (settings.topics & topics) != 0;
+    return (log_options.topics & topics) != 0;
 }
 
 /* Whether this process was forked from the one that started the log. */
 bool log_is_in_forked_child(void);
+/* The file's name for this process. False if the log goes to stderr. */
+bool log_file_name(struct text *path);
 
 /* A number if `text` is NULL. */
 struct log_field {
@@ -29,47 +70,16 @@ void log_event(const char *event, const struct log_field *fields, size_t field_c
                ...);
 #define log_message(event, ...) log_event(event, NULL, 0, __VA_ARGS__)
 
-/* `text_free` without the call, for a line that is not used again. */
-static inline void log_line_discard(struct text *line)
-{
-    if (line->data != line->storage)
-        text_free(line);
-}
+/* For a line of one's own: begin it, add to it, and finish it, which writes and frees it. `phase` is the
+ * Trace Event phase, and `name` its name. In the two JSON formats the caller continues an object that
+ * has a member already. */
+void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns);
+void log_line_add_message(struct text *line, const char *message);
+/* Adds nothing in the text format. */
+void log_line_add_fields(struct text *line, const struct log_field *fields, size_t count);
+void log_line_finish(struct text *line);
 
-void log_line_begin_text(struct text *line, uint64_t time_ns);
-void log_line_begin_json(struct text *line, const char *event, const char *name, char phase,
-                         uint64_t time_ns);
-
-/* For a line of one's own. `phase` is the Trace Event phase, and `name` its name. In the two JSON
- * formats the caller continues an object that has a member already. */
-__attribute__((always_inline)) static inline void
-log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns)
-{
-    if (settings.format != FORMAT_TEXT) {
-        log_line_begin_json(line, event, name, phase, time_ns);
-        return;
-    }
-    log_line_begin_text(line, time_ns);
-    text_add_bytes(line, event, strlen(event));
-    TEXT_ADD_LITERAL(line, ": ");
-}
-
-/* The output, while a single system call will do for a line. */
-extern const struct os_output *_Atomic log_plain_output;
-void log_line_write(const struct text *line, size_t from);
-
-/* Writes the line, which the caller then frees. Inline, because after a system call the processor mispredicts
- * each return up the stack. */
-__attribute__((always_inline)) static inline void log_line_finish(struct text *line)
-{
-    if (settings.format == FORMAT_TEXT)
-        text_add_char(line, '\n');
-    else
-        text_add(line, settings.format == FORMAT_JSON ? "}\n" : "}},\n");
-    const struct os_output *plain = line->failed ? NULL : log_plain_output;
-    ptrdiff_t written = plain ? os_output_write_once(plain, line->data, line->length) : 0;
-    if (written != (ptrdiff_t)line->length)
-        log_line_write(line, written > 0 ? (size_t)written : 0);
-}
+/* Writes whole lines that are in the log's format already. */
+void log_write(const char *bytes, size_t length);
 
 #endif

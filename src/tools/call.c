@@ -1,94 +1,76 @@
 #include "tools/call.h"
 
-#include "dispatch/stubs.h"
-#include "os/os.h"
 #include "record/log.h"
-#include "tools/explain.h"
-#include "tools/lifetimes.h"
-#include "tools/line.h"
-#include "tools/summary.h"
-#include "tools/trace.h"
+#include "tools/model/lifetimes.h"
+#include "tools/wrappers.h"
 
-_Atomic api_function trace_below[API_SLOT_COUNT];
+#define AS_DISTANCE(left, kind, type, name) [PARAMETER_##name] = (left) + 1
+const uint8_t call_distances[API_SLOT_COUNT][API_PARAMETER_COUNT] = {
+#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
+    {API_EACH(AS_DISTANCE, 0, __VA_ARGS__)},
+#include "api/functions.h"
+};
 
-static const struct form *forms;
+bool calls_are_timed;
 
-static void continue_in_child(void)
+static uint64_t pixel_size(const struct call *call)
 {
-    objects_continue_in_child();
-    summary_continue_in_child();
+    void *image = CALL_HAS(call, image)       ? CALL_POINTER(call, image)
+                  : CALL_HAS(call, src_image) ? CALL_POINTER(call, src_image)
+                                              : CALL_POINTER(call, dst_image);
+    size_t size = image ? 0 : 1;
+    if (image)
+        BELOW(clGetImageInfo)(image, CL_IMAGE_ELEMENT_SIZE, sizeof size, &size, NULL);
+    return size;
 }
 
-static bool sees_every_call(void)
+uint64_t call_bytes(const struct call *call)
 {
-    return log_wants(LOG_CALLS | LOG_SUMMARY);
+    const size_t *region = CALL_POINTER(call, region);
+    uint64_t volume = region ? (uint64_t)region[0] * region[1] * region[2] : 0;
+    return volume ? volume * pixel_size(call) : CALL_NUMBER(call, size);
 }
 
-api_function trace_install(unsigned slot, api_function below)
+size_t call_list_length(const struct call *call, unsigned position)
 {
-    if (!log_wants(LOG_CALLS | LOG_ERRORS | LOG_SUMMARY))
-        return below;
-    if (!forms && slot == 0 && (forms = forms_prepare()))
-        os_on_fork(objects_lock, objects_unlock, continue_in_child);
-    if (!forms)
-        return below;
-    trace_below[slot] = below;
-    return sees_every_call() ? stub_tracing(slot) : stub_watching(slot);
+    const cl_uint *count = call_pointer(call, position + 1);
+    uint64_t room = call->words[position - 1];
+    return !call->words[position] || !count ? 0 : *count < room ? *count : (size_t)room;
 }
 
-void trace_finish(void)
+const struct place *call_place(struct call *call)
 {
-    struct os_shield shield;
-    os_shield_raise(&shield);
-    if (log_wants(LOG_SUMMARY))
-        summary_log();
-    os_shield_lower(&shield);
+    if (!call->place)
+        call->place = call->has_failed || log_wants(LOG_CHECK | LOG_SYNC) ? place_here(call->caller)
+                                                                          : place_of_caller(call->caller);
+    return call->place;
 }
 
-/* A count is supplied only beside a list: with neither, the call must fail as it would have. */
+/* Gives the driver a place for each output that the tools need and the program did not ask for. A count is
+ * supplied only beside a list: with neither, the call must fail as it would have. */
 static void supply_outputs(struct call *call)
 {
-    call->own_status = CL_SUCCESS;
-    call->own_count = 0;
-    call->own_size = 0;
-    for (unsigned others = ((1U << call->row->parameter_count) - 1) ^ call->form->inputs; others;) {
-        unsigned i = form_take_next(&others);
-        enum api_kind kind = call->row->kinds[i];
-        if (call->words[i])
-            continue;
-        if (kind == ARG_ERRCODE)
-            call->words[i] = (uintptr_t)&call->own_status;
-        else if (kind == ARG_OUT_COUNT && call->words[i - 1])
-            call->words[i] = (uintptr_t)&call->own_count;
-        else if (kind == ARG_OUT_INFO_SIZE && call->words[i - 1])
-            call->words[i] = (uintptr_t)&call->own_size;
-    }
+    uint64_t *words = call->words;
+    unsigned last = call->row->parameter_count - 1U;
+    if (call->row->parameter_count < 2 || words[last])
+        return;
+    if (call->row->kinds[last] == ARG_ERRCODE)
+        words[last] = (uintptr_t)&call->supplied.status;
+    else if (call->row->kinds[last] == ARG_OUT_COUNT && words[last - 1])
+        words[last] = (uintptr_t)&call->supplied.count;
+    else if (call->row->kinds[last] == ARG_OUT_INFO_SIZE && words[last - 1])
+        words[last] = (uintptr_t)&call->supplied.size;
 }
 
-static void describe(struct call *call, unsigned slot, const void *caller)
+/* A program may have its new event written over one that the command waits for. The tools read the wait
+ * list after the call, so the new event is kept aside until they are done. */
+static void protect_wait_list(struct call *call)
 {
-    call->row = &api_rows[slot];
-    call->form = &forms[slot];
-    call->slot = slot;
-    call->caller = caller;
-    call->released = NULL;
-    call->named = 0;
-}
-
-api_function call_begin(struct call *call, unsigned slot, const void *caller)
-{
-    struct os_shield shield;
-    os_shield_raise(&shield);
-    describe(call, slot, caller);
-    supply_outputs(call);
-    lifetimes_before(call);
-    if (log_wants(LOG_CALLS)) {
-        line_of_entry(call, os_monotonic_ns());
-        log_line_finish(&call->entry);
+    uint64_t event = CALL_NUMBER(call, event), list = CALL_NUMBER(call, event_wait_list);
+    if (list && event - list < CALL_NUMBER(call, num_events_in_wait_list) * sizeof(cl_event)) {
+        call->supplied.program_event = CALL_POINTER(call, event);
+        CALL_SET(call, event, &call->supplied.event);
     }
-    os_shield_lower(&shield);
-    call->began_ns = os_monotonic_ns();
-    return trace_below[slot];
 }
 
 static void judge(struct call *call, uint64_t result)
@@ -97,42 +79,67 @@ static void judge(struct call *call, uint64_t result)
     call->status = CL_SUCCESS;
     if (call->row->style == STYLE_STATUS)
         call->status = (cl_int)result;
-    else if (call->row->style == STYLE_ERRCODE && (!result || call->slot == SLOT_clLinkProgram))
-        call->status = *(const cl_int *)call_pointer(call, call->row->parameter_count - 1U);
+    /* A link that fails may still give a program, which holds its log. */
+    else if (call->row->style == STYLE_ERRCODE && (!result || call_does(call, DOES_BUILD)))
+        call->status = *(const cl_int *)CALL_POINTER(call, errcode_ret);
     call->has_failed = call->status != CL_SUCCESS || (call->row->made == ARG_SVM && !result);
 }
 
-void call_end(struct call *call, uint64_t result)
+void call_answer(struct call *call, cl_int status, const void *result)
 {
-    struct os_shield shield;
-    os_shield_raise(&shield);
-    call->duration_ns = os_monotonic_ns() - call->began_ns;
-    judge(call, result);
-    if (sees_every_call())
-        lifetimes_after(call);
-    if (log_wants(LOG_CALLS)) {
-        struct text line;
-        line_of_call(&line, call);
-        log_line_finish(&line);
-        log_line_discard(&line);
-        log_line_discard(&call->entry);
-        call->named = 0;
+    if (call->row->style == STYLE_ERRCODE)
+        *(cl_int *)CALL_POINTER(call, errcode_ret) = status;
+    judge(call, call->row->style == STYLE_STATUS ? (uint64_t)status : (uintptr_t)result);
+    if (call->row->style == STYLE_NOTHING) {
+        call->status = status;
+        call->has_failed = status != CL_SUCCESS;
     }
-    if (call->has_failed)
-        explain_failure(call);
-    if (log_wants(LOG_SUMMARY))
-        summary_count(call);
-    lifetimes_finish(call);
-    os_shield_lower(&shield);
 }
 
-void call_failed(struct call *call, unsigned slot, const void *caller, uint64_t result)
+void call_proceed(struct call *call)
 {
-    struct os_shield shield;
-    os_shield_raise(&shield);
-    describe(call, slot, caller);
-    judge(call, result);
-    if (call->has_failed)
-        explain_failure(call);
-    os_shield_lower(&shield);
+    const unsigned from = call->next_tool;
+    unsigned next = from;
+    while (tools_on[next] && !tools_on[next]->around)
+        next++;
+    if (!tools_on[next]) {
+        os_shield_lower(&call->shield);
+        uint64_t result = wrappers_out[call->slot](call->words);
+        os_shield_raise(&call->shield);
+        judge(call, result);
+        return;
+    }
+    /* The tool gets a copy of the arguments, so that its changes end with it. */
+    uint64_t *outer = call->words, copy[API_MOST_PARAMETERS + 1];
+    call->words = memcpy(copy, outer, (call->row->parameter_count + 1U) * sizeof *copy);
+    call->next_tool = next + 1;
+    tools_on[next]->around(call);
+    call->next_tool = from;
+    call->words = outer;
+}
+
+uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller)
+{
+    struct call call = {.slot = slot, .row = &api_rows[slot], .caller = caller, .words = words};
+    os_shield_raise(&call.shield);
+    supply_outputs(&call);
+    protect_wait_list(&call);
+    lifetimes_begin(&call);
+
+    call.began_ns = calls_are_timed ? os_monotonic_ns() : 0;
+    call_proceed(&call);
+    call.duration_ns = calls_are_timed ? os_monotonic_ns() - call.began_ns : 0;
+
+    lifetimes_note(&call);
+    for (const struct tool *const *tool = tools_on; *tool; tool++)
+        if ((*tool)->after)
+            (*tool)->after(&call);
+    if (call.status == CL_PLATFORM_NOT_FOUND_KHR && slot == SLOT_clGetPlatformIDs &&
+        tools_host.explain_no_platform)
+        tools_host.explain_no_platform();
+    lifetimes_end(&call);
+    if (call.supplied.program_event && call.supplied.event)
+        *call.supplied.program_event = call.supplied.event;
+    os_shield_lower(&call.shield);
+    return call.result;
 }

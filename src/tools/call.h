@@ -1,48 +1,114 @@
-/* One traced call, with its arguments as words, so that one piece of code serves all functions. */
+/* One call on its way through the layer. Its arguments are words (see api/each.h), so that one piece of
+ * code serves all functions, and tools read them by the names that they have in api/functions.h. */
 #ifndef CLUTCH_TOOLS_CALL_H
 #define CLUTCH_TOOLS_CALL_H
 
-#include "base/text.h"
-#include "dispatch/dispatch.h"
-#include "tools/form.h"
-#include "tools/objects.h"
+#include "os/os.h"
+#include "tools/model/objects.h"
 
 struct call {
-    uint64_t words[API_MOST_PARAMETERS];
+    enum api_slot slot;
     const struct api_row *row;
-    const struct form *form;
-    unsigned slot;
-    const void *caller;
-    uint64_t result, began_ns, duration_ns;
+    const void *caller; /* the return address */
+
+    /* Both have an entry for each parameter, and then one that is 0. An object is what the model knew of
+     * the handle when the call began: it may be released, of the wrong kind, or NULL. */
+    uint64_t *words;
+    struct object *objects[API_MOST_PARAMETERS + 1];
+
+    /* The answer, once call_proceed has returned. */
+    uint64_t result;
     cl_int status;
     bool has_failed;
-    struct object *released; /* taken out of the table before the driver can reuse its address */
-    /* With `calls`, the line of its entry. The result's line copies the names of tracked objects from it. */
-    struct text entry;
-    unsigned named; /* a bit for each such parameter */
+
+    /* For `after`: the object that the call returned, or the event that it gave the program. */
+    struct object *made;
+    /* If a tool asks for times. `around` has the first. */
+    uint64_t began_ns, duration_ns;
+    /* For each tool to carry something from `around` to `after`. They start as NULL. */
+    void *notes[TOOL_COUNT];
+    /* A cause has been logged for it; and its `error` line too. */
+    bool has_cause, is_explained;
+
+    /* The rest is call.c's own. */
+    const struct place *place;
+    unsigned next_tool;
+    struct os_shield shield;
     struct {
-        uint16_t start, length;
-    } names[API_MOST_PARAMETERS];
-    /* Stand-ins for outputs that the program does not ask for and the log needs. */
-    cl_int own_status;
-    cl_uint own_count;
-    size_t own_size;
+        cl_int status;
+        cl_uint count;
+        size_t size;
+        cl_event event, *program_event;
+    } supplied;
 };
 
-HIDDEN extern _Atomic api_function trace_below[API_SLOT_COUNT];
+/* Arguments by name, as in CALL_NUMBER(call, size). One that the function lacks reads as 0. */
+#define CALL_POSITION(call, name) call_position(call, PARAMETER_##name)
+#define CALL_HAS(call, name) (CALL_POSITION(call, name) < (call)->row->parameter_count)
+#define CALL_NUMBER(call, name) ((call)->words[CALL_POSITION(call, name)])
+#define CALL_POINTER(call, name) call_pointer(call, CALL_POSITION(call, name))
+#define CALL_OBJECT(call, name) ((call)->objects[CALL_POSITION(call, name)])
+/* Changes an argument for the tools further in and the driver. */
+#define CALL_SET(call, name, value) call_set(call, CALL_POSITION(call, name), API_TO_WORD(value))
 
-/* The tracer's own questions to a driver, which are not traced. */
-#define BELOW(name) ((api_##name)trace_below[SLOT_##name])
+/* For each function and name, that parameter's distance from the end of the list; 0 if there is none. */
+extern const uint8_t call_distances[API_SLOT_COUNT][API_PARAMETER_COUNT];
 
-static inline void *call_pointer(const struct call *call, unsigned parameter)
+static inline unsigned call_position(const struct call *call, enum api_parameter name)
 {
-    return (void *)(uintptr_t)call->words[parameter];
+    return (unsigned)call->row->parameter_count - call_distances[call->slot][name];
 }
 
-/* `call->words` is filled in beforehand, and may have changed afterwards. */
-api_function call_begin(struct call *call, unsigned slot, const void *caller);
-void call_end(struct call *call, uint64_t result);
-/* For a call that was not begun, and is zeroed but for its words. */
-void call_failed(struct call *call, unsigned slot, const void *caller, uint64_t result);
+/* The position of the first parameter of a kind, or that of the closing 0. */
+static inline unsigned call_position_of_kind(const struct call *call, enum api_kind kind)
+{
+    unsigned position = 0;
+    while (position < call->row->parameter_count && call->row->kinds[position] != kind)
+        position++;
+    return position;
+}
+
+static inline void *call_pointer(const struct call *call, unsigned position)
+{
+    return (void *)(uintptr_t)call->words[position];
+}
+
+static inline void call_set(struct call *call, unsigned position, uint64_t word)
+{
+    if (position < call->row->parameter_count)
+        call->words[position] = word;
+}
+
+/* Whether the function does any of these (enum api_meaning). */
+static inline bool call_does(const struct call *call, unsigned meanings)
+{
+    return (call->row->meaning & meanings) != 0;
+}
+
+/* Whether it waits for commands before it returns. */
+static inline bool call_blocks(const struct call *call)
+{
+    return call_does(call, DOES_WAIT) ||
+           (call_does(call, DOES_MOVE_BYTES) && call->words[call_position_of_kind(call, ARG_BLOCKING)]);
+}
+
+/* The bytes that a successful call with one of DOES_MOVE_BYTES asks to move. */
+uint64_t call_bytes(const struct call *call);
+/* How many items a successful call wrote to the output list at `position`. */
+size_t call_list_length(const struct call *call, unsigned position);
+
+/* Where the program made the call. With `check` or `sync`, and for a failure, it has several frames. */
+const struct place *call_place(struct call *call);
+
+/* For `around`: goes on to the next tool, or to the driver. It may be called again, with other arguments. */
+void call_proceed(struct call *call);
+/* For `around`: sets or replaces the answer. `result` is the object or pointer that the function returns,
+ * if it returns one. */
+void call_answer(struct call *call, cl_int status, const void *result);
+
+/* For the wrappers: takes a call all the way, and gives its result. */
+uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller);
+/* Whether to read the clock for each call. */
+extern bool calls_are_timed;
 
 #endif

@@ -1,44 +1,31 @@
 #include "tools/names.h"
 
-/* Found by offset, as in api.c, to save a relocation for each. */
-static const struct constant_names {
-#define X(name, kind) char of_##name[sizeof #name];
-#include "tools/constants.h"
-} constant_names = {
-#define X(name, kind) #name,
+#include <stdlib.h>
+
+static const struct constant {
+    const char *name;
+    uint16_t value;
+    uint8_t kind;
+} constants[] = {
+#define X(name, kind) {#name, name, ARG_##kind},
 #include "tools/constants.h"
 };
 
-static const struct constant {
-    uint16_t value, name;
-    uint8_t kind;
-} constants[] = {
-#define X(name, kind) {name, offsetof(struct constant_names, of_##name), ARG_##kind},
-#include "tools/constants.h"
-};
+static int compare(const void *value, const void *constant)
+{
+    uint64_t wanted = *(const uint64_t *)value, found = ((const struct constant *)constant)->value;
+    return (wanted > found) - (wanted < found);
+}
 
 static const struct constant *find(uint64_t value)
 {
-    size_t low = 0, high = COUNT_OF(constants);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (constants[middle].value == value)
-            return &constants[middle];
-        if (constants[middle].value < value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    return bsearch(&value, constants, COUNT_OF(constants), sizeof *constants, compare);
 }
 
-void names_add_enum(struct text *out, uint64_t value)
+const char *names_of_enum(uint64_t value)
 {
     const struct constant *constant = find(value);
-    if (constant)
-        text_add(out, (const char *)&constant_names + constant->name);
-    else
-        text_add_hex(out, value);
+    return constant ? constant->name : NULL;
 }
 
 enum api_kind names_value_kind(uint64_t name)
@@ -86,7 +73,7 @@ static const struct {
     BIT(MIGRATION_FLAGS, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED),
 };
 
-void names_add_bits(struct text *out, enum api_kind kind, uint64_t bits)
+static void add_bits(struct text *out, enum api_kind kind, uint64_t bits)
 {
     if (!bits)
         text_add_char(out, '0');
@@ -99,4 +86,30 @@ void names_add_bits(struct text *out, enum api_kind kind, uint64_t bits)
     }
     if (bits)
         text_add_hex(out, bits);
+}
+
+static void add_execution_status(struct text *out, cl_int status)
+{
+    static const char *const names[] = {"CL_COMPLETE", "CL_RUNNING", "CL_SUBMITTED", "CL_QUEUED"};
+    if (status >= 0 && status <= CL_QUEUED)
+        text_add(out, names[status]);
+    else if (api_status_is_named(status))
+        text_add(out, api_status_name(status));
+    else
+        text_add_signed(out, status);
+}
+
+void names_add_value(struct text *out, enum api_kind kind, uint64_t value)
+{
+    const char *name = kind == ARG_ENUM ? names_of_enum(value) : NULL;
+    switch (kind) {
+    case ARG_UNSIGNED: text_add_unsigned(out, value); break;
+    case ARG_SIGNED: text_add_signed(out, (cl_int)value); break;
+    case ARG_BOOL:
+    case ARG_BLOCKING: text_add(out, value ? "CL_TRUE" : "CL_FALSE"); break;
+    case ARG_HEX:
+    case ARG_ENUM: name ? text_add(out, name) : text_add_hex(out, value); break;
+    case ARG_EXECUTION_STATUS: add_execution_status(out, (cl_int)value); break;
+    default: add_bits(out, kind, value);
+    }
 }

@@ -5,9 +5,10 @@
 #include "api/api.h"
 #include "base/text.h"
 
-/* A number without a name is added in hexadecimal. */
-void names_add_enum(struct text *out, uint64_t value);
-void names_add_bits(struct text *out, enum api_kind kind, uint64_t bits);
+/* For a kind between ARG_POINTER and ARG_FIRST_INPUT. A number without a name is added in hexadecimal. */
+void names_add_value(struct text *out, enum api_kind kind, uint64_t value);
+/* "CL_DEVICE_NAME" and so on, or NULL. */
+const char *names_of_enum(uint64_t value);
 
 /* The kind of the answer to a query, or of a property's value. OUT_UINT, OUT_SIZE and OUT_ULONG stand
  * for numbers of those sizes, and NONE for anything else. */

@@ -82,7 +82,11 @@ static void check_arrival(unsigned slot, void *function, struct fake_object *obj
     CHECK(recording->function && strcmp(recording->function, api_name(slot)) == 0);
     /* Without a platform in its properties, this one's status passes through the loader. */
     unsigned compared = row->parameter_count - (slot == SLOT_clCreateContextFromType ? 1U : 0U);
-    CHECK(memcmp(recording->words, words, compared * sizeof *words) == 0);
+    /* With `errors`, the callbacks of contexts and builds pass through the tools. */
+    bool is_listened_to = getenv("OCL_ICD_DEBUG") && (row->made == ARG_CONTEXT || row->meaning & DOES_BUILD);
+    for (unsigned i = 0; i < compared; i++)
+        CHECK(recording->words[i] == words[i] || (is_listened_to && (row->names[i] == PARAMETER_pfn_notify ||
+                                                                     row->names[i] == PARAMETER_user_data)));
     recording->is_on = false;
 }
 

@@ -155,7 +155,7 @@ static void every_constant_is_found_by_its_value(UNUSED void **state)
     for (size_t i = 0; i < COUNT_OF(constants); i++) {
         struct text text;
         text_init(&text);
-        names_add_enum(&text, constants[i].value);
+        names_add_value(&text, ARG_ENUM, constants[i].value);
         assert_string_equal(text.data, constants[i].name);
     }
 }
@@ -167,27 +167,6 @@ static void memory_is_read_safely_without_the_system_call_for_it(UNUSED void **s
     assert_true(posix_read_memory_through_pipe(copy, original, sizeof copy));
     assert_memory_equal(copy, original, sizeof copy);
     assert_false(posix_read_memory_through_pipe(copy, (void *)8, 1));
-}
-
-static void numbers_are_written_as_printf_would(UNUSED void **state)
-{
-    for (int round = 0; round < 20000; round++) {
-        uint64_t number =
-            round ? ((uint64_t)random_below(1U << 31) << 33 | random_below(1U << 31)) >> random_below(64)
-                  : UINT64_MAX;
-        char expected[80];
-        struct text text;
-        text_init(&text);
-        text_add_unsigned(&text, number);
-        text_add_char(&text, ' ');
-        text_add_thousandths(&text, number);
-        text_add_char(&text, ' ');
-        text_add_millionths(&text, number);
-        snprintf(expected, sizeof expected, "%llu %llu.%03u %llu.%06u", (unsigned long long)number,
-                 (unsigned long long)number / 1000, (unsigned)(number % 1000),
-                 (unsigned long long)number / 1000000, (unsigned)(number % 1000000));
-        assert_string_equal(text.data, expected);
-    }
 }
 
 static void only_the_systems_library_folders_count_as_such(UNUSED void **state)
@@ -221,7 +200,6 @@ int main(void)
         cmocka_unit_test(any_damage_to_the_cache_is_noticed),
         cmocka_unit_test(every_constant_is_found_by_its_value),
         cmocka_unit_test(memory_is_read_safely_without_the_system_call_for_it),
-        cmocka_unit_test(numbers_are_written_as_printf_would),
         cmocka_unit_test(only_the_systems_library_folders_count_as_such),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,10 +1,14 @@
+#include "base/span.h"
 #include "os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -18,17 +22,67 @@ static bool file_size_is_limited(void)
     return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
 }
 
-static bool is_regular(int file)
+static void adopt(struct os_output *output, int file)
 {
-    struct stat status;
-    return fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+    struct stat status = {0};
+    bool is_regular = file != STDERR_FILENO && fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+    *output = (struct os_output){file, is_regular, file_size_is_limited(), (uint64_t)status.st_dev,
+                                 (uint64_t)status.st_ino};
 }
 
-void os_output_use_stderr(struct os_output *output, bool is_busy)
+/* Out of the way of the low numbers, which programs and shells take for their own. */
+static int move_up(int file)
 {
-    int copy =
-        is_busy && is_regular(STDERR_FILENO) ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR) : -1;
-    *output = (struct os_output){copy >= 0 ? copy : STDERR_FILENO, copy >= 0, file_size_is_limited()};
+    int high = fcntl(file, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    if (high < 0)
+        return file;
+    close(file);
+    return high;
+}
+
+static bool is_file(const struct stat *status, uint64_t device, uint64_t inode)
+{
+    return (uint64_t)status->st_dev == device && (uint64_t)status->st_ino == inode;
+}
+
+/* `clutch run` names the stderr that it was started with, as DESCRIPTOR:DEVICE:INODE:PROCESS, because
+ * pytest and its like point the program's own at a file that nobody sees. Gives a new descriptor, or -1. */
+static int open_stderr_of_run(void)
+{
+    enum { DESCRIPTOR, DEVICE, INODE, PROCESS, PARTS };
+    const char *list = os_is_privileged() ? NULL : getenv("CLUTCH_STDERR");
+    uint64_t parts[PARTS];
+    struct span part;
+    for (unsigned i = 0; i < PARTS; i++)
+        if (!span_next(&list, ':', &part) || !span_to_number(part, i ? UINT64_MAX : INT_MAX, &parts[i]))
+            return -1;
+    struct stat status;
+    if (fstat((int)parts[DESCRIPTOR], &status) == 0 && is_file(&status, parts[DEVICE], parts[INODE]))
+        return fcntl((int)parts[DESCRIPTOR], F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    /* Python's subprocess module closes the descriptor in its children. */
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%llu/fd/%d", (unsigned long long)parts[PROCESS],
+             (int)parts[DESCRIPTOR]);
+    if (stat(path, &status) != 0 || !is_file(&status, parts[DEVICE], parts[INODE]))
+        return -1;
+    int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    return file < 0 ? -1 : move_up(file);
+}
+
+void os_output_use_stderr(struct os_output *output, bool keeps_file)
+{
+    struct stat status;
+    int file = open_stderr_of_run();
+    if (file < 0 && keeps_file && fstat(STDERR_FILENO, &status) == 0 && S_ISREG(status.st_mode))
+        file = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    adopt(output, file < 0 ? STDERR_FILENO : file);
+}
+
+bool os_output_is_intact(const struct os_output *output)
+{
+    struct stat status;
+    return output->handle == STDERR_FILENO ||
+           (fstat((int)output->handle, &status) == 0 && is_file(&status, output->device, output->inode));
 }
 
 /* Of several processes that open one file, only the first writes the header. */
@@ -49,13 +103,7 @@ int os_output_open(struct os_output *output, const char *path, const char *heade
     int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
     if (file < 0)
         return errno;
-    /* A host that closes all descriptors soon reuses the low numbers, for files of its own. */
-    int high = fcntl(file, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
-    if (high >= 0) {
-        close(file);
-        file = high;
-    }
-    *output = (struct os_output){file, is_regular(file), file_size_is_limited()};
+    adopt(output, move_up(file));
     if (*header)
         write_header(output, header);
     return 0;
@@ -115,9 +163,4 @@ void os_output_write(const struct os_output *output, const char *bytes, size_t l
         write_all(file, bytes, length);
     else
         write_without_signals(file, bytes, length);
-}
-
-ptrdiff_t os_output_write_once(const struct os_output *output, const char *bytes, size_t length)
-{
-    return write((int)output->handle, bytes, length);
 }

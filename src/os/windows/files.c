@@ -154,9 +154,9 @@ int os_make_folders(const char *path)
     return os_file_kind(path) == OS_FOLDER ? 0 : error;
 }
 
-void os_output_use_stderr(struct os_output *output, bool is_busy)
+void os_output_use_stderr(struct os_output *output, bool keeps_file)
 {
-    (void)is_busy;
+    (void)keeps_file;
     *output = (struct os_output){.handle = (intptr_t)GetStdHandle(STD_ERROR_HANDLE)};
 }
 
@@ -181,13 +181,14 @@ void os_output_close(struct os_output *output)
 
 void os_output_write(const struct os_output *output, const char *bytes, size_t length)
 {
+    DWORD written = 0;
     if (length)
-        os_output_write_once(output, bytes, length);
+        WriteFile((HANDLE)output->handle, bytes, (DWORD)length, &written, NULL);
 }
 
-ptrdiff_t os_output_write_once(const struct os_output *output, const char *bytes, size_t length)
+/* Windows has no way to close all handles at once, so programs leave ours alone. */
+bool os_output_is_intact(const struct os_output *output)
 {
-    DWORD written = 0;
-    WriteFile((HANDLE)output->handle, bytes, (DWORD)length, &written, NULL);
-    return (ptrdiff_t)written;
+    (void)output;
+    return true;
 }

@@ -1,52 +1,10 @@
-#include "tools/arguments.h"
+#include "tools/trace/arguments.h"
 
-#include "os/os.h"
-#include "tools/lifetimes.h"
 #include "tools/names.h"
+#include "tools/peek.h"
 
 /* With these limits a line stays within what a pipe writes in one piece. */
-enum { MOST_ITEMS = 16, STRING_ROOM = 201, MOST_DIMENSIONS = 3, SMALLEST_PAGE = 4096 };
-
-/* A call that succeeded has read its inputs. One that failed may have stopped before a bad pointer,
- * so the kernel copies for us, which cannot crash. */
-static bool read_input(const struct call *call, void *copy, const void *address, size_t size)
-{
-    if (call->has_failed || (uintptr_t)address < SMALLEST_PAGE)
-        return os_read_memory(copy, address, size);
-    memcpy(copy, address, size);
-    return true;
-}
-
-bool call_read_string(const struct call *call, const char *string, size_t room, struct text *copy)
-{
-    if (!call->has_failed && (uintptr_t)string >= SMALLEST_PAGE) {
-        text_add_bytes(copy, string, strnlen(string, room));
-        return true;
-    }
-    for (size_t done = 0; done < room;) {
-        char piece[256];
-        size_t size = sizeof piece - (uintptr_t)(string + done) % sizeof piece; /* never into the next page */
-        size = size < room - done ? size : room - done;
-        if (!os_read_memory(piece, string + done, size))
-            return done > 0;
-        text_add_bytes(copy, piece, strnlen(piece, size));
-        done = memchr(piece, '\0', size) ? room : done + size;
-    }
-    return true;
-}
-
-static bool read_number(const struct call *call, const void *array, size_t index, size_t size,
-                        uint64_t *number)
-{
-    union {
-        uint32_t narrow;
-        uint64_t wide;
-    } value;
-    if (!read_input(call, &value, (const char *)array + index * size, size))
-        return false;
-    *number = size == sizeof value.narrow ? value.narrow : value.wide;
-    return true;
-}
+enum { MOST_ITEMS = 16, STRING_ROOM = LONGEST_STRING_SHOWN + 1, MOST_DIMENSIONS = 3 };
 
 static void write_unreadable(const struct writer *writer)
 {
@@ -57,7 +15,7 @@ static bool write_item(const struct writer *writer, enum api_kind kind, const vo
                        size_t size)
 {
     uint64_t number;
-    bool is_readable = read_number(writer->call, array, index, size, &number);
+    bool is_readable = peek_number(array, index, size, &number);
     if (is_readable)
         write_value(writer, kind, number);
     else
@@ -88,7 +46,7 @@ static void write_input_string(const struct writer *writer, const char *string, 
 {
     struct text copy;
     text_init(&copy);
-    if (call_read_string(writer->call, string, room < STRING_ROOM ? room : STRING_ROOM, &copy))
+    if (peek_string(string, room < STRING_ROOM ? room : STRING_ROOM, &copy))
         write_string(writer, copy.data, copy.length);
     else
         write_unreadable(writer);
@@ -101,10 +59,11 @@ static void write_sources(const struct writer *writer, const void *strings)
     const struct call *call = writer->call;
     uint64_t first = 0, length = 0;
     text_add_char(writer->out, '[');
-    if (call->words[1] && read_number(call, strings, 0, sizeof(char *), &first) && first &&
-        (!call->words[3] || read_number(call, call_pointer(call, 3), 0, sizeof(size_t), &length))) {
+    if (CALL_NUMBER(call, count) && peek_number(strings, 0, sizeof(char *), &first) && first &&
+        (!CALL_NUMBER(call, lengths) ||
+         peek_number(CALL_POINTER(call, lengths), 0, sizeof(size_t), &length))) {
         write_input_string(writer, (const char *)(uintptr_t)first, length ? (size_t)length : STRING_ROOM);
-        if (call->words[1] > 1)
+        if (CALL_NUMBER(call, count) > 1)
             begin_item(writer, MOST_ITEMS);
     }
     text_add_char(writer->out, ']');
@@ -120,13 +79,17 @@ static void write_properties(const struct writer *writer, const void *list, size
 {
     uint64_t name;
     text_add_char(writer->out, '[');
-    for (size_t i = 0; read_number(writer->call, list, i, size, &name) && name && begin_item(writer, i);
-         i += 2) {
+    for (size_t i = 0; peek_number(list, i, size, &name) && name && begin_item(writer, i); i += 2) {
         write_value(writer, ARG_ENUM, name);
         text_add_char(writer->out, writer->is_json ? ',' : '=');
-        /* An extension's value may be a list of its own, whose end only that extension knows. */
-        if (!write_item(writer, property_kind(name), list, i + 1, size) || name > CL_CGL_SHAREGROUP_KHR)
+        if (!write_item(writer, property_kind(name), list, i + 1, size))
             break;
+        /* An extension's value may be a list of its own, whose end only that extension knows. */
+        if (name > CL_CGL_SHAREGROUP_KHR) {
+            if (peek_number(list, i + 2, size, &name) && name)
+                begin_item(writer, MOST_ITEMS);
+            break;
+        }
     }
     text_add_char(writer->out, ']');
 }
@@ -136,14 +99,13 @@ static void write_partition(const struct writer *writer, const void *list)
 {
     uint64_t value;
     text_add_char(writer->out, '[');
-    for (size_t i = 0;
-         read_number(writer->call, list, i, sizeof(intptr_t), &value) && value && begin_item(writer, i); i++)
+    for (size_t i = 0; peek_number(list, i, sizeof(intptr_t), &value) && value && begin_item(writer, i); i++)
         write_value(writer, i ? ARG_UNSIGNED : ARG_ENUM, value);
     text_add_char(writer->out, ']');
 }
 
 struct member {
-    char name[13];
+    const char *name;
     uint8_t kind, offset, size;
 };
 
@@ -163,27 +125,48 @@ static void write_struct(const struct writer *writer, const void *value, const s
 {
     text_add_char(writer->out, '{');
     for (size_t i = 0; i < count; i++) {
-        write_key(writer, members[i].name, strlen(members[i].name), i == 0);
+        write_key(writer, members[i].name, i == 0);
         write_item(writer, members[i].kind, (const char *)value + members[i].offset, 0, members[i].size);
     }
     text_add_char(writer->out, '}');
 }
 
-/* Programs leave the members unset that the type of image does not use. */
+/* Programs leave the sizes unset that the type of image does not use. The other members are mostly 0. */
 static void write_image_description(const struct writer *writer, const cl_image_desc *description)
 {
-    struct member members[] = {MEMBER(cl_image_desc, image_type, "type", ENUM),
-                               MEMBER(cl_image_desc, image_width, "width", UNSIGNED),
-                               MEMBER(cl_image_desc, image_height, "height", UNSIGNED),
-                               MEMBER(cl_image_desc, image_depth, "depth", UNSIGNED)};
-    uint64_t type = 0;
-    read_number(writer->call, &description->image_type, 0, sizeof description->image_type, &type);
-    size_t count = type == CL_MEM_OBJECT_IMAGE3D                                          ? 4
-                   : type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? 3
-                                                                                          : 2;
-    if (type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
-        members[count++] = (struct member)MEMBER(cl_image_desc, image_array_size, "array_size", UNSIGNED);
-    write_struct(writer, description, members, count);
+    static const struct member all[] = {MEMBER(cl_image_desc, image_type, "type", ENUM),
+                                        MEMBER(cl_image_desc, image_width, "width", UNSIGNED),
+                                        MEMBER(cl_image_desc, image_height, "height", UNSIGNED),
+                                        MEMBER(cl_image_desc, image_depth, "depth", UNSIGNED),
+                                        MEMBER(cl_image_desc, image_array_size, "array_size", UNSIGNED),
+                                        MEMBER(cl_image_desc, image_row_pitch, "row_pitch", UNSIGNED),
+                                        MEMBER(cl_image_desc, image_slice_pitch, "slice_pitch", UNSIGNED),
+                                        MEMBER(cl_image_desc, num_mip_levels, "num_mip_levels", UNSIGNED),
+                                        MEMBER(cl_image_desc, num_samples, "num_samples", UNSIGNED),
+                                        MEMBER(cl_image_desc, buffer, "buffer", MEM)};
+    cl_image_desc copy;
+    if (!os_read_memory(&copy, description, sizeof copy)) {
+        write_unreadable(writer);
+        return;
+    }
+    bool is_3d = copy.image_type == CL_MEM_OBJECT_IMAGE3D,
+         is_2d_array = copy.image_type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+    const bool is_shown[COUNT_OF(all)] = {true,
+                                          true,
+                                          is_3d || is_2d_array || copy.image_type == CL_MEM_OBJECT_IMAGE2D,
+                                          is_3d,
+                                          is_2d_array || copy.image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY,
+                                          copy.image_row_pitch,
+                                          copy.image_slice_pitch,
+                                          copy.num_mip_levels,
+                                          copy.num_samples,
+                                          copy.buffer};
+    struct member members[COUNT_OF(all)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (is_shown[i])
+            members[count++] = all[i];
+    write_struct(writer, &copy, members, count);
 }
 
 static void write_formats(const struct writer *writer, const cl_image_format *formats, size_t count)
@@ -198,18 +181,20 @@ static void write_formats(const struct writer *writer, const cl_image_format *fo
 static void write_untyped(const struct writer *writer, const void *value, uint64_t size)
 {
     unsigned char bytes[MOST_BYTES];
-    const void *handle;
-    struct object_facts facts;
+    const void *handle = NULL;
     size_t shown = size < sizeof bytes ? (size_t)size : sizeof bytes;
-    if (!read_input(writer->call, bytes, value, shown)) {
+    if (!os_read_memory(bytes, value, shown)) {
         write_unreadable(writer);
         return;
     }
-    if (size == sizeof handle && memcpy((void *)&handle, bytes, sizeof handle) &&
-        objects_find(handle, &facts))
-        write_value(writer, facts.kind, (uintptr_t)handle);
+    if (size == sizeof handle)
+        memcpy((void *)&handle, bytes, sizeof handle);
+    struct object *object = objects_find(handle);
+    if (object)
+        write_object(writer, object->kind, handle, object);
     else
         write_bytes(writer, bytes, shown);
+    object_unpin(object);
 }
 
 static size_t size_of_kind(enum api_kind kind)
@@ -222,17 +207,12 @@ static size_t size_of_kind(enum api_kind kind)
                : sizeof(cl_uint);
 }
 
-static void write_answer(const struct writer *writer, unsigned parameter)
+static void write_answer(const struct writer *writer, const char *answer)
 {
     const struct call *call = writer->call;
-    const char *answer = call_pointer(call, parameter);
-    size_t size = *(const size_t *)call_pointer(call, parameter + 1);
-    size = size < call->words[parameter - 1] ? size : (size_t)call->words[parameter - 1];
-    unsigned query = parameter;
-    while (query && call->row->kinds[query] != ARG_ENUM)
-        query--;
-
-    enum api_kind kind = names_value_kind(call->words[query]);
+    size_t size = *(const size_t *)CALL_POINTER(call, param_value_size_ret);
+    size = size < CALL_NUMBER(call, param_value_size) ? size : (size_t)CALL_NUMBER(call, param_value_size);
+    enum api_kind kind = names_value_kind(CALL_NUMBER(call, param_name));
     size_t item_size = size_of_kind(kind);
     enum api_kind shown_as = kind >= ARG_FIRST_OUTPUT ? ARG_UNSIGNED : kind;
     if (kind == ARG_STRING)
@@ -265,12 +245,14 @@ static void write_output(const struct writer *writer, enum api_kind kind, unsign
     const struct call *call = writer->call;
     switch (kind) {
     case ARG_OUT_FORMATS: write_formats(writer, pointer, call_list_length(call, i)); break;
-    case ARG_OUT_INFO: write_answer(writer, i); break;
+    case ARG_OUT_INFO: write_answer(writer, pointer); break;
     case ARG_OUT_EVENT: write_item(writer, ARG_EVENT, pointer, 0, sizeof(cl_event)); break;
     case ARG_OUT_ENUM: write_item(writer, ARG_ENUM, pointer, 0, size_of_kind(kind)); break;
     case ARG_OUT_QUEUE_FLAGS: write_item(writer, ARG_QUEUE_FLAGS, pointer, 0, size_of_kind(kind)); break;
     case ARG_OUT_INFO_SIZE: write_item(writer, ARG_UNSIGNED, pointer, 0, sizeof(size_t)); break;
-    case ARG_OUT_STATUSES: write_list(writer, ARG_SIGNED, pointer, call->words[1], sizeof(cl_int)); break;
+    case ARG_OUT_STATUSES:
+        write_list(writer, ARG_SIGNED, pointer, CALL_NUMBER(call, num_devices), sizeof(cl_int));
+        break;
     default:
         if (kind <= ARG_OUT_KERNELS)
             write_list(writer, item_kind(kind), pointer, call_list_length(call, i), sizeof(void *));
@@ -279,19 +261,23 @@ static void write_output(const struct writer *writer, enum api_kind kind, unsign
     }
 }
 
-void write_pointee(const struct writer *writer, unsigned parameter)
+void write_pointee(const struct writer *writer, unsigned position)
 {
-    const unsigned i = parameter;
+    const unsigned i = position;
     const enum api_kind kind = writer->call->row->kinds[i];
     const void *pointer = call_pointer(writer->call, i);
-    const uint64_t *words = writer->call->words;
+    const uint64_t *words = writer->call->words, dimensions = CALL_NUMBER(writer->call, work_dim);
     switch (kind) {
     case ARG_STRING: write_input_string(writer, pointer, STRING_ROOM); break;
     case ARG_SOURCES: write_sources(writer, pointer); break;
-    case ARG_LENGTHS: write_list(writer, ARG_UNSIGNED, pointer, words[1], sizeof(size_t)); break;
+    case ARG_LENGTHS:
+        write_list(writer, ARG_UNSIGNED, pointer, words[call_position_of_kind(writer->call, ARG_UNSIGNED)],
+                   sizeof(size_t));
+        break;
     case ARG_WORK_SIZES:
     case ARG_OUT_WORK_SIZES:
-        write_list(writer, ARG_UNSIGNED, pointer, words[2] <= MOST_DIMENSIONS ? words[2] : 0, sizeof(size_t));
+        write_list(writer, ARG_UNSIGNED, pointer, dimensions <= MOST_DIMENSIONS ? dimensions : 0,
+                   sizeof(size_t));
         break;
     case ARG_TRIPLE: write_list(writer, ARG_UNSIGNED, pointer, MOST_DIMENSIONS, sizeof(size_t)); break;
     case ARG_PROPERTIES: write_properties(writer, pointer, sizeof(cl_properties)); break;

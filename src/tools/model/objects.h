@@ -1,0 +1,145 @@
+/* The one model of the program's objects, which all tools share.
+ *
+ * An object is *held* while the program has references to it, and *alive* while it is held or is the
+ * parent of one that is alive. The records of the last few thousand that died are kept, so that a stale
+ * handle can be told from nonsense. A record is *pinned* by whoever keeps a pointer to it: it stays in
+ * memory, whatever becomes of the object. A call pins its arguments.
+ *
+ * Members that change after an object is made are guarded by objects_lock, unless they are atomic. */
+#ifndef CLUTCH_TOOLS_MODEL_OBJECTS_H
+#define CLUTCH_TOOLS_MODEL_OBJECTS_H
+
+#include "tools/place/place.h"
+#include "tools/tool.h"
+
+enum object_origin {
+    ORIGIN_MADE,      /* by a call of this process that the layer saw: it should be released */
+    ORIGIN_PERMANENT, /* a platform or a root device */
+    ORIGIN_FOREIGN,   /* first met in use: from an extension, another loader or the parent process */
+};
+
+struct kernel_argument {
+    bool is_set;
+    bool is_null;          /* no value was given, as for local memory */
+    size_t size;           /* 0 for an SVM pointer */
+    struct object *object; /* pinned: what the value was the handle of, if anything */
+};
+
+struct mapping {
+    struct mapping *next;
+    void *pointer;
+    uint64_t offset, size, flags; /* for an image, offset is 0 */
+    const struct place *place;
+};
+
+/* Commands of a queue that the program has not yet seen end. Equal ones share an entry. */
+struct command {
+    enum api_slot slot;
+    struct object *kernel;     /* pinned, or NULL */
+    struct object *user_event; /* pinned, or NULL: one that it waits for, and that was not set then */
+    const void *caller;
+    const struct place *place; /* with `check` or `sync` */
+    uint64_t sequence;         /* of the latest of them, counted in its queue from 1 */
+};
+enum { MOST_COMMANDS = 16 };
+
+struct object {
+    void *handle;
+    enum api_kind kind;
+    enum object_origin origin;
+    enum api_slot made_by;
+    uint64_t number; /* counts objects of one kind from 1 */
+    atomic_uint references;
+    atomic_uint living_children;
+    /* A release of it failed, so nobody knows whether it exists. */
+    atomic_bool is_doubtful;
+
+    /* Pinned. A sub-buffer's buffer, a kernel's program, a command's queue; otherwise the context. */
+    struct object *parent;
+    struct object *context; /* a context's is itself. Both are NULL if unknown. */
+
+    const void *made_from; /* the caller's address */
+    /* With `errors` alone, events have neither. */
+    const struct place *made_at, *_Atomic released_at;
+
+    uint64_t size;  /* of a buffer, a sub-buffer or an SVM allocation; otherwise 0 */
+    uint64_t flags; /* the cl_mem_flags that the program gave, or a queue's properties */
+    char *name;     /* a kernel's; otherwise NULL */
+
+    union {
+        struct {
+            cl_device_id device;
+            struct command *commands; /* oldest first */
+            unsigned command_count;
+            uint64_t enqueued; /* the last sequence number */
+            uint64_t unlisted; /* the last for which there was no room, or 0 */
+        } queue;
+        struct {
+            cl_mem_object_type type; /* 0 if it is shared with a graphics API */
+            uint64_t offset;         /* of a sub-buffer */
+            struct mapping *mappings;
+        } mem;
+        struct {
+            atomic_bool was_built; /* a build, a compilation or a link was asked for */
+        } program;
+        struct {
+            struct kernel_argument *arguments; /* up to the last that was set */
+            unsigned argument_count;
+        } kernel;
+        struct {
+            uint64_t sequence;
+            struct object *user_event; /* as in its command */
+            atomic_bool is_set;        /* a user event has its status */
+        } event;
+    };
+
+    /* For each tool's own use, as state[TOOL_name]. See `forget` in tool.h. */
+    void *state[TOOL_COUNT];
+
+    /* The rest is objects.c's own. */
+    atomic_uint pins;
+    struct object_list *list;
+    struct object *next_in_bucket, *older, *newer;
+};
+
+/* The holder may take it again. Do not call a driver while holding it. */
+void objects_lock(void);
+void objects_unlock(void);
+
+/* The latest object with this handle, of any kind and alive or not, pinned; or NULL. */
+struct object *objects_find(const void *handle);
+/* The living SVM allocation that holds this address, pinned; or NULL. It looks at every object. */
+struct object *objects_find_allocation(const void *address);
+/* Both accept NULL. */
+struct object *object_pin(struct object *object);
+void object_unpin(struct object *object);
+
+/* Visits the objects that are alive, oldest first, under the lock. */
+void objects_each(void (*visit)(struct object *object, void *context), void *context);
+
+static inline bool object_is_alive(const struct object *object)
+{
+    return object->references || object->living_children;
+}
+
+/* Whether it is of this kind, and certain to exist, so that a driver may be asked about it. */
+bool object_is_usable(const struct object *object, enum api_kind kind);
+
+/* "queue", "kernel", ... */
+const char *object_kind_name(enum api_kind kind);
+/* `mem#3` or `kernel#1 "saxpy"`. Not escaped. */
+void object_add_name(struct text *out, const struct object *object);
+
+/* For the model's other files. */
+
+void objects_start(void);
+struct object *objects_find_inlock(const void *handle);
+/* A pinned record with one reference that is not in the table yet, or NULL. */
+struct object *object_new(void *handle, enum api_kind kind, enum object_origin origin, struct object *parent);
+/* Gives it its number. One that is MADE replaces whatever had its handle; others only what is dead. */
+void objects_add(struct object *object);
+void object_retain(struct object *object);
+/* `place` is kept if this is the program's last reference. */
+void object_release(struct object *object, const struct place *place);
+
+#endif
