@@ -3,7 +3,6 @@
 #include "tools/causes/repeats.h"
 
 #include "base/index.h"
-#include "os/lock.h"
 #include "record/log.h"
 
 #include <stdlib.h>
@@ -18,7 +17,7 @@ struct site {
     uint64_t hashes[MESSAGES_SHOWN], folded, logged;
 };
 
-static struct lock lock;
+/* The model's lock guards these, since tools log causes while they hold it. */
 static struct site *sites;
 static size_t site_count;
 
@@ -76,7 +75,7 @@ static bool admit_inlock(struct site *site, uint64_t hash)
 
 bool repeats_admit(const struct cause *cause, const struct call *call, bool is_harmless)
 {
-    lock_take(&lock);
+    objects_lock();
     /* A program probes from many places, and none of them matters. */
     struct site *site =
         site_inlock(cause->rule, call ? call->row->name : "", is_harmless ? NULL : cause->place);
@@ -84,36 +83,25 @@ bool repeats_admit(const struct cause *cause, const struct call *call, bool is_h
         site->is_harmless = is_harmless;
     bool is_shown =
         !site || admit_inlock(site, hash_bytes(HASH_SEED, cause->message.data, cause->message.length));
-    lock_release(&lock);
+    objects_unlock();
     return is_shown;
 }
 
 void repeats_finish(void)
 {
-    lock_take(&lock);
+    objects_lock();
     for (size_t i = 0; i < site_count; i++)
         if (sites[i].folded > sites[i].logged)
             log_count_inlock(&sites[i]);
-    lock_release(&lock);
-}
-
-static void before_fork(void)
-{
-    lock_take(&lock);
-}
-
-static void continue_in_parent(void)
-{
-    lock_release(&lock);
+    objects_unlock();
 }
 
 static void continue_in_child(void)
 {
     site_count = 0;
-    lock_release(&lock);
 }
 
 void repeats_start(void)
 {
-    os_on_fork(before_fork, continue_in_parent, continue_in_child);
+    os_on_fork(NULL, NULL, continue_in_child);
 }
