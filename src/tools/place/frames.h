@@ -12,7 +12,8 @@ enum frame_role {
     FRAME_USER,
     FRAME_LIBRARY, /* an installed Python package */
     FRAME_LOADER,
-    FRAME_BINDING /* the interpreter, or what joins it to OpenCL */
+    FRAME_C_LIBRARY, /* which starts a program and its threads */
+    FRAME_BINDING    /* the interpreter, or what joins it to OpenCL */
 };
 
 struct frame {

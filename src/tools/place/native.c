@@ -33,6 +33,8 @@ static enum frame_role role_of(const struct os_module *module)
     if (strncmp(module->soname, "libOpenCL", strlen("libOpenCL")) == 0 ||
         (*module->soname && os_module_segment(module, (const void *)native_start)))
         return FRAME_LOADER;
+    if (strncmp(module->soname, "libc.so", strlen("libc.so")) == 0)
+        return FRAME_C_LIBRARY;
     for (size_t i = 0; i < COUNT_OF(bindings); i++)
         if (strstr(module->path, bindings[i]))
             return FRAME_BINDING;
@@ -87,7 +89,8 @@ struct walk {
 static bool add_inlock(struct walk *walk, const void *return_address)
 {
     struct frame *frame = return_address ? native_frame_inlock(return_address) : NULL;
-    if (!frame || (walk->under_python && frame->role == FRAME_BINDING))
+    if (!frame || (walk->under_python && frame->role == FRAME_BINDING) ||
+        (walk->place->count && frame->role == FRAME_C_LIBRARY))
         return false;
     if (frame->role != FRAME_LOADER)
         walk->place->frames[walk->place->count++] = frame;

@@ -1,4 +1,4 @@
-/* A place is where in the user's program a call was made: a few frames of its stack, innermost first.
+/* A place is where in the user's program a call was made: a few frames of its stack, from there to `main`.
  * Under CPython they are the script's files and lines.
  *
  * Equal places are one object that lives as long as the process, so a pointer is all that needs storing
