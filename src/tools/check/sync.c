@@ -1,0 +1,84 @@
+/* The word `sync`: each command is finished before its call returns, so that a fault is laid on the command
+ * that caused it. Long waits and crashes are watched for under `check` too. */
+#include "record/log.h"
+#include "tools/check/watch.h"
+#include "tools/model/commands.h"
+
+/* User events that are in some command's wait list and not set. Their `state` points here. */
+static atomic_uint holding_user_events;
+
+bool user_events_hold_commands(void)
+{
+    return holding_user_events > 0;
+}
+
+static void note_user_events(const struct call *call)
+{
+    const cl_event *events = call_pointer(call, call_position_of_kind(call, ARG_EVENTS));
+    uint64_t count = events ? CALL_NUMBER(call, num_events) + CALL_NUMBER(call, num_events_in_wait_list) : 0;
+    objects_lock();
+    for (size_t i = 0; i < count; i++) {
+        struct object *event = objects_find_inlock(events[i]);
+        if (event && event->made_by == SLOT_clCreateUserEvent && !event->event.is_set &&
+            !event->state[TOOL_sync]) {
+            event->state[TOOL_sync] = &holding_user_events;
+            holding_user_events++;
+        }
+    }
+    objects_unlock();
+}
+
+static void finish_command(struct call *call)
+{
+    struct object *queue = CALL_OBJECT(call, command_queue), *kernel = CALL_OBJECT(call, kernel);
+    struct waiting *wait = wait_begin(call);
+    cl_int status = BELOW(clFinish)(CALL_POINTER(call, command_queue));
+    wait_end(wait);
+    if (queue)
+        call->notes[TOOL_sync] = queue;
+    /* A device that has faulted fails everything from then on, and only the first command is to blame. */
+    if (status == CL_SUCCESS || (queue && queue->state[TOOL_sync]))
+        return;
+    if (queue)
+        queue->state[TOOL_sync] = queue;
+    struct cause cause;
+    cause_begin(&cause, "command-failed", call_place(call));
+    command_add_name(&cause.message, &(struct command){.slot = call->slot, .kernel = kernel});
+    cause_say(&cause, " failed on the device: waiting for it gave %s (%d)", api_status_name(status), status);
+    cause_log(&cause, NULL);
+}
+
+static void around(struct call *call)
+{
+    bool enqueues = call_does(call, DOES_ENQUEUE);
+    if (enqueues)
+        note_user_events(call);
+    if (call_does(call, DOES_LAUNCH))
+        crash_note_launch(call);
+    struct waiting *wait = call_blocks(call) ? wait_begin(call) : NULL;
+    call_proceed(call);
+    wait_end(wait);
+    if (enqueues && log_wants(LOG_SYNC) && !call->has_failed && !user_events_hold_commands())
+        finish_command(call);
+}
+
+static void after(struct call *call)
+{
+    struct object *finished = call->notes[TOOL_sync], *event = CALL_OBJECT(call, event);
+    if (finished && finished->kind == ARG_QUEUE)
+        commands_end_all(finished);
+    if (finished || call_blocks(call) || (call->has_failed && call_does(call, DOES_LAUNCH)))
+        crash_review();
+    if (call->slot == SLOT_clSetUserEventStatus && !call->has_failed && event) {
+        objects_lock();
+        holding_user_events -= event->state[TOOL_sync] != NULL;
+        event->state[TOOL_sync] = NULL;
+        objects_unlock();
+    }
+}
+
+const struct tool sync_tool = {.topics = LOG_CHECK | LOG_SYNC,
+                               .start = waits_start,
+                               .around = around,
+                               .after = after,
+                               .finish = waits_stop};

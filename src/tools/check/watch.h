@@ -1,0 +1,22 @@
+/* What `check` and `sync` share: words about a wait that does not end, and about a crash. */
+#ifndef CLUTCH_TOOLS_CHECK_WATCH_H
+#define CLUTCH_TOOLS_CHECK_WATCH_H
+
+#include "tools/causes/cause.h"
+
+/* waits.c */
+void waits_start(void);
+void waits_stop(void);
+/* Between these two, the call counts as waiting. */
+struct waiting *wait_begin(struct call *call);
+void wait_end(struct waiting *wait);
+
+/* crash.c */
+void crash_note_launch(struct call *call);
+/* Forgets the launches that the program has seen end. */
+void crash_review(void);
+
+/* sync.c: whether some command waits for a user event that is not set, so that waiting could deadlock. */
+bool user_events_hold_commands(void);
+
+#endif

@@ -1,0 +1,201 @@
+/* The words `check` and `sync`, on the scenes of tests/check. The scenes test what their calls return. */
+#include "../check/driver.h"
+
+#include <signal.h>
+
+static void play_list(const char *words, const char *const *command)
+{
+    use_real_driver();
+    set("OCL_ICD_DEBUG", words);
+    run_list(true, command);
+}
+#define play_under(words, ...) play_list(words, (const char *[]){"checked", __VA_ARGS__, NULL})
+#define play(...) (play_under("check", __VA_ARGS__), expect_status(0))
+
+/* What was logged while a scene played. */
+static char *log_of(const char *scene)
+{
+    const char *heading = format("scene %s\n", scene);
+    expect(last.err, heading);
+    const char *start = strstr(last.err, heading), *end = strstr(start + 1, "\nscene ");
+    return format("%.*s", (int)(end ? (size_t)(end - start) : strlen(start)), start);
+}
+
+/* The scene drew this many causes, and its log has each of the parts. */
+static void expect_causes_list(const char *scene, int count, const char *const *parts)
+{
+    const char *log = log_of(scene);
+    if (strstr(log, "the device cannot play this scene")) {
+        print_message("left out, since the device lacks a feature: %s\n", scene);
+        return;
+    }
+    for (; *parts; parts++)
+        expect(log, *parts);
+    if (occurrences(log, "] cause: ") != count)
+        fail_msg("not %d causes in:\n%s", count, log);
+}
+#define expect_causes(scene, count, ...) expect_causes_list(scene, count, (const char *[]){__VA_ARGS__, NULL})
+
+static void expect_no_cause(void)
+{
+    expect_status(0);
+    if (!strstr(last.err, "the device cannot play this scene"))
+        expect_no(last.err, "] cause: ");
+}
+
+TEST(guards_cannot_be_seen)
+{
+    play("right_queries_show_no_guards", "right_transfers_land_where_they_should",
+         "right_images_and_buffers_exchange_pixels", "right_kernels_use_every_byte",
+         "right_kernels_write_neighbouring_parts", "right_svm_is_used_and_freed",
+         "right_destructors_run_on_time");
+    expect_no(last.err, "] cause: ");
+}
+
+/* This is how a GPU's buffers are guarded. pocl 3.1 cannot play the scenes with images and rectangles so. */
+TEST(guards_work_by_sub_buffers_too)
+{
+    set("OCL_ICD_CHECK_GUARDS", "sub-buffers");
+    play("right_queries_show_no_guards", "right_kernels_use_every_byte", "right_destructors_run_on_time",
+         "write_past_a_part", "access_that_a_guarded_buffer_forbids", "write_before_the_start");
+    expect_causes("write_past_a_part", 1, "12 bytes past its end");
+    expect_causes("write_before_the_start", 1, "8 bytes before its start");
+    assert_int_equal(occurrences(last.err, "] cause: "), 5);
+}
+
+TEST(objects_that_are_kept_alive_or_made_elsewhere_draw_no_cause)
+{
+    play("right_callback_uses_its_released_event", "right_objects_live_on_through_others",
+         "right_handles_come_from_elsewhere");
+    expect_no_cause();
+}
+
+TEST(host_memory_may_change_once_its_write_is_known_to_have_ended)
+{
+    play("right_source_is_reused_after_each_kind_of_wait", "right_source_is_freed_by_a_callback",
+         "right_source_is_filled_by_other_commands", "right_bytes_between_the_rows_of_a_write_change",
+         "right_threads_share_a_queue");
+    expect_no(last.err, "] cause: ");
+}
+
+TEST(neither_guards_nor_sync_deadlock_on_a_user_event)
+{
+    play_under("check,sync", "right_launches_wait_for_a_user_event", "right_launches_run_far_ahead");
+    expect_status(0);
+    expect_no(last.err, "] cause: ");
+}
+
+TEST(a_released_object_is_refused_with_its_history)
+{
+    play("released_buffer_after_its_address_could_be_reused", "released_twice",
+         "released_twice_while_a_part_lives", "released_event_in_a_wait_list", "released_queue",
+         "released_kernel", "released_context_that_a_queue_keeps");
+    expect_causes("released_buffer_after_its_address_could_be_reused", 1, "buffer is mem#1,",
+                  "[used-after-release]", "mem#1 was made in made_here+",
+                  "mem#1 was released in dropped_here+", "called from released_buffer_after");
+    expect_causes("released_twice", 1, "[released-twice]", "was released in dropped_here+");
+    expect_causes("released_twice_while_a_part_lives", 1, "[released-twice]");
+    expect_causes("released_event_in_a_wait_list", 2, "event_wait_list[0] is event#1",
+                  "event_list[0] is event#1");
+    expect_causes("released_queue", 1, "command_queue is queue#");
+    expect_causes("released_kernel", 1, "\"paint\", whose last reference");
+    expect(log_of("released_context_that_a_queue_keeps"), "[released-but-kept-alive]");
+}
+
+TEST(a_released_argument_is_named)
+{
+    play("released_buffer_as_an_argument", "released_argument", "released_sampler_argument",
+         "freed_svm_argument");
+    expect_causes("released_buffer_as_an_argument", 1, "`global float* canvas`", "[used-after-release]");
+    expect_causes("released_argument", 1, "argument 0 of paint, `global float* canvas`, is mem#",
+                  "[argument-released]", "was released in dropped_here+");
+    expect_causes("released_sampler_argument", 1, "`sampler_t how`, is sampler#1");
+    expect_causes("freed_svm_argument", 1, "canvas`, points into svm#1, which the program has freed");
+}
+
+TEST(svm_is_checked_like_buffers)
+{
+    play("freed_svm_twice", "freed_svm_in_a_copy", "freed_svm_from_its_middle", "svm_filled_past_its_end",
+         "write_past_svm");
+    expect_causes("freed_svm_twice", 1, "[released-twice]");
+    expect_causes("freed_svm_in_a_copy", 1, "dst_ptr points into svm#2, which the program has freed");
+    expect_causes("freed_svm_from_its_middle", 2, "points 8 bytes into svm#3",
+                  "not a pointer that clSVMAlloc gave");
+    expect_causes("svm_filled_past_its_end", 1, "bytes 0 to 1024", "1000 bytes");
+    expect_causes("write_past_svm", 1, "has 400 bytes, but the kernel wrote 4 bytes past its end");
+}
+
+TEST(a_write_beyond_a_buffer_is_laid_on_its_kernel_and_argument)
+{
+    play("write_past_the_end", "write_before_the_start", "copy_from_one_guard_to_another",
+         "write_past_a_part");
+    expect_causes(
+        "write_past_the_end", 1,
+        "argument 0 of paint, `global float* canvas`, is mem#1, which has 4000 bytes, but the kernel wrote "
+        "96 bytes past its end: from offset 4000 up to 4096 (elements 1000 to 1023) [write-past-buffer]",
+        "this happened in launch+");
+    expect_causes("write_before_the_start", 1, "8 bytes before its start: from offset -8 up to 0");
+    expect_causes("copy_from_one_guard_to_another", 1, "argument 1 of mirror", "(element 16)");
+    expect_causes("write_past_a_part", 1, "has 400 bytes, but the kernel wrote 12 bytes past its end");
+}
+
+TEST(a_source_that_changes_too_early_is_found)
+{
+    play("source_changed_after_the_driver_has_read_it", "source_of_an_image_changed", "source_freed");
+    expect_causes("source_changed_after_the_driver_has_read_it", 1,
+                  "clEnqueueWriteBuffer of 64 bytes to mem#1 had its host memory changed",
+                  "by the time of clFinish");
+    expect_causes("source_of_an_image_changed", 1, "clEnqueueWriteImage of 64 bytes");
+    expect_causes("source_freed", 1, "had its host memory freed");
+}
+
+TEST(mappings_must_be_undone)
+{
+    play("released_while_mapped", "launched_while_mapped", "image_mapped_at_exit", "svm_mapped_at_exit");
+    expect_causes("released_while_mapped", 1, "mem#1 still has 64 bytes mapped at its release",
+                  "it was mapped in mapped_here+");
+    expect_causes("launched_while_mapped", 1, "canvas`, is mem#2, which is still mapped for writing");
+    expect_causes("svm_mapped_at_exit", 3, "mem#3 still has 16 bytes mapped at exit",
+                  "svm#1 still has 72 bytes");
+}
+
+TEST(leaks_are_grouped_by_place)
+{
+    play("leaks_in_two_loops", "leak_after_cleaning_up");
+    expect_causes("leak_after_cleaning_up", 3,
+                  "200 mem objects from clCreateBuffer, with 12800 bytes, were never",
+                  "50 event objects from clEnqueueMarkerWithWaitList were never released",
+                  "1 mem object from clCreateBuffer, with 64 bytes, was never released",
+                  "called from leaks_in_two_loops");
+}
+
+TEST(a_long_wait_names_its_user_event)
+{
+    play("user_event_forgotten");
+    expect_causes("user_event_forgotten", 1, "clEnqueueReadBuffer has waited for 1 s",
+                  "clSetUserEventStatus is called for the user event event#1", "queue#1: clEnqueueFillBuffer",
+                  "event#1 was made in user_event+");
+}
+
+TEST(sync_lays_a_fault_on_its_kernel_alone)
+{
+    play_under("sync", "kernel_crashes");
+    assert_int_not_equal(last.status, 0);
+    expect(last.err, last.status == 128 + SIGSEGV
+                         ? "the process got SIGSEGV while kernel \"paint\" was in flight"
+                         : "kernel \"paint\" failed on the device");
+    expect_no(last.err, "mirror");
+}
+
+TEST(the_layer_checks_under_the_systems_loader)
+{
+    skip_if(access(SYSTEM_LOADER, R_OK) != 0, "the system has no loader");
+    skip_if(target_is("instrumented"), "an instrumented layer cannot be loaded by another loader");
+    set("LD_PRELOAD", SYSTEM_LOADER);
+
+    set("OPENCL_LAYERS", "^/lib/libclutch-tools.so");
+    play("released_twice", "write_past_the_end", "right_queries_show_no_guards");
+    expect_causes("released_twice", 1, "was released in dropped_here+");
+    expect_causes("write_past_the_end", 1, "96 bytes past its end");
+    expect_no(log_of("right_queries_show_no_guards"), "] cause: ");
+}
