@@ -1,15 +1,21 @@
-"""Builds the wheel, which installs bin/clutch and lib/libOpenCL.so.1 below an environment's prefix.
+"""Builds the wheel, which installs bin/clutch, and the loader in lib/clutch-opencl, below an environment.
 
 These are the hooks of PEP 517. Run as a script, it writes the wheel to the folder given, or to dist.
 """
 
+from __future__ import annotations
+
+import argparse
 import base64
 import hashlib
 import importlib.util
+import io
 import os
 import platform
 import re
+import shlex
 import shutil
+import struct
 import subprocess
 import sys
 import tarfile
@@ -21,9 +27,33 @@ SOURCE = Path(__file__).resolve().parents[2]
 VERSION = re.findall(r"project\(Clutch VERSION (\S+)", (SOURCE / "CMakeLists.txt").read_text())[0]
 STEM = f"clutch_opencl-{VERSION}"
 METADATA = (
-    f"Metadata-Version: 2.1\nName: clutch-opencl\nVersion: {VERSION}\nLicense: MIT\n"
+    f"Metadata-Version: 2.2\nName: clutch-opencl\nVersion: {VERSION}\nLicense: MIT\nRequires-Python: >=3.8\n"
     "Summary: An OpenCL ICD loader that says why a driver is missing\n"
 )
+# Other packages own the loader's names directly in lib. src/cli/linux/python.h has this name too.
+OWN_FOLDER = "lib/clutch-opencl"
+OLDEST_CMAKE = (3, 18)
+OLDEST_GLIBC = "2.17"
+# ELF's machine number and word size, and the name that wheels have for them.
+PROCESSORS = {(3, 32): "i686", (40, 32): "armv7l", (62, 64): "x86_64", (183, 64): "aarch64"}
+# CMake takes zig for clang, and hands the linker's options on with -Xlinker. zig knows them only after -Wl.
+ZIG_WRAPPER = """#!/bin/sh
+prefix=
+for word; do
+    shift
+    if [ "$word" = -Xlinker ]; then prefix=-Wl,; else set -- "$@" "$prefix$word"; prefix=; fi
+done
+exec {} "$@"
+"""
+
+
+def version_of(program: str) -> tuple[int, ...]:
+    """Empty if it does not run. One that pip installed is a script, which fails in an isolated build."""
+    try:
+        answer = subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return ()
+    return tuple(int(number) for number in re.findall(r"\d+", answer)[:2])
 
 
 def system_headers() -> Path | None:
@@ -42,34 +72,62 @@ def wheel_headers() -> Path:
 
 def get_requires_for_build_wheel(config_settings: object = None) -> list[str]:
     """Someone without root gets what the machine lacks from PyPI, where NVIDIA has the Khronos headers."""
-    return ([] if shutil.which("cmake") else ["cmake", "ninja"]) + (
-        [] if system_headers() else ["nvidia-cuda-opencl-cu12"]
-    )
+    needs = {
+        "cmake>={}.{}".format(*OLDEST_CMAKE): version_of("cmake") < OLDEST_CMAKE,
+        "ninja": not version_of("ninja") and not version_of("make"),
+        "nvidia-cuda-opencl-cu12": not system_headers(),
+    }
+    return [package for package, is_needed in needs.items() if is_needed]
 
 
-def install_into(prefix: Path, build: Path) -> None:
+def old_glibc_options(processor: str, work: Path) -> list[str]:
+    """zig carries the headers and symbol versions of every glibc, so no container is needed."""
+    if shutil.which("zig"):
+        zig = ["zig"]
+    elif importlib.util.find_spec("ziglang"):
+        zig = [sys.executable, "-m", "ziglang"]
+    else:
+        sys.exit("The manylinux wheel needs zig: pip install ziglang")
+    compiler = work / "cc"
+    command = shlex.join([*zig, "cc", "-target", f"{processor}-linux-gnu.{OLDEST_GLIBC}"])
+    compiler.write_text(ZIG_WRAPPER.format(command))
+    compiler.chmod(0o755)
+    return [f"-DCMAKE_C_COMPILER={compiler}", "-DCMAKE_SYSTEM_NAME=Linux", f"-DCMAKE_SYSTEM_PROCESSOR={processor}"]
+
+
+def install_into(root: Path, build: Path, options: list[str]) -> None:
+    """The wheel's folder is the prefix. Only the files that have Clutch's name go outside it."""
     options = [
+        *options,
+        "-GNinja" if version_of("ninja") else "-GUnix Makefiles",
         "-DCLUTCH_BUNDLE_POCL=OFF",
         "-DCLUTCH_TESTS=OFF",
         f"-DCLUTCH_OPENCL_HEADERS={system_headers() or wheel_headers()}",
+        f"-DCMAKE_INSTALL_PREFIX=/{OWN_FOLDER}",
+        "-DCMAKE_INSTALL_BINDIR=/bin",
+        "-DCMAKE_INSTALL_DATAROOTDIR=/share",
+        *(f"-DCMAKE_{kind}_LINKER_FLAGS_RELEASE=-s" for kind in ("EXE", "SHARED", "MODULE")),
     ]
-    generator = ["-GNinja"] if shutil.which("ninja") else []
-    subprocess.run(["cmake", "-S", str(SOURCE), "-B", str(build), *generator, *options], check=True)
-    subprocess.run(["cmake", "--build", str(build), "-j", str(os.cpu_count() or 1)], check=True)
-    subprocess.run(["cmake", "--install", str(build), "--strip", "--prefix", str(prefix)], check=True)
+    subprocess.run(["cmake", "-S", str(SOURCE), "-B", str(build), *options], check=True)
+    subprocess.run(["cmake", "--build", str(build), "-j", str(len(os.sched_getaffinity(0)))], check=True)
+    subprocess.run(["cmake", "--install", str(build)], env={**os.environ, "DESTDIR": str(root)}, check=True)
 
 
-def wheel_files(prefix: Path) -> dict[str, bytes]:
+def wheel_files(root: Path) -> dict[str, bytes]:
     """A wheel cannot hold links, so each name of the library is a copy."""
     files = {}
-    for path in sorted(prefix.rglob("*")):
-        relative = path.relative_to(prefix)
+    for path in sorted(root.rglob("*")):
+        relative = path.relative_to(root)
         if path.is_file():
             place = f"scripts/{path.name}" if relative.parts[0] == "bin" else f"data/{relative}"
             files[f"{STEM}.data/{place}"] = path.read_bytes()
-    # A second copy under this name would be a second loader; a linker script leads to the first.
-    files[f"{STEM}.data/data/lib/libOpenCL.so"] = b"INPUT(libOpenCL.so.1)\n"
     return files
+
+
+def processor_of(program: bytes) -> str:
+    """The kernel's name for the machine would be wrong for a 32-bit system on a 64-bit kernel."""
+    (machine,) = struct.unpack_from("=H", program, 18)
+    return PROCESSORS.get((machine, 32 * program[4]), platform.machine())
 
 
 def record_line(name: str, content: bytes) -> str:
@@ -78,14 +136,19 @@ def record_line(name: str, content: bytes) -> str:
 
 
 def build_wheel(
-    wheel_directory: str, config_settings: object = None, metadata_directory: object = None
+    wheel_directory: str, config_settings: dict[str, str] | None = None, metadata_directory: object = None
 ) -> str:
+    """The setting "manylinux" names the processor of a wheel that runs on any glibc from OLDEST_GLIBC on."""
     if sys.platform != "linux":
         sys.exit("The wheel is for Linux only.")
+    manylinux = (config_settings or {}).get("manylinux")
     with tempfile.TemporaryDirectory() as work:
-        install_into(Path(work, "prefix"), Path(work, "build"))
-        files = wheel_files(Path(work, "prefix"))
-    tag, info = f"py3-none-linux_{platform.machine()}", f"{STEM}.dist-info"
+        options = old_glibc_options(manylinux, Path(work)) if manylinux else []
+        install_into(Path(work, "root"), Path(work, "build"), options)
+        files = wheel_files(Path(work, "root"))
+    system = f"manylinux_{OLDEST_GLIBC.replace('.', '_')}" if manylinux else "linux"
+    processor = processor_of(files[f"{STEM}.data/scripts/clutch"])
+    tag, info = f"py3-none-{system}_{processor}", f"{STEM}.dist-info"
     files[f"{info}/METADATA"] = METADATA.encode()
     files[f"{info}/WHEEL"] = (
         f"Wheel-Version: 1.0\nGenerator: clutch\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
@@ -112,13 +175,15 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
         "pyproject.toml",
         "cmake",
         "docs",
+        "icd-vendors",
         "include",
         "packaging",
         "src",
     ]
-    with tempfile.NamedTemporaryFile("w") as metadata, tarfile.open(target, "w:gz") as archive:
-        print(METADATA, file=metadata, flush=True)
-        archive.add(metadata.name, f"{STEM}/PKG-INFO")
+    metadata = tarfile.TarInfo(f"{STEM}/PKG-INFO")
+    metadata.size, metadata.mtime = len(METADATA), int((SOURCE / "CMakeLists.txt").stat().st_mtime)
+    with tarfile.open(target, "w:gz") as archive:
+        archive.addfile(metadata, io.BytesIO(METADATA.encode()))
         for part in parts:
             archive.add(
                 SOURCE / part,
@@ -129,4 +194,10 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
 
 
 if __name__ == "__main__":
-    print(build_wheel(sys.argv[1] if len(sys.argv) > 1 else "dist"))
+    parser = argparse.ArgumentParser(description="Builds Clutch's wheel.")
+    parser.add_argument("folder", nargs="?", default="dist")
+    parser.add_argument("--manylinux", action="store_true", help=f"for glibc {OLDEST_GLIBC} or later; needs zig")
+    parser.add_argument("--processor", choices=["x86_64", "aarch64"], help="of the manylinux wheel")
+    arguments = parser.parse_args()
+    wanted = arguments.processor or (platform.machine() if arguments.manylinux else "")
+    print(build_wheel(arguments.folder, {"manylinux": wanted}))
