@@ -7,6 +7,9 @@ install(TARGETS OpenCL EXPORT ClutchTargets
   RUNTIME COMPONENT runtime
   ARCHIVE COMPONENT development
   INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+if(TARGET clutch-tools)
+  install(TARGETS clutch-tools LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT runtime)
+endif()
 install(FILES docs/man/clutch.7 DESTINATION "${CMAKE_INSTALL_MANDIR}/man7" COMPONENT runtime)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/clutch" COMPONENT runtime)
 
@@ -26,8 +29,19 @@ file(RELATIVE_PATH prefix_from_pkgconfig "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
 file(RELATIVE_PATH libdir_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 file(RELATIVE_PATH includedir_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 string(REGEX REPLACE "/$" "" prefix_from_pkgconfig "${prefix_from_pkgconfig}")
-configure_file(packaging/OpenCL.pc.in OpenCL.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/OpenCL.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT development)
+# pkg-config leaves out the system's own folders only if they are spelt plainly. Otherwise they would come before
+# a project's. The choice is made when installing, since the prefix may be given then.
+set(pkgconfig_prefix "\${pcfiledir}/${prefix_from_pkgconfig}")
+configure_file(packaging/OpenCL.pc.in pkgconfig/movable/OpenCL.pc @ONLY)
+set(pkgconfig_prefix /usr)
+configure_file(packaging/OpenCL.pc.in pkgconfig/system/OpenCL.pc @ONLY)
+install(CODE [[
+  set(pkgconfig_kind movable)
+  if(CMAKE_INSTALL_PREFIX MATCHES "^/usr/?$")
+    set(pkgconfig_kind system)
+  endif()]] COMPONENT development)
+install(FILES "${PROJECT_BINARY_DIR}/pkgconfig/\${pkgconfig_kind}/OpenCL.pc"
+        DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT development)
 
 set(packages "${CMAKE_INSTALL_LIBDIR}/cmake")
 install(EXPORT ClutchTargets NAMESPACE OpenCL:: DESTINATION "${packages}/Clutch" COMPONENT development)

@@ -135,7 +135,7 @@ static void back_up(const char *loader)
 /* The loader looks for the tools beside itself. */
 static const char *tools_beside(const char *loader)
 {
-    return path_join(path_folder(loader), TOOLS_FILE);
+    return path_join(path_folder(loader), TOOLS_LAYER_FILE);
 }
 
 static void adopt(const char *loader)

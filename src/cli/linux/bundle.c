@@ -141,7 +141,7 @@ static int command_bundle(char **arguments)
     draft_copy(own_loader(), "lib/" CLUTCH_LIBRARY_NAME);
     draft_link(CLUTCH_LIBRARY_NAME, "lib/libOpenCL.so");
     if (own_tools())
-        draft_copy(own_tools(), "lib/" TOOLS_FILE);
+        draft_copy(own_tools(), "lib/" TOOLS_LAYER_FILE);
     const struct choice *choice;
     LIST_EACH (choice, &choices)
         bundle_add_driver(choice->driver, choice->name, is_fallback);

@@ -146,7 +146,7 @@ void draft_link(const char *target, const char *to)
 
 static bool is_ours(const char *copy)
 {
-    return any_glob_matches("bin/clutch, lib/libOpenCL.so*, lib/" TOOLS_FILE, copy);
+    return any_glob_matches("bin/clutch, lib/libOpenCL.so*, lib/" TOOLS_LAYER_FILE, copy);
 }
 
 static void write_manifest(void)

@@ -124,7 +124,7 @@ const char *own_loader_fault(void)
 const char *own_tools(void)
 {
     const char *loader = path_real(own_loader());
-    return loader ? path_real(path_join(path_folder(loader), TOOLS_FILE)) : NULL;
+    return loader && file_contains(loader, TOOLS_LAYER_FILE) ? path_real(path_join(path_folder(loader), TOOLS_LAYER_FILE)) : NULL;
 }
 
 static bool is_definition_of(struct elf_file *elf, const elf_symbol *symbol, uint64_t name, void *wanted)

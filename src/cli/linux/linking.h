@@ -2,6 +2,7 @@
 #ifndef CLUTCH_CLI_LINKING_H
 #define CLUTCH_CLI_LINKING_H
 
+#include "api/layer.h"
 #include "cli/common.h"
 
 struct needed_library {
@@ -24,9 +25,8 @@ const char *output_of(const char *const *words, const char *const *variables, un
 bool is_part_of_c_library(const char *name);
 /* Why own_loader cannot be used, or NULL. */
 const char *own_loader_fault(void);
-/* The library beside own_loader that traces calls, or NULL if it is missing. */
+/* A loader that was built without the tools opens them from this file beside it. NULL if own_loader does not. */
 const char *own_tools(void);
-#define TOOLS_FILE "libclutch-tools.so"
 
 /* Whether the library defines this dynamic symbol. */
 bool library_defines(const char *path, const char *symbol);
