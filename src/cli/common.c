@@ -45,11 +45,33 @@ const char *printable(const char *text)
     return keep_text(&escaped);
 }
 
+static bool is_unprintable(const char *word)
+{
+    return strpbrk(word, "\t\n") || strcmp(printable(word), word) != 0;
+}
+
+/* A fix must stay one line that shows what it does. A shell that lacks $'...' still sees one harmless word.
+ */
+static const char *quoted_with_escapes(const char *word)
+{
+    struct text text;
+    text_init(&text);
+    text_add(&text, "$'");
+    for (; *word; word++) {
+        unsigned char byte = (unsigned char)*word;
+        text_format(&text, byte < ' ' || byte > '~' || strchr("'\\!", byte) ? "\\%03o" : "%c", byte);
+    }
+    text_add_char(&text, '\'');
+    return keep_text(&text);
+}
+
 const char *quoted(const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@";
-    if (*word && !word[strspn(word, plain)])
+    if (*word && *word != '=' && !word[strspn(word, plain)]) /* zsh expands =WORD */
         return word;
+    if (is_unprintable(word))
+        return quoted_with_escapes(word);
     struct text text;
     text_init(&text);
     text_add_char(&text, '\'');

@@ -211,8 +211,8 @@ TEST(a_drivers_own_variable_that_hides_its_devices_is_named)
     set("ZE_AFFINITY_MASK", "0");
     clutch("doctor");
     expect_status(1);
-    expect(last.out, "unset CUDA_VISIBLE_DEVICES  #");
-    expect(last.out, "unset GPU_DEVICE_ORDINAL  #");
+    expect(last.out, "unset CUDA_VISIBLE_DEVICES\n");
+    expect(last.out, "unset GPU_DEVICE_ORDINAL\n");
     expect_no(last.out, "clutch disable");
 
     add_driver("green", "devices=-");
@@ -259,7 +259,7 @@ TEST(the_json_has_its_documented_fields)
         last.out,
         "format version ok loader loader_uses records platforms diagnoses | "
         "kind name origin path library verdict reason problem start_ms | name version driver devices | "
-        "name type version uuid pci_address test detail fp64 | severity code subject cause fix\n"
+        "name type version uuid pci_address test detail fp64 | severity code subject cause fix remark\n"
         "1 True ['build-failed', 'ok']\n");
 }
 

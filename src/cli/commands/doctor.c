@@ -80,6 +80,8 @@ static int command_doctor(char **arguments)
         .plan = {.loader = own_loader(), .tests_kernels = true, .limit_s = DEFAULT_LIMIT_S}};
     const char *requirements = "", *more, *target = NULL;
     bool is_strict = false, is_json = false;
+    if (take_option(&arguments, TRY_LOADER_OPTION, &more))
+        return try_loader(more);
     while (*arguments) {
         if (take_flag(&arguments, "--strict"))
             is_strict = true;

@@ -38,11 +38,12 @@ static bool diagnose_pair(struct checkup *checkup, const struct seen_record *vic
                        other_reversed->record.verdict == other->record.verdict &&
                        other_reversed->working_count >= other->working_count;
     const char *vendors = system_variable("OCL_ICD_VENDORS");
-    const char *fix =
-        order_helps ? keep_format("export OCL_ICD_VENDORS=%s",
-                                  quoted(keep_format("%s%c%s", record_label(&second->record),
-                                                     os_list_separator, vendors ? vendors : "")))
-                    : keep_format("%s  # or: %s", fix_by_leaving_out(other), fix_by_leaving_out(victim));
+    const struct seen_record *spare = is_only_driver_of_a_gpu(&checkup->survey, other) ? victim : other;
+    const char *fix = order_helps
+                          ? keep_format("export OCL_ICD_VENDORS=%s",
+                                        quoted(keep_format("%s%c%s", record_label(&second->record),
+                                                           os_list_separator, vendors ? vendors : "")))
+                          : fix_by_leaving_out(spare);
     diagnose(checkup, PROBLEM, "conflict", record_label(&victim->record),
              keep_format("it works alone, and fails together with %s; %s. Then %s",
                          record_label(&other->record),
@@ -50,7 +51,10 @@ static bool diagnose_pair(struct checkup *checkup, const struct seen_record *vic
                                                    first->record.name)
                                      : "neither order works",
                          symptom(&checkup->survey, victim)),
-             fix);
+             fix)
+        ->remark = order_helps ? ""
+                               : keep_format("Or keep that one, and leave out %s.",
+                                             (spare == other ? victim : other)->record.name);
     return true;
 }
 

@@ -18,28 +18,43 @@ static void diagnose_device(struct checkup *checkup, const struct seen_platform 
 {
     const char *subject = keep_format("%s (driver %s)", device->name, platform->driver->record.name);
     if (is_pocl_without_linker(platform, device))
-        diagnose(checkup, PROBLEM, "no-linker", subject,
-                 keep_format(
-                     "pocl runs the system's linker, ld, for each kernel, and that is missing or fails: %s",
-                     device->detail),
-                 keep_format("%s  # with conda's pocl: activate its environment",
-                             install_command("binutils gcc", "binutils gcc", "binutils gcc")));
+        advise_linker(
+            diagnose(checkup, PROBLEM, "no-linker", subject,
+                     keep_format("pocl runs a linker, ld, for each kernel, and that is missing or fails: %s",
+                                 device->detail),
+                     ""),
+            platform->driver);
     else
         diagnose(checkup, strcmp(device->outcome, "no-compiler") == 0 ? WARNING : PROBLEM, device->outcome,
                  subject, device->detail,
-                 keep_format("%s  # or update the driver", fix_by_leaving_out(platform->driver)));
+                 platform->driver->working_count ? "" : fix_by_sparing(checkup, platform->driver))
+            ->remark = "Another version of the driver may work.";
 }
 
 static void diagnose_emptiness(struct checkup *checkup, const struct seen_platform *platform)
 {
-    const char *fix =
-        keep_format("%s  # if this machine has no hardware for it", fix_by_leaving_out(platform->driver));
-    if (strcmp(platform->name, "rusticl") == 0 && !system_variable("RUSTICL_ENABLE"))
-        fix = "export RUSTICL_ENABLE=radeonsi,iris,llvmpipe  # it shows only the devices named there";
-    else if (strcmp(platform->name, "Portable Computing Language") == 0 && system_variable("POCL_DEVICES"))
+    const struct seen_record *driver = platform->driver;
+    const char *fix = "", *remark = "";
+    bool is_pocl = strcmp(platform->name, "Portable Computing Language") == 0;
+    if (strcmp(platform->name, "rusticl") == 0 && !system_variable("RUSTICL_ENABLE")) {
+        fix = "export RUSTICL_ENABLE=radeonsi,iris,llvmpipe";
+        remark = "It shows only the devices that are named there.";
+    } else if (is_pocl && system_variable("POCL_DEVICES")) {
         fix = "unset POCL_DEVICES";
-    diagnose(checkup, PROBLEM, "no-device", record_label(&platform->driver->record),
-             keep_format("the platform \"%s\" has no device", platform->name), fix);
+    } else if (driver->device_count) {
+        remark = "Another platform of this driver has a device.";
+    } else if (diagnose_surroundings(checkup, driver)) {
+        return;
+    } else if (is_pocl) {
+        fix = "POCL_DEBUG=err,warn clutch doctor";
+        remark = "pocl should have the CPU. That makes it say what it lacks.";
+    } else {
+        fix = fix_by_sparing(checkup, driver);
+        remark = *fix ? "Do that if this machine has no hardware for it." : "";
+    }
+    diagnose(checkup, PROBLEM, "no-device", record_label(&driver->record),
+             keep_format("the platform \"%s\" has no device", platform->name), fix)
+        ->remark = remark;
 }
 
 static bool is_same_gpu(const struct seen_device *a, const struct seen_device *b)

@@ -9,13 +9,16 @@ enum severity { PROBLEM, WARNING };
 struct diagnosis {
     enum severity severity;
     const char *code, *subject, *cause;
-    const char *fix; /* for the shell: commands, and comments that start with # */
+    const char *fix;    /* commands for any shell, or "". It has no comment, since zsh would run that too. */
+    const char *remark; /* whole sentences, or "" */
 };
 
 /* A libOpenCL that some program or package would load. */
 struct loader_use {
     const char *user, *path, *how;
+    const char *fix; /* that puts the user on Clutch */
     bool is_clutch;
+    bool is_systems; /* no target was given, and this is what programs get unless they choose */
 };
 
 struct checkup {
@@ -23,13 +26,24 @@ struct checkup {
     struct survey survey;
     struct list diagnoses, loader_uses;
     struct findings default_path; /* what would be found with no variable set; not started */
-    bool has_masked_gpu;
+    const char *environment;      /* the venv or conda environment that the report is of, or NULL */
+    const char *program;          /* the target's program, or NULL */
+    struct list in_drivers_way;   /* the paths of its libraries that the drivers are tried with */
+    bool has_masked_gpu, has_curable_driver;
 };
 
-void diagnose(struct checkup *checkup, enum severity severity, const char *code, const char *subject,
-              const char *cause, const char *fix);
+/* The caller may change the result, to give it a remark. A repeat is not listed again. */
+struct diagnosis *diagnose(struct checkup *checkup, enum severity severity, const char *code,
+                           const char *subject, const char *cause, const char *fix);
 /* The command that keeps this driver or layer from being loaded. */
 const char *fix_by_leaving_out(const struct seen_record *seen);
+/* The same, but "" where the driver is one that the user cannot do without. */
+const char *fix_by_sparing(const struct checkup *checkup, const struct seen_record *seen);
+const char *fix_by_renaming(const char *file);
+/* The command that changes one element of a list variable, or takes it out if `better` is NULL. It also takes
+ * out the `dead` ones, if any are given, so that pasting one fix does not undo another. */
+const char *fix_by_editing(const char *variable, const struct list *dead, const char *element,
+                           const char *better);
 
 void diagnose_environment(struct checkup *checkup);
 void diagnose_records(struct checkup *checkup);
@@ -43,10 +57,29 @@ bool diagnose_mask(struct checkup *checkup, const struct seen_record *driver);
 /* Before the survey. Gives an error message, or NULL. Without a target, looks at the Python environment. */
 const char *inspect_target(struct checkup *checkup, const char *target);
 void diagnose_machine(struct checkup *checkup);
-/* A file of that name in a place where libraries tend to lie, or NULL. */
+/* If the machine is why the driver has no device, adds that, and gives true. */
+bool diagnose_surroundings(struct checkup *checkup, const struct seen_record *driver);
+/* If the driver fails only beside the target's own libraries, adds that, and gives true. */
+bool diagnose_clash(struct checkup *checkup, const struct seen_record *driver);
+bool is_only_driver_of_a_gpu(const struct survey *survey, const struct seen_record *seen);
+/* A library of that name, for this machine, in a place where libraries tend to lie; or NULL. */
 const char *find_stray_file(const char *name, const char *near);
-/* The command that installs a package, given its names for Debian, Fedora and Arch. */
-const char *install_command(const char *debian, const char *fedora, const char *arch);
+/* The file, or the folder on the way to it, that this user may not open; NULL if the fault is another. */
+const char *closed_part_of(const char *path);
+
+struct package {
+    const char *in_words, *debian, *fedora, *arch;
+};
+/* These give the diagnosis its fix and its remark. */
+void advise_installing(struct diagnosis *diagnosis, const struct package *package);
+void advise_cpu_driver(const struct checkup *checkup, struct diagnosis *diagnosis);
+void advise_linker(struct diagnosis *diagnosis, const struct seen_record *pocl);
+/* The command that installs a library that the driver needs, if its package is known; or NULL. */
+const char *command_installing(const char *library, const struct seen_record *driver);
+
+/* The doctor's child for trying a loader that is not Clutch. Gives the exit status. */
+#define TRY_LOADER_OPTION "--try-loader"
+int try_loader(const char *path);
 
 void present_text(const struct checkup *checkup, const char *conclusion);
 void present_table(const struct survey *survey);

@@ -93,19 +93,43 @@ static void check_hiding(struct checkup *checkup, enum severity severity)
     const char *cause = hidden.length ? keep_format("it hides %s", keep_text(&hidden)) : NULL;
     if (cause && vendors)
         diagnose(checkup, severity, "variable-hides-drivers", "OCL_ICD_VENDORS", cause,
-                 keep_format("export OCL_ICD_VENDORS=%s%s  # the empty element adds the default path",
+                 keep_format("export OCL_ICD_VENDORS=%s%s",
                              quoted(keep_format("%s%c", vendors, os_list_separator)),
-                             vendor_path ? "; unset OPENCL_VENDOR_PATH" : ""));
+                             vendor_path ? "; unset OPENCL_VENDOR_PATH" : ""))
+            ->remark = "The empty element adds the default path.";
     else if (cause && vendor_path)
         diagnose(checkup, severity, "variable-hides-drivers", "OPENCL_VENDOR_PATH", cause,
                  "unset OPENCL_VENDOR_PATH");
+}
+
+static unsigned count_devices(const struct survey *survey)
+{
+    const struct seen_record *seen;
+    unsigned count = 0;
+    LIST_EACH (seen, &survey->records)
+        count += seen->device_count;
+    return count;
+}
+
+/* Where a driver was loaded, the fault is probably its own, so the variable must be shown to hide a device.
+ */
+static bool may_hide_devices(const struct checkup *checkup, enum variable filter)
+{
+    const struct survey_plan plan = {.loader = checkup->plan.loader, .limit_s = checkup->plan.limit_s};
+    const char *value = keep_string(settings.values[filter]);
+    if (!checkup->survey.platforms.count)
+        return true;
+    system_set_variable(variable_words[filter].word, NULL);
+    struct survey without = survey_take(&plan);
+    system_set_variable(variable_words[filter].word, value);
+    return count_devices(&without) > count_devices(&checkup->survey);
 }
 
 static void check_filters(struct checkup *checkup)
 {
     static const enum variable filters[] = {OCL_ICD_SELECT, OCL_ICD_DISABLE, OCL_ICD_VISIBLE_DEVICES};
     for (size_t i = 0; i < COUNT_OF(filters); i++)
-        if (settings.values[filters[i]])
+        if (settings.values[filters[i]] && may_hide_devices(checkup, filters[i]))
             diagnose(checkup, PROBLEM, "variable-hides-drivers", variable_words[filters[i]].word,
                      keep_format("it is set to %s, and no device that is left works",
                                  quoted(settings.values[filters[i]])),

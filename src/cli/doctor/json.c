@@ -72,6 +72,7 @@ static void add_diagnosis(struct text *out, const void *item)
     add_string(out, ", ", "subject", diagnosis->subject);
     add_string(out, ", ", "cause", diagnosis->cause);
     add_string(out, ", ", "fix", diagnosis->fix);
+    add_string(out, ", ", "remark", diagnosis->remark);
 }
 
 static void add_loader_use(struct text *out, const void *item)

@@ -55,6 +55,7 @@ bool diagnose_mask(struct checkup *checkup, const struct seen_record *driver)
     diagnose(
         checkup, PROBLEM, "variable-hides-drivers", names,
         keep_format("the driver %s has a device without this setting, and none with it", driver->record.name),
-        keep_format("unset %s  # if a batch system set it, ask for a GPU in the job instead", names));
+        keep_format("unset %s", names))
+        ->remark = "If a batch system has set it, ask for a GPU in the job instead.";
     return true;
 }

@@ -93,7 +93,10 @@ static void print_diagnoses(const struct checkup *checkup, enum severity severit
                severity == PROBLEM ? coloured(RED, "Problem:") : coloured(YELLOW, "Warning:"),
                printable(diagnosis->subject), diagnosis->code);
         print_lines("  Cause: ", diagnosis->cause);
-        print_lines("  Fix:   ", diagnosis->fix);
+        if (*diagnosis->fix)
+            print_lines("  Fix:   ", diagnosis->fix);
+        if (*diagnosis->remark)
+            print_lines("  Note:  ", diagnosis->remark);
     }
 }
 

@@ -52,20 +52,53 @@ const char *find_stray_file(const char *name, const char *near)
     return os_file_kind(beside) == OS_REGULAR ? beside : NULL;
 }
 
-const char *install_command(const char *debian, const char *fedora, const char *arch)
+const char *closed_part_of(const char *path)
 {
-    (void)debian, (void)fedora, (void)arch;
-    return "conda install -c conda-forge pocl";
+    while (os_file_kind(path) == OS_FORBIDDEN && strcmp(path_folder(path), path) != 0)
+        path = path_folder(path);
+    return os_file_kind(path) == OS_MISSING ? NULL : path;
+}
+
+bool diagnose_surroundings(struct checkup *checkup, const struct seen_record *driver)
+{
+    (void)checkup, (void)driver;
+    return false;
+}
+
+bool diagnose_clash(struct checkup *checkup, const struct seen_record *driver)
+{
+    (void)checkup, (void)driver;
+    return false;
+}
+
+bool is_only_driver_of_a_gpu(const struct survey *survey, const struct seen_record *seen)
+{
+    (void)survey, (void)seen;
+    return false;
+}
+
+void advise_linker(struct diagnosis *diagnosis, const struct seen_record *pocl)
+{
+    (void)pocl;
+    diagnosis->remark = "conda's pocl comes with a linker, which it finds while its environment is active.";
+}
+
+const char *command_installing(const char *library, const struct seen_record *driver)
+{
+    (void)library, (void)driver;
+    return NULL;
+}
+
+int try_loader(const char *path)
+{
+    (void)path;
+    return usage_error("doctor does not take " TRY_LOADER_OPTION);
 }
 
 void diagnose_machine(struct checkup *checkup)
 {
     if (!checkup->survey.platforms.count)
         diagnose(checkup, PROBLEM, "no-driver", "this machine", "no OpenCL driver was loaded",
-                 keep_format("%s  # for the CPU; a GPU's comes with its display driver",
-                             install_command("", "", "")));
+                 "conda install -c conda-forge pocl")
+            ->remark = "That one is for the CPU. A GPU's comes with its display driver.";
 }
-
-const struct command bundle_command = {"bundle", command_bundle, "", "This is for Linux only.", ""};
-
-const struct command adopt_command = {"adopt", command_adopt, "", "This is for Linux only.", ""};

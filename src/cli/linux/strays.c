@@ -8,6 +8,13 @@
 
 enum { DEEPEST = 4, MOST_ENTRIES_SEEN = 20000 };
 
+static bool is_usable(const char *path)
+{
+    struct os_library_file file;
+    os_library_inspect(path, &file);
+    return file.state == OS_LIBRARY_FINE;
+}
+
 /* Breadth first, and bounded, since the folder may be a whole home. */
 static const char *find_below(const char *root, const char *name)
 {
@@ -18,7 +25,7 @@ static const char *find_below(const char *root, const char *name)
         struct list next = {.capacity = 0};
         const char *folder;
         LIST_EACH (folder, &level) {
-            if (os_file_kind(path_join(folder, name)) == OS_REGULAR)
+            if (is_usable(path_join(folder, name)))
                 return path_join(folder, name);
             DIR *listing = seen < MOST_ENTRIES_SEEN ? opendir(folder) : NULL;
             for (const struct dirent *entry; listing && (entry = readdir(listing)); seen++)

@@ -1,5 +1,6 @@
 /* Which loader a program, a library or a Python environment really uses. */
 #include "cli/doctor/doctor.h"
+#include "cli/linux/clashes.h"
 #include "cli/linux/linking.h"
 #include "cli/linux/python.h"
 #include "discover/library.h"
@@ -9,31 +10,44 @@ static void note_use(struct checkup *checkup, const char *user, const char *path
                      const char *fix)
 {
     struct loader_use *use = allocate(sizeof *use);
-    *use = (struct loader_use){user, path, how, library_is_clutch(path)};
+    *use = (struct loader_use){user, path, how, fix, .is_clutch = library_is_clutch(path)};
     list_append(&checkup->loader_uses, use);
     if (use->is_clutch && checkup->loader_uses.count == 1)
         checkup->plan.loader = absolute(path); /* whose folder is part of the search path */
-    else if (!use->is_clutch)
-        diagnose(
-            checkup, WARNING, "other-loader", user,
-            keep_format(
-                "it uses %s, a loader that does not search as this report does, and may find other drivers",
-                path),
-            fix);
 }
 
+/* The first folder below site-packages, without auditwheel's ending. */
+static const char *package_of(const char *loader)
+{
+    const char *start = strstr(loader, "-packages/");
+    start = start ? start + strlen("-packages/") : path_leaf(path_folder(loader));
+    return keep_span(start, strcspn(start, "./"));
+}
+
+/* The loader in lib is what conda's packages link. In a venv, only a program that asks for it gets it. */
 static void inspect_environment(struct checkup *checkup, const char *environment)
 {
     struct list loaders = python_loaders(environment);
-    const char *loader;
+    const char *loader, *lib = python_library_folder(environment);
+    const char *fix = keep_format("clutch adopt %s", quoted(environment));
+    const char *shared = lib ? path_real(path_join(lib, CLUTCH_LIBRARY_NAME)) : NULL;
+    checkup->environment = environment;
     python_enter(environment);
-    LIST_EACH (loader, &loaders) {
-        const char *folder = path_folder(loader);
-        const char *package =
-            path_leaf(strcmp(path_leaf(folder), ".libs") == 0 ? path_folder(folder) : folder);
-        note_use(checkup, keep_format("The wheel %.*s", (int)strcspn(package, "."), package), loader,
-                 "its own copy", keep_format("clutch adopt %s", quoted(environment)));
-    }
+    LIST_EACH (loader, &loaders)
+        if (!lib || strcmp(path_folder(loader), lib) != 0)
+            note_use(checkup, keep_format("The wheel %s", package_of(loader)), loader, "its own copy", fix);
+    if (shared && os_file_kind(path_join(environment, "conda-meta")) == OS_FOLDER)
+        note_use(checkup, "The environment", shared, "from its lib", fix);
+}
+
+static void inspect_system(struct checkup *checkup)
+{
+    struct list libraries = needed_libraries(system_own_program(), CLUTCH_LIBRARY_NAME);
+    const char *loader = needed_path(&libraries, CLUTCH_LIBRARY_NAME);
+    if (!loader || library_is_clutch(loader))
+        return;
+    note_use(checkup, "An ordinary program", loader, "by the system's search", "");
+    ((struct loader_use *)list_at(&checkup->loader_uses, checkup->loader_uses.count - 1))->is_systems = true;
 }
 
 static bool lists_folder_of(const char *list, const char *origin, const char *path)
@@ -71,7 +85,7 @@ static unsigned inspect_links(struct checkup *checkup, struct elf_file *elf, con
 {
     struct list libraries = needed_libraries(file, by_dlopen ? CLUTCH_LIBRARY_NAME : NULL);
     const struct needed_library *library;
-    const char *fix = keep_format("clutch run -- %s  # or whatever program uses it", quoted(file));
+    const char *fix = keep_format("clutch run -- %s", *dynamic_linker_of(file) ? quoted(file) : "PROGRAM");
     unsigned count = 0;
     LIST_EACH (library, &libraries) {
         if (!soname_is_of_a_loader(library->name))
@@ -89,20 +103,8 @@ static unsigned inspect_links(struct checkup *checkup, struct elf_file *elf, con
     return count;
 }
 
-const char *inspect_target(struct checkup *checkup, const char *target)
+static const char *inspect_file(struct checkup *checkup, const char *file)
 {
-    const char *file =
-        target && path_is_bare(target) && os_file_kind(target) == OS_MISSING ? find_program(target) : target;
-    if (target && (!file || os_file_kind(file) == OS_MISSING))
-        return keep_format("there is no program, library or folder %s", quoted(target));
-    const char *interpreter = file && os_file_kind(file) == OS_REGULAR ? interpreter_of(file) : NULL;
-    file = interpreter ? interpreter : file;
-    const char *environment = file ? python_environment_of(file) : python_current_environment();
-    if (environment)
-        inspect_environment(checkup, environment);
-    if (!file || checkup->loader_uses.count || (environment && os_file_kind(file) == OS_FOLDER))
-        return NULL;
-
     struct elf_file elf;
     struct os_library_file verdict;
     if (!elf_open(&elf, file, &verdict))
@@ -117,4 +119,89 @@ const char *inspect_target(struct checkup *checkup, const char *target)
                  keep_format("clutch run -- %s", quoted(file)));
     elf_close(&elf);
     return NULL;
+}
+
+/* The drivers are tried beside those of the program's libraries that they would have to share. Python has
+ * loaded the C++ runtime by the time that it calls OpenCL, although it does not link it. */
+static void share_libraries(struct checkup *checkup, const char *program)
+{
+    struct list libraries =
+        needed_libraries(program, starts_with(path_leaf(program), "python") ? CXX_RUNTIME : NULL);
+    const char *library;
+    checkup->program = program;
+    checkup->in_drivers_way = libraries_in_drivers_way(&libraries, checkup->plan.loader);
+    LIST_EACH (library, &checkup->in_drivers_way)
+        if (!strpbrk(library, ": "))
+            extend_variable("LD_PRELOAD", library, false);
+}
+
+bool diagnose_clash(struct checkup *checkup, const struct seen_record *driver)
+{
+    const char *preloaded = system_variable("LD_PRELOAD"), *library;
+    if (!checkup->in_drivers_way.count || !preloaded)
+        return false;
+    preloaded = keep_string(preloaded);
+    system_set_variable("LD_PRELOAD", NULL);
+    struct survey alone = survey_only(&checkup->plan, false, driver, NULL);
+    struct list needs = needed_libraries(driver->file, NULL), theirs = {.capacity = 0}, own = {.capacity = 0};
+    system_set_variable("LD_PRELOAD", preloaded);
+    const struct seen_record *again = survey_record(&alone, driver->id);
+    bool is_runtime = true;
+    LIST_EACH (library, &checkup->in_drivers_way) {
+        const char *drivers_own = needed_path(&needs, path_leaf(library));
+        if (!drivers_own || os_file_stamp(drivers_own) == os_file_stamp(library))
+            continue;
+        list_append(&theirs, library);
+        list_append(&own, drivers_own);
+        is_runtime &= has_word(CXX_RUNTIME, path_leaf(library));
+    }
+    if (!again || !again->device_count || !own.count)
+        return false;
+    checkup->has_curable_driver = true;
+    diagnose(
+        checkup, PROBLEM, "conflict", record_label(&driver->record),
+        keep_format(
+            "it works alone, and fails in %s, which has loaded %s in place of the driver's own. Then %s",
+            checkup->program, joined(&theirs, " and "), driver->record.reason),
+        keep_format("%s %s",
+                    is_runtime ? "clutch run --" : keep_format("LD_PRELOAD=%s", quoted(joined(&own, ":"))),
+                    *dynamic_linker_of(checkup->program) ? quoted(checkup->program) : "PROGRAM"));
+    return true;
+}
+
+/* The program that would run, if the target is a script or an environment. */
+static const char *program_of(const char *file)
+{
+    const char *program =
+        os_file_kind(file) == OS_FOLDER ? path_join(file, "bin/python") : interpreter_of(file);
+    if (!program && span_ends_with(span_of(file), ".py"))
+        program = find_program("python") ? find_program("python") : find_program("python3");
+    return program && os_file_kind(program) == OS_REGULAR ? program : file;
+}
+
+const char *inspect_target(struct checkup *checkup, const char *target)
+{
+    const char *file = !target ? python_current_environment()
+                       : path_is_bare(target) && os_file_kind(target) == OS_MISSING ? find_program(target)
+                                                                                    : target;
+    if (target && (!file || os_file_kind(file) == OS_MISSING))
+        return keep_format("there is no program, library or folder %s", quoted(target));
+    if (!file) {
+        inspect_system(checkup);
+        return NULL;
+    }
+    const char *program = program_of(file);
+    const char *environment = python_environment_of(os_file_kind(file) == OS_FOLDER ? file : program);
+    bool is_python =
+        environment && (os_file_kind(file) == OS_FOLDER || starts_with(path_leaf(program), "python"));
+    if (is_python)
+        inspect_environment(checkup, environment);
+    else if (environment)
+        python_enter(environment);
+    const char *error = checkup->loader_uses.count || (is_python && os_file_kind(program) == OS_FOLDER)
+                            ? NULL
+                            : inspect_file(checkup, program);
+    if (!error && os_file_kind(program) == OS_REGULAR)
+        share_libraries(checkup, program);
+    return error;
 }
