@@ -33,7 +33,9 @@ int job_prepare(struct job *job)
 
 int job_run(struct job *job)
 {
-    system_impose_loader(own_loader());
+    const char *refusal = impose_loader(*job->command);
+    if (refusal)
+        return fail("%s", refusal);
     uint64_t start_ns = os_monotonic_ns();
     int error = supervise(job);
     job->duration_ns = os_monotonic_ns() - start_ns;
