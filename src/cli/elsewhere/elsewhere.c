@@ -102,3 +102,7 @@ void diagnose_machine(struct checkup *checkup)
                  "conda install -c conda-forge pocl")
             ->remark = "That one is for the CPU. A GPU's comes with its display driver.";
 }
+
+const struct command bundle_command = {"bundle", command_bundle, "", "This is for Linux only.", ""};
+
+const struct command adopt_command = {"adopt", command_adopt, "", "This is for Linux only.", ""};
