@@ -92,7 +92,11 @@ def old_glibc_options(processor: str, work: Path) -> list[str]:
     command = shlex.join([*zig, "cc", "-target", f"{processor}-linux-gnu.{OLDEST_GLIBC}"])
     compiler.write_text(ZIG_WRAPPER.format(command))
     compiler.chmod(0o755)
-    return [f"-DCMAKE_C_COMPILER={compiler}", "-DCMAKE_SYSTEM_NAME=Linux", f"-DCMAKE_SYSTEM_PROCESSOR={processor}"]
+    return [
+        f"-DCMAKE_C_COMPILER={compiler}",
+        "-DCMAKE_SYSTEM_NAME=Linux",
+        f"-DCMAKE_SYSTEM_PROCESSOR={processor}",
+    ]
 
 
 def install_into(root: Path, build: Path, options: list[str]) -> None:
@@ -196,7 +200,9 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Builds Clutch's wheel.")
     parser.add_argument("folder", nargs="?", default="dist")
-    parser.add_argument("--manylinux", action="store_true", help=f"for glibc {OLDEST_GLIBC} or later; needs zig")
+    parser.add_argument(
+        "--manylinux", action="store_true", help=f"for glibc {OLDEST_GLIBC} or later; needs zig"
+    )
     parser.add_argument("--processor", choices=["x86_64", "aarch64"], help="of the manylinux wheel")
     arguments = parser.parse_args()
     wanted = arguments.processor or (platform.machine() if arguments.manylinux else "")

@@ -198,16 +198,18 @@ static void diagnose_problem(struct checkup *checkup, const struct seen_record *
                     record_label(record), record->reason, fix_by_sparing(checkup, seen)));
 }
 
-/* If it was first named by a variable, its file is still needed wherever that is not set. */
+/* If the first is in another folder, this file is still needed by loaders and users that do not look there.
+ */
 static bool is_second_file(const struct checkup *checkup, const struct seen_record *seen)
 {
     const struct seen_record *first;
     LIST_EACH (first, &checkup->survey.records)
         if (first->record.verdict == CLUTCH_LOADED &&
-            os_file_stamp(first->file) == os_file_stamp(seen->file) && is_variable(first->record.origin) &&
-            strcmp(first->record.origin, seen->record.origin) != 0)
-            return false;
-    return os_file_kind(seen->record.path) == OS_REGULAR;
+            os_file_stamp(first->file) == os_file_stamp(seen->file) &&
+            strcmp(path_folder(first->record.path), path_folder(seen->record.path)) == 0 &&
+            strcmp(first->record.path, seen->record.path) != 0)
+            return os_file_kind(seen->record.path) == OS_REGULAR;
+    return false;
 }
 
 /* What is skipped by design is worth a word if it is a surprise, or if nothing else works. */
@@ -215,12 +217,11 @@ static void diagnose_skip(struct checkup *checkup, const struct seen_record *see
 {
     const clutch_record *record = &seen->record;
     const char *fix = NULL;
-    if (record->verdict == CLUTCH_DUPLICATE && is_second_file(checkup, seen))
+    if ((record->verdict == CLUTCH_DUPLICATE && is_second_file(checkup, seen)) ||
+        (record->verdict == CLUTCH_EMPTY && !has_device))
         fix = keep_format("rm %s", quoted(record->path));
     else if (record->verdict == CLUTCH_HIDDEN && !has_device && os_file_kind(record->path) == OS_REGULAR)
         fix = keep_format("export OCL_ICD_VENDORS=%s", quoted(record->path));
-    else if (record->verdict == CLUTCH_EMPTY && !has_device)
-        fix = keep_format("rm %s", quoted(record->path));
     else if (record->verdict == CLUTCH_DISABLED && !has_device && !*record->library)
         fix = keep_format("clutch enable %s", quoted(record->name));
     else if ((record->verdict == CLUTCH_WRONG_ARCHITECTURE || record->verdict == CLUTCH_WRONG_EXTENSION) &&

@@ -170,7 +170,8 @@ bool diagnose_gpu_driver(struct checkup *checkup, const struct seen_record *seen
             ->remark = "pocl can drive the GPU through CUDA. Do not install NVIDIA's Linux driver in WSL.";
         return true;
     }
-    if (seen->record.verdict == CLUTCH_MISSING_LIBRARY || !is_only_driver_of_a_gpu(&checkup->survey, seen))
+    if (!driver || seen->record.verdict == CLUTCH_MISSING_LIBRARY ||
+        !is_only_driver_of_a_gpu(&checkup->survey, seen))
         return false;
     if (check_nodes(checkup, driver, PROBLEM))
         diagnose(checkup, PROBLEM, seen->record.is_problem ? seen->record.verdict_name : "no-device", label,
