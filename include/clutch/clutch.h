@@ -44,7 +44,9 @@ typedef enum clutch_verdict {
     CLUTCH_HUNG = 21,
     CLUTCH_BAD_LAYER = 22,
     CLUTCH_BAD_SETTING = 23,
-    CLUTCH_OUT_OF_MEMORY = 24
+    CLUTCH_OUT_OF_MEMORY = 24,
+    CLUTCH_UNTRUSTED = 25,
+    CLUTCH_NOT_NEEDED = 26
 } clutch_verdict;
 
 /* One thing that the loader looked at. The loader owns records and their strings, which stay valid

@@ -2,18 +2,10 @@
 
 #include "base/keep.h"
 
-#include <stdatomic.h>
-
-enum { BUCKET_BITS = 8 };
-
-struct entry {
-    const struct entry *next;
-    uint32_t hash, space;
+struct index_entry {
+    const struct index_entry *next;
     const void *key, *value;
 };
-
-typedef const struct entry *_Atomic bucket;
-static bucket *_Atomic buckets;
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
 {
@@ -22,63 +14,48 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
     return hash;
 }
 
-static uint32_t fold(uint64_t number)
+uint64_t hash_string(uint64_t hash, const char *string)
 {
-    return (uint32_t)(number * 0x9E3779B97F4A7C15U >> 32);
+    return hash_bytes(hash, string ? string : "", string ? strlen(string) + 1 : 1);
 }
 
-static uint32_t hash_name(const char *name)
+static size_t bucket_of(uint64_t number)
 {
-    return fold(hash_bytes(HASH_SEED, name, strlen(name)));
+    return (size_t)(number * 0x9E3779B97F4A7C15U >> (64 - INDEX_BUCKET_BITS));
 }
 
-static bool add(enum index_space space, uint32_t hash, const void *key, const void *value)
+static bool add(struct index *index, size_t bucket, const void *key, const void *value)
 {
-    if (!buckets)
-        buckets = keep_bytes(sizeof(bucket) << BUCKET_BITS);
-    struct entry *entry = buckets ? keep_bytes(sizeof *entry) : NULL;
+    struct index_entry *entry = keep_bytes(sizeof *entry);
     if (!entry)
         return false;
-    bucket *first = &buckets[hash >> (32 - BUCKET_BITS)];
-    *entry = (struct entry){*first, hash, space, key, value};
-    atomic_store_explicit(first, entry, memory_order_release);
+    *entry = (struct index_entry){index->buckets[bucket], key, value};
+    index->buckets[bucket] = entry;
     return true;
 }
 
-/* Inline, since the checked path looks up an address on every call. */
-__attribute__((always_inline)) static inline void *find(enum index_space space, uint32_t hash,
-                                                        const void *key, bool is_name)
+bool index_add_name(struct index *index, const char *name, const void *value)
 {
-    bucket *table = buckets;
-    for (const struct entry *entry = table ? table[hash >> (32 - BUCKET_BITS)] : NULL; entry;
-         entry = entry->next)
-        if (entry->hash == hash && entry->space == space &&
-            (is_name ? strcmp(key, entry->key) == 0 : key == entry->key))
-            return (void *)entry->value;
-    return NULL;
+    return add(index, bucket_of(hash_string(HASH_SEED, name)), name, value);
 }
 
-bool index_add_name(enum index_space space, const char *name, const void *value)
+bool index_add_address(struct index *index, const void *address, const void *value)
 {
-    return add(space, hash_name(name), name, value);
+    return add(index, bucket_of((uintptr_t)address), address, value);
 }
 
-bool index_add_address(enum index_space space, const void *address, const void *value)
+void *index_find_name(const struct index *index, const char *name)
 {
-    return add(space, fold((uintptr_t)address), address, value);
+    const struct index_entry *entry = index->buckets[bucket_of(hash_string(HASH_SEED, name))];
+    while (entry && strcmp(entry->key, name) != 0)
+        entry = entry->next;
+    return entry ? (void *)entry->value : NULL;
 }
 
-void *index_find_name(enum index_space space, const char *name)
+void *index_find_address(const struct index *index, const void *address)
 {
-    return find(space, hash_name(name), name, true);
-}
-
-void *index_find_address(enum index_space space, const void *address)
-{
-    return find(space, fold((uintptr_t)address), address, false);
-}
-
-void index_reset(void)
-{
-    buckets = NULL;
+    const struct index_entry *entry = index->buckets[bucket_of((uintptr_t)address)];
+    while (entry && entry->key != address)
+        entry = entry->next;
+    return entry ? (void *)entry->value : NULL;
 }

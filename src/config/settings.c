@@ -1,5 +1,6 @@
 #include "config/settings.h"
 
+#include "base/index.h"
 #include "base/keep.h"
 #include "os/os.h"
 #include "os/path.h"
@@ -15,7 +16,7 @@ const struct documented_word variable_words[] = {
 
 static void take_if_named(const char *assignment, const char *name, const char **value)
 {
-    if (assignment[0] != name[0] || *value || !starts_with(assignment, name))
+    if (*value || !starts_with(assignment, name))
         return;
     const char *rest = assignment + strlen(name);
     if (rest[0] == '=' && rest[1]) {
@@ -26,21 +27,28 @@ static void take_if_named(const char *assignment, const char *name, const char *
 
 static void take_variable(const char *assignment)
 {
-    for (size_t i = 0; i < VARIABLE_COUNT && assignment[0] == 'O'; i++)
+    for (size_t i = 0; i < VARIABLE_COUNT; i++)
         take_if_named(assignment, variable_words[i].word, &settings.values[i]);
     take_if_named(assignment, os_home_variable, &settings.home);
     take_if_named(assignment, os_library_path_variable, &settings.library_path);
     take_if_named(assignment, "XDG_CONFIG_HOME", &settings.config_home);
     take_if_named(assignment, "XDG_CACHE_HOME", &settings.cache_home);
-    if (os_searches_conda_prefix)
-        take_if_named(assignment, "CONDA_PREFIX", &settings.conda_prefix);
+    take_if_named(assignment, "POCL_DEVICES", &settings.pocl_devices);
+    take_if_named(assignment, "CONDA_PREFIX", &settings.conda_prefix);
     take_if_named(assignment, "PYOPENCL_HOME", &settings.pyopencl_home);
+}
+
+/* The shell changes these from one command to the next, and the log's variables reach no driver. */
+static void stamp_variable(const char *assignment)
+{
+    if (!any_glob_matches("_=*,OLDPWD=*,SHLVL=*,OCL_ICD_DEBUG*", assignment))
+        settings.environment_stamp += hash_string(HASH_SEED, assignment); /* A sum ignores their order. */
 }
 
 void settings_complain(struct findings *findings, enum variable variable, const char *format, ...)
 {
-    struct finding *finding =
-        findings_add(findings, CLUTCH_KIND_SETTING, variable_words[variable].word, "the environment");
+    struct finding *finding = findings_add(findings, CLUTCH_KIND_SETTING, variable_words[variable].word,
+                                           (struct source){.origin = ORIGIN_SETTING});
     va_list arguments;
     va_start(arguments, format);
     finding_decide_list(finding, CLUTCH_BAD_SETTING, format, arguments);
@@ -125,6 +133,27 @@ static void check_lists(struct findings *findings)
     }
 }
 
+static unsigned read_allowances(struct findings *findings)
+{
+    static const char *const words[] = {[ALLOW_CLASHES] = "clashes",
+                                        [ALLOW_UNRESOLVED] = "unresolved",
+                                        [ALLOW_DAMAGED] = "damaged",
+                                        [ALLOW_UNTRUSTED] = "untrusted"};
+    unsigned allowances = 0;
+    struct span word;
+    for (const char *list = settings.values[OCL_ICD_ALLOW]; span_next_word(&list, &word);) {
+        unsigned number = 0;
+        while (number < COUNT_OF(words) && !span_is(word, words[number]))
+            number++;
+        if (number == COUNT_OF(words)) {
+            refuse(findings, OCL_ICD_ALLOW, "a list of clashes, unresolved, damaged or untrusted");
+            return 0;
+        }
+        allowances |= 1U << number;
+    }
+    return allowances;
+}
+
 static unsigned read_probe_limit(struct findings *findings)
 {
     const char *value = settings.values[OCL_ICD_PROBE_TIMEOUT];
@@ -161,6 +190,9 @@ void settings_read(struct findings *findings)
         settings.format = log_default_format(settings.topics, settings.values[OCL_ICD_DEBUG_FILE]);
     settings.sort_platforms = read_choice(findings, OCL_ICD_PLATFORM_SORT, "devices, none") == 0;
     settings.probe = read_switch(findings, OCL_ICD_PROBE);
+    if (settings.probe)
+        os_each_variable(stamp_variable);
+    settings.allowances = read_allowances(findings);
     settings.probe_limit_ms = read_probe_limit(findings);
     settings.legacy_termination = read_switch(findings, OCL_ICD_FORCE_LEGACY_TERMINATION);
     /* ocl-icd takes any value for yes. */

@@ -12,17 +12,28 @@ enum variable {
     VARIABLE_COUNT
 };
 
+/* The words of OCL_ICD_ALLOW. */
+enum allowance { ALLOW_CLASHES, ALLOW_UNRESOLVED, ALLOW_DAMAGED, ALLOW_UNTRUSTED };
+
 /* A variable that is empty, makes no sense or may not be trusted is NULL, as one that is unset. */
 struct settings {
     const char *values[VARIABLE_COUNT];
-    const char *home, *config_home, *cache_home, *pyopencl_home, *conda_prefix, *library_path;
+    const char *home, *config_home, *cache_home, *pyopencl_home, *conda_prefix, *library_path, *pocl_devices;
+    uint64_t environment_stamp; /* with `probe`: a hash of all variables that could matter to a driver */
+    unsigned allowances;
     unsigned topics;
     enum log_format format;
     bool sort_platforms, probe, assume_icd_extension, legacy_termination;
     unsigned probe_limit_ms;
 };
 
+/* Only settings_read changes it. */
 extern struct settings settings;
+
+static inline bool settings_allow(enum allowance allowance)
+{
+    return settings.allowances >> allowance & 1;
+}
 
 extern const struct documented_word variable_words[VARIABLE_COUNT];
 

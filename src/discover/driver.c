@@ -1,9 +1,9 @@
 #include "discover/driver.h"
 
-#include "base/index.h"
 #include "base/keep.h"
-#include "discover/stage.h"
-#include "os/path.h"
+#include "discover/selection.h"
+
+#include <errno.h>
 
 static const char entry_point[] = "clIcdGetPlatformIDsKHR";
 
@@ -23,74 +23,80 @@ bool driver_read(const struct driver *driver, void *copy, const void *address, s
     return true;
 }
 
-/* Two versions of one driver in a process bind to each other's plug-ins, and crash. */
-static bool check_soname(struct finding *finding, const char *soname, const char *path)
+static bool holds_text(const struct text *file, const char *wanted)
 {
-    if (!*soname)
+    size_t length = strlen(wanted);
+    for (size_t at = 0; at + length <= file->length; at++)
+        if (file->data[at] == wanted[0] && memcmp(file->data + at, wanted, length) == 0)
+            return true;
+    return false;
+}
+
+/* Neither a name nor the exports tell a loader from a driver: clvk has a loader's SONAME and exports, and a
+ * wheel renames its loader. But a loader is small, and holds the name of the loaders' own query or of the
+ * place where drivers are listed. */
+static bool has_marks_of_a_loader(const struct os_module *module)
+{
+    enum { LARGEST_LOADER = 16 * 1024 * 1024 };
+    struct text file;
+    text_init(&file);
+    int error = os_read_file(module->path, LARGEST_LOADER, &file);
+    bool is_named_so = soname_is_of_a_loader(module->soname);
+    bool is_loader = error ? error != EFBIG && is_named_so
+                           : holds_text(&file, "clGetICDLoaderInfoOCLICD") ||
+                                 holds_text(&file, "OCL_ICD_VENDORS") ||
+                                 (is_named_so && holds_text(&file, "OpenCL/vendors")) ||
+                                 (is_named_so && holds_text(&file, "Khronos\\OpenCL\\Vendors"));
+    text_free(&file);
+    return is_loader;
+}
+
+/* A loader is recognised before anything in it is called, because some deadlock on meeting themselves. */
+static bool is_in_a_loader(const struct library *library, const struct os_module *module,
+                           const void *function)
+{
+    if (is_in_this_loader((api_function)function))
         return true;
-    const struct finding *owner = index_find_name(INDEX_SONAME, soname);
-    struct text loaded;
-    text_init(&loaded);
-    if (owner)
-        text_add(&loaded, owner->located);
-    else if (!soname_is_of_a_loader(soname))
-        os_soname_is_loaded(soname, &loaded);
-    bool clashes = loaded.length && os_file_stamp(loaded.data) != os_file_stamp(path);
-    if (clashes)
-        finding_decide(
-            finding, CLUTCH_SONAME_CLASH,
-            "it has the SONAME %s, as has %s, which %s%s; two versions of a driver in one process crash",
-            soname, loaded.data, owner ? "was loaded for " : "the program has loaded",
-            owner ? record_label(&owner->record) : "");
-    text_free(&loaded);
-    return !clashes;
+    bool exports_the_api = os_module_segment(module, os_library_symbol(library->handle, "clGetPlatformIDs"));
+    bool exports_entry_point = os_module_segment(module, os_library_symbol(library->handle, entry_point));
+    return exports_the_api && !exports_entry_point && has_marks_of_a_loader(module);
 }
 
-static bool refuse_loader(struct finding *finding)
-{
-    return finding_decide(finding, CLUTCH_IS_LOADER,
-                          "it is an ICD loader, or a library that links one, not a driver");
-}
-
-/* A loader is recognised before anything in it is called: some deadlock on meeting themselves. */
 static bool identify(struct driver *driver)
 {
     struct finding *finding = driver->finding;
     struct library *library = &driver->library;
     void *look_up = os_library_symbol(library->handle, "clGetExtensionFunctionAddress");
-    if (look_up && os_library_module_at(library->handle, look_up, &library->module) &&
-        !os_module_segment(&library->module, (const void *)identify) &&
-        !soname_is_of_a_loader(library->module.soname)) {
+    if (look_up && os_module_at(look_up, &library->module) &&
+        !is_in_a_loader(library, &library->module, look_up)) {
         driver->look_up = (api_clGetExtensionFunctionAddress)look_up;
         return true;
     }
     void *exported = (void *)library_function(library, entry_point);
-    if (!exported || !os_module_at(exported, &library->module))
-        return look_up
-                   ? refuse_loader(finding)
-                   : finding_decide(finding, CLUTCH_NOT_A_DRIVER,
-                                    "it exports neither clGetExtensionFunctionAddress nor %s", entry_point);
-    if (os_module_segment(&library->module, look_up)) /* a driver that is itself called libOpenCL */
-        driver->look_up = (api_clGetExtensionFunctionAddress)look_up;
-    return true;
+    if (exported && os_module_at(exported, &library->module))
+        return true;
+    if (look_up)
+        return finding_decide(finding, CLUTCH_IS_LOADER,
+                              "it is an ICD loader, or a library that links one, not a driver");
+    return finding_decide(finding, CLUTCH_NOT_A_DRIVER,
+                          "it exports neither clGetExtensionFunctionAddress nor %s", entry_point);
 }
 
 static bool check_novelty(struct driver *driver)
 {
     struct finding *finding = driver->finding;
-    const struct os_module *module = &driver->library.module;
-    const void *identity = (const void *)module->segments[0].start;
-    const struct finding *first = index_find_address(INDEX_LIBRARY, identity);
+    struct index *libraries = &driver->discovery->finding_by_library;
+    const void *identity = (const void *)driver->library.module.segments[0].start;
+    const struct finding *first = index_find_address(libraries, identity);
+    if (!*finding->located)
+        finding->located = keep_string(driver->library.module.path);
     if (first) {
-        finding_decide(finding, CLUTCH_DUPLICATE, "the same library as %s", record_label(&first->record));
         finding->record.platform_count = first->record.platform_count;
-        return false;
+        return finding_decide(finding,
+                              selection_are_namesakes(first, finding) ? CLUTCH_HIDDEN : CLUTCH_DUPLICATE,
+                              "the same library as %s", record_label(&first->record));
     }
-    if (path_is_bare(finding->record.library))
-        finding->located = keep_string(module->path);
-    if (strcmp(finding->soname, module->soname) != 0 && !check_soname(finding, module->soname, module->path))
-        return false;
-    return index_add_address(INDEX_LIBRARY, identity, finding) ||
+    return index_add_address(libraries, identity, finding) ||
            finding_decide(finding, CLUTCH_OUT_OF_MEMORY, "there was no memory to load it");
 }
 
@@ -120,16 +126,13 @@ static bool list_platforms(struct driver *driver)
     return driver->handle_count || finding_decide(finding, CLUTCH_NO_PLATFORM, "it lists no platform");
 }
 
-struct driver *driver_start(struct finding *finding)
+struct driver *driver_start(struct discovery *discovery, struct finding *finding)
 {
-    struct driver started = {.finding = finding};
-    library_locate(finding);
-    if (!check_soname(finding, finding->soname, finding->located))
-        return NULL;
-    stage_enter(finding, STAGE_LOADING);
+    struct driver started = {.discovery = discovery, .finding = finding};
+    stage_enter(discovery, finding, STAGE_LOADING);
     if (!library_open(finding, &started.library) || !identify(&started) || !check_novelty(&started))
         return NULL;
-    stage_enter(finding, STAGE_PLATFORMS);
+    stage_enter(discovery, finding, STAGE_PLATFORMS);
     if (!list_platforms(&started))
         return NULL;
     struct driver *driver = keep_bytes(sizeof *driver);

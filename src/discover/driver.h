@@ -2,6 +2,7 @@
 #ifndef CLUTCH_DISCOVER_DRIVER_H
 #define CLUTCH_DISCOVER_DRIVER_H
 
+#include "discover/discovery.h"
 #include "discover/library.h"
 
 enum { MOST_PLATFORMS_OF_A_DRIVER = 1024 };
@@ -10,6 +11,7 @@ typedef void *(CL_API_CALL *icd2_function_lookup)(cl_platform_id, const char *);
 typedef cl_int(CL_API_CALL *icd2_data_setter)(cl_platform_id, void *);
 
 struct driver {
+    struct discovery *discovery;
     struct finding *finding;
     struct library library;
     api_clGetExtensionFunctionAddress look_up;
@@ -18,7 +20,7 @@ struct driver {
 };
 
 /* Opens the library and asks it for its platforms. On failure, decides the finding and gives NULL. */
-struct driver *driver_start(struct finding *finding);
+struct driver *driver_start(struct discovery *discovery, struct finding *finding);
 
 /* An entry point, which drivers may export, or hand out by name, or both. */
 api_function driver_function(const struct driver *driver, const char *name);

@@ -2,7 +2,6 @@
 
 #include "base/keep.h"
 #include "base/span.h"
-#include "discover/home.h"
 #include "discover/icd_text.h"
 #include "os/os.h"
 #include "os/path.h"
@@ -22,37 +21,20 @@ const char *entry_name_of_library(const char *library)
     return keep_span(name, strcspn(name, "."));
 }
 
-static struct finding *add_within_limit(struct findings *findings, clutch_kind kind, const char *name,
-                                        const char *origin)
+/* Gives false if the new finding is decided already, for want of memory or because there are too many. */
+static bool count_in(struct findings *findings, struct finding *finding)
 {
-    if (findings->file_count > MOST_ENTRIES)
-        return NULL;
-    struct finding *finding = findings_add(findings, kind, name, origin);
     if (++findings->file_count > MOST_ENTRIES)
-        finding_decide(finding, CLUTCH_OVER_LIMIT,
-                       "past the limit of %d files: this and all later ones are not read", MOST_ENTRIES);
-    return finding;
+        return finding_decide(finding, CLUTCH_OVER_LIMIT,
+                              "past the limit of %d files: this and all later ones are not read",
+                              MOST_ENTRIES);
+    return !finding->is_decided;
 }
 
-static const char *expand_origin(const char *library)
+static void set_library(struct finding *finding, const char *library)
 {
-    static const char spellings[][11] = {"$ORIGIN/", "${ORIGIN}/"};
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (starts_with(library, spellings[i]) && home_folder())
-            return path_join(home_folder(), library + strlen(spellings[i]));
-    return library;
-}
-
-/* `file` is the one that names the library, or NULL. */
-static void set_library(struct finding *finding, const char *library, const char *file)
-{
-    library = expand_origin(library);
-    if (file && path_is_bare(library))
-        finding->beside = path_join(path_folder(file), library);
-    else if (file && !os_path_is_absolute(library))
-        library = path_join(path_folder(file), library);
-    finding->record.library = library;
-    if (!*library) /* which dlopen would take for the program itself */
+    finding->written = finding->record.library = library;
+    if (!*library) /* dlopen would take that for the program itself. */
         finding_decide(finding, CLUTCH_OUT_OF_MEMORY, "there was no memory for its path");
 }
 
@@ -75,7 +57,7 @@ static void interpret(struct finding *finding, const struct text *content)
     text_init(&library);
     enum icd_content found = icd_parse(content->data, content->length, &library);
     if (found == ICD_LIBRARY || library.failed)
-        set_library(finding, keep_text(&library), finding->record.path);
+        set_library(finding, keep_text(&library));
     else if (found == ICD_BINARY)
         finding_decide(finding, CLUTCH_MALFORMED,
                        "it is not text: it should hold a library's path on one line");
@@ -86,20 +68,28 @@ static void interpret(struct finding *finding, const struct text *content)
         finding_decide(finding, CLUTCH_DISABLED, "turned off by `clutch disable`");
     else
         finding_decide(finding, CLUTCH_EMPTY, "it is empty, and so hides later files of the same name");
+    finding->source.is_fallback |= found == ICD_LIBRARY && icd_is_fallback(content->data);
     text_free(&library);
 }
 
-struct finding *entry_add_file(struct findings *findings, clutch_kind kind, const char *path,
-                               const char *origin)
+struct finding *entry_name_file(struct findings *findings, clutch_kind kind, const char *path,
+                                struct source source)
 {
     struct span name = span_of(path_leaf(path));
     if (span_ends_with(name, entry_extension(kind)))
         name.length -= strlen(entry_extension(kind));
-    struct finding *finding = add_within_limit(findings, kind, keep_span(name.start, name.length), origin);
-    if (!finding)
-        return NULL;
+    struct finding *finding = findings_add(findings, kind, keep_span(name.start, name.length), source);
     finding->record.path = path;
-    if (finding->is_decided)
+    return finding;
+}
+
+struct finding *entry_add_file(struct findings *findings, clutch_kind kind, const char *path,
+                               struct source source)
+{
+    if (findings->file_count > MOST_ENTRIES)
+        return NULL;
+    struct finding *finding = entry_name_file(findings, kind, path, source);
+    if (!count_in(findings, finding))
         return finding;
 
     struct text content;
@@ -114,17 +104,19 @@ struct finding *entry_add_file(struct findings *findings, clutch_kind kind, cons
 }
 
 struct finding *entry_add_library(struct findings *findings, clutch_kind kind, const char *library,
-                                  const char *origin)
+                                  struct source source)
 {
-    struct finding *finding = add_within_limit(findings, kind, entry_name_of_library(library), origin);
-    if (!finding || finding->is_decided)
+    if (findings->file_count > MOST_ENTRIES)
+        return NULL;
+    struct finding *finding = findings_add(findings, kind, entry_name_of_library(library), source);
+    if (!count_in(findings, finding))
         return finding;
     if (strlen(library) > ICD_LONGEST_PATH) {
         finding->record.name = keep_format("%.40s...", library);
         finding_decide(finding, CLUTCH_OVER_LIMIT, "the path is longer than the limit of %d bytes",
                        ICD_LONGEST_PATH);
     } else {
-        set_library(finding, library, NULL);
+        set_library(finding, library);
     }
     return finding;
 }

@@ -11,10 +11,14 @@ const char *entry_extension(clutch_kind kind);
 /* The name of a driver that is given by its library: libpocl.so.2 is "pocl". */
 const char *entry_name_of_library(const char *library);
 
+/* Adds a finding for the file without reading it. */
+struct finding *entry_name_file(struct findings *findings, clutch_kind kind, const char *path,
+                                struct source source);
+
 /* Each gives the new finding, or NULL once the list is past MOST_ENTRIES. Strings must be kept ones. */
 struct finding *entry_add_file(struct findings *findings, clutch_kind kind, const char *path,
-                               const char *origin);
+                               struct source source);
 struct finding *entry_add_library(struct findings *findings, clutch_kind kind, const char *library,
-                                  const char *origin);
+                                  struct source source);
 
 #endif

@@ -10,11 +10,9 @@ struct folder_search {
     const char *only; /* if set, the one file name to look for */
 };
 
-enum folder_flag {
-    FOLDER_OPTIONAL = 1, /* it need not exist */
-    FOLDER_SHARED = 2,   /* other files belong there too */
-};
-
-void folder_read(const struct folder_search *search, const char *path, const char *origin, unsigned flags);
+/* Reads a vendors folder, and the folders that links in it lead to. It also explains misnamed files. */
+void folder_read(const struct folder_search *search, const char *path, struct source source);
+/* For a folder in which other files belong too. */
+void folder_read_shared(const struct folder_search *search, const char *path, struct source source);
 
 #endif

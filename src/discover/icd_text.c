@@ -60,20 +60,11 @@ static bool cut_back(struct span *line, const char *suffix)
     return true;
 }
 
-/* With visible ASCII at both ends, and no quote first, there is nothing to take off. */
-static bool has_plain_ends(struct span line)
-{
-    if (!line.length)
-        return true;
-    unsigned char first = (unsigned char)line.start[0], last = (unsigned char)line.start[line.length - 1];
-    return first > '\'' && first < 0x7F && last > ' ' && last < 0x7F;
-}
-
 /* Besides blanks: the byte-order mark, the no-break and zero-width spaces, and DOS's end mark. */
 static struct span trim(struct span line)
 {
     static const char invisible[][4] = {"\xEF\xBB\xBF", "\xC2\xA0", "\xE2\x80\x8B", "\x1A"};
-    for (size_t before = SIZE_MAX; line.length != before && !has_plain_ends(line);) {
+    for (size_t before = SIZE_MAX; line.length != before;) {
         before = line.length;
         line = span_trim(line);
         for (size_t i = 0; i < COUNT_OF(invisible); i++) {
@@ -88,7 +79,7 @@ static struct span unquote(struct span line)
 {
     static const char pairs[][2][4] = {
         {"\"", "\""}, {"'", "'"}, {"\xE2\x80\x9C", "\xE2\x80\x9D"}, {"\xE2\x80\x98", "\xE2\x80\x99"}};
-    for (size_t i = 0; i < COUNT_OF(pairs) && !has_plain_ends(line); i++) {
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         struct span inner = line;
         if (cut_front(&inner, pairs[i][0]) && cut_back(&inner, pairs[i][1]))
             return trim(inner);
@@ -135,4 +126,12 @@ enum icd_content icd_parse(const char *bytes, size_t size, struct text *library)
     library->failed |= decoded.failed;
     text_free(&decoded);
     return content;
+}
+
+bool icd_is_fallback(const char *text)
+{
+    for (struct span line; span_next(&text, '\n', &line);)
+        if (span_is(trim(line), "# clutch: fallback"))
+            return true;
+    return false;
 }

@@ -13,5 +13,7 @@ enum icd_content { ICD_LIBRARY, ICD_EMPTY, ICD_BINARY, ICD_TOO_LONG };
 
 /* Adds to `library` the first line that is neither blank nor a comment, however it was saved. */
 enum icd_content icd_parse(const char *bytes, size_t size, struct text *library);
+/* Whether the file has the line "# clutch: fallback". */
+bool icd_is_fallback(const char *text);
 
 #endif

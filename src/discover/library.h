@@ -11,8 +11,6 @@ struct library {
     struct os_module module; /* the one that holds its entry point */
 };
 
-/* Finds the candidate's library and looks at that file without running it, unless that has been done. */
-void library_locate(struct finding *finding);
 /* On failure, decides the finding. */
 bool library_open(struct finding *finding, struct library *library);
 

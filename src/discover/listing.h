@@ -4,17 +4,14 @@
 
 #include "discover/platform.h"
 
-extern struct list listed_platforms;
-
 /* Lists one driver's platforms, less those that OCL_ICD_VISIBLE_DEVICES leaves without a device. */
-void listing_add(const struct list *platforms);
+void listing_add(struct discovery *discovery, const struct list *platforms);
 /* Sorts the platforms and chooses the default. Bad settings are added to `findings`. */
-void listing_finish(struct findings *findings);
-/* Asks the platform's driver for its numbers of devices. */
-void listing_count_devices(struct platform *platform);
-void listing_reset(void);
+void listing_finish(struct discovery *discovery, struct findings *findings);
+/* The devices that programs will see. The driver is asked only once. */
+struct device_counts listing_count_devices(struct platform *platform);
 
 /* What a NULL platform means; NULL if there is none. */
-cl_platform_id listing_default(void);
+cl_platform_id listing_default(const struct discovery *discovery);
 
 #endif

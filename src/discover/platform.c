@@ -1,6 +1,5 @@
 #include "discover/platform.h"
 
-#include "base/index.h"
 #include "base/keep.h"
 #include "config/settings.h"
 #include "record/log.h"
@@ -41,34 +40,34 @@ const char *platform_string(const struct platform *platform, cl_platform_info qu
 cl_int platform_device_ids(const struct platform *platform, cl_device_type type, cl_uint room,
                            cl_device_id *devices, cl_uint *count)
 {
-    api_function list = table_resolve((const struct api_object *)platform->handle, SLOT_clGetDeviceIDs);
+    api_function list = table_resolve(platform->driver->discovery,
+                                      (const struct api_object *)platform->handle, SLOT_clGetDeviceIDs);
     return list ? ((api_clGetDeviceIDs)list)(platform->handle, type, room, devices, count)
                 : CL_INVALID_OPERATION;
 }
 
 /* These functions give NULL if all is well, and otherwise the reason. */
 
+/* ocl-icd asks that a platform list cl_khr_icd, and the Khronos loader only that it answer that extension's
+ * query for a suffix. Either will do. */
 static const char *read_identity(struct platform *platform, unsigned *version)
 {
     struct text text;
-    const char *fault = NULL;
     text_init(&text);
-    if (!settings.assume_icd_extension) {
-        cl_int status = read_string(platform, CL_PLATFORM_EXTENSIONS, &text);
-        if (status != CL_SUCCESS)
-            fault =
-                keep_format("asking for its extensions returned %s (%d)", api_status_name(status), status);
-        else if (!has_word(text.data, "cl_khr_icd"))
-            fault = "it does not list cl_khr_icd; OCL_ICD_ASSUME_ICD_EXTENSION=1 accepts it all the same";
-    }
-    if (!fault) {
+    cl_int status =
+        settings.assume_icd_extension ? CL_SUCCESS : read_string(platform, CL_PLATFORM_EXTENSIONS, &text);
+    bool is_icd = settings.assume_icd_extension || has_word(text.data, "cl_khr_icd");
+    if (status == CL_SUCCESS) {
         read_string(platform, CL_PLATFORM_VERSION, &text);
         *version = api_reported_version(text.data);
-        read_string(platform, CL_PLATFORM_ICD_SUFFIX_KHR, &text); /* a suffix is optional */
-        platform->suffix = keep_string(text.data);
+        is_icd |= read_string(platform, CL_PLATFORM_ICD_SUFFIX_KHR, &text) == CL_SUCCESS;
     }
-    text_free(&text);
-    return fault;
+    platform->suffix = keep_text(&text);
+    if (status != CL_SUCCESS)
+        return keep_format("asking for its extensions returned %s (%d)", api_status_name(status), status);
+    return is_icd ? NULL
+                  : "it does not list cl_khr_icd, and has no suffix; OCL_ICD_ASSUME_ICD_EXTENSION=1 accepts "
+                    "it all the same";
 }
 
 static const char *set_up_icd1(struct platform *platform, const api_function *entries, api_function in_table)
@@ -118,7 +117,9 @@ static const char *set_up(struct platform *platform)
         (uintptr_t)entries % sizeof *entries || !driver_read(platform->driver, start, entries, sizeof start))
         return "its platform has no dispatch table";
     bool first_tag = (uintptr_t)start[SLOT_clGetPlatformIDs] == API_ICD2_TAG;
-    if (first_tag != ((uintptr_t)start[SLOT_clUnloadCompiler] == API_ICD2_TAG))
+    bool second_tag = (uintptr_t)start[SLOT_clUnloadCompiler] == API_ICD2_TAG;
+    /* cl_khr_icd has such a platform ignored. The other loaders notice only if the first tag is there. */
+    if (first_tag != second_tag && (first_tag || !settings.assume_icd_extension))
         return "its table has the ICD2 tag in only one of the two places";
     return first_tag ? set_up_icd2(platform) : set_up_icd1(platform, entries, start[SLOT_clGetPlatformInfo]);
 }
@@ -133,9 +134,10 @@ static const char *accept(const struct driver *driver, cl_platform_id handle, st
     const char *fault = set_up(platform);
     if (fault)
         return fault;
-    if (!index_add_address(INDEX_PLATFORM, handle, platform) || !list_append(accepted, platform))
+    if (!index_add_address(&driver->discovery->platform_by_handle, handle, platform) ||
+        !list_append(&driver->discovery->platforms, platform) || !list_append(accepted, platform))
         return no_memory;
-    if (log_wants(LOG_TABLES)) {
+    if (log_wants(LOG_TABLES) && !driver->discovery->rehearsal) {
         const char *name = platform_string(platform, CL_PLATFORM_NAME);
         table_log(platform->table, name ? name : "");
     }
@@ -148,15 +150,14 @@ void platforms_accept(const struct driver *driver, struct list *accepted)
     const struct platform *twin = NULL;
     const char *fault = NULL;
     for (cl_uint i = 0; i < driver->handle_count; i++) {
-        const struct platform *known = index_find_address(INDEX_PLATFORM, driver->handles[i]);
+        const struct platform *known =
+            index_find_address(&driver->discovery->platform_by_handle, driver->handles[i]);
         const char *reason = known ? NULL : accept(driver, driver->handles[i], accepted);
         twin = known ? known : twin;
         fault = reason ? reason : fault;
     }
     cl_uint count = finding->record.platform_count = (cl_uint)accepted->count;
-    if (count == 1 && !fault) { /* the usual case, without printf */
-        finding_decide(finding, CLUTCH_LOADED, "1 platform");
-    } else if (count) {
+    if (count) {
         finding_decide(finding, CLUTCH_LOADED, "%u platform%s%s%s", count, count == 1 ? "" : "s",
                        fault ? "; another was refused, because " : "", fault ? fault : "");
         finding->record.is_problem = fault != NULL;

@@ -5,6 +5,10 @@
 #include "base/list.h"
 #include "discover/table.h"
 
+struct device_counts {
+    cl_uint gpus, cpus, all;
+};
+
 struct platform {
     cl_platform_id handle;
     const struct driver *driver;
@@ -12,7 +16,8 @@ struct platform {
     api_clGetPlatformInfo get_info;
     const char *suffix;
     size_t arrival;
-    cl_uint device_counts[3];    /* GPUs, CPUs and accelerators, if they were needed for sorting */
+    bool is_counted; /* Counting starts the devices, so it is done only if something depends on it. */
+    struct device_counts devices;
     struct list visible_devices; /* of struct visible_device, if OCL_ICD_VISIBLE_DEVICES is set */
 };
 

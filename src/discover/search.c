@@ -4,56 +4,147 @@
 #include "config/settings.h"
 #include "discover/entry.h"
 #include "discover/folder.h"
-#include "discover/home.h"
-#include "os/os.h"
 #include "os/path.h"
+
+/* A place that nobody named. */
+static struct source guessed(enum origin origin, const char *anchor)
+{
+    return (struct source){.origin = origin, .anchor = anchor ? anchor : "", .is_optional = true};
+}
+
+/* Takes the next path off a variable's list. To the other loaders the whole value is one path, so a value
+ * that names an existing one is not split. */
+static bool next_path(const char **list, const char *whole, const char **path)
+{
+    struct span element;
+    if (*list && *list == whole && strchr(whole, os_list_separator) && os_file_kind(whole) != OS_MISSING) {
+        *path = whole;
+        *list = NULL;
+        return true;
+    }
+    if (!span_next(list, os_list_separator, &element))
+        return false;
+    *path = keep_span(element.start, element.length);
+    return true;
+}
+
+static void search_prefix(const struct folder_search *search, const char *prefix, struct source source)
+{
+    /* Below / this would be the system's folder, which has its own, later turn. */
+    if (strcmp(prefix, "/") != 0)
+        folder_read(search, path_join(path_join(path_join(prefix, "etc"), "OpenCL"), "vendors"), source);
+}
+
+/* If a file was reached through a link, drivers may lie beside either end of it. Gives their number. */
+static size_t folders_of(const char *file, const char *folders[2])
+{
+    const char *named = file ? path_real(path_folder(file)) : NULL, *real = file ? path_real(file) : NULL;
+    size_t count = 0;
+    if (named)
+        folders[count++] = named;
+    if (real && (!named || strcmp(named, path_folder(real)) != 0))
+        folders[count++] = path_folder(real);
+    return count;
+}
+
+/* The prefix of a folder like PREFIX/lib/python3.12/site-packages/pyopencl/.libs, or NULL. */
+static const char *python_prefix(const char *folder)
+{
+    const char *packages = strstr(folder, "/site-packages/");
+    packages = packages ? packages : strstr(folder, "/dist-packages/");
+    const char *python = packages ? keep_span(folder, (size_t)(packages - folder)) : "";
+    return starts_with(path_leaf(python), "python") ? path_folder(path_folder(python)) : NULL;
+}
+
+static void search_beside_loader(const struct folder_search *search, const char *loader_file)
+{
+    const struct source source = guessed(ORIGIN_LOADER, loader_file);
+    const char *folders[2];
+    size_t count = folders_of(loader_file, folders);
+    if (!count)
+        finding_decide(findings_add(search->findings, CLUTCH_KIND_FOLDER, "", source), CLUTCH_NOT_FOUND,
+                       "nothing beside the loader is searched, because %s",
+                       os_is_privileged() ? "the caller of a privileged program can choose its path"
+                                          : "the system does not tell where its file is");
+    for (size_t i = 0; i < count; i++) {
+        folder_read(search, path_join(folders[i], "icd-vendors"), source);
+        if (!os_is_system_library_folder(folders[i]))
+            folder_read_shared(search, folders[i], source);
+        search_prefix(search, path_folder(folders[i]), source);
+        if (python_prefix(folders[i]))
+            search_prefix(search, python_prefix(folders[i]), source);
+    }
+}
+
+/* A program of a conda environment keeps that environment's drivers, wherever the loader is. */
+static void search_program_prefix(const struct folder_search *search, const char *loader_file)
+{
+    const char *program = path_of_program(), *folders[2], *loader_folders[2];
+    size_t loader_count = folders_of(loader_file, loader_folders);
+    for (size_t i = 0, count = folders_of(program, folders); i < count; i++) {
+        const char *prefix = path_folder(folders[i]);
+        bool is_also_the_loaders = false;
+        for (size_t j = 0; j < loader_count; j++)
+            is_also_the_loaders |= strcmp(prefix, path_folder(loader_folders[j])) == 0;
+        if (!is_also_the_loaders)
+            search_prefix(search, prefix, guessed(ORIGIN_PROGRAM, program));
+    }
+}
+
+/* Where the system has drivers of its own, an active environment's must not displace them. */
+static void search_active_conda(const struct folder_search *search)
+{
+    if (!settings.conda_prefix)
+        return;
+    struct source source = guessed(ORIGIN_CONDA, path_join(settings.conda_prefix, "conda-meta/history"));
+    source.is_fallback = !os_prefers_conda_drivers;
+    search_prefix(search, settings.conda_prefix, source);
+}
+
+/* `clutch run` names the folder of a build's own pocl as a fallback, although it lies beside the loader. */
+static void demote_files_in(struct findings *findings, const char *folder)
+{
+    const char *real = path_real(folder);
+    FINDINGS_EACH (finding, findings)
+        if (real && finding->source.origin == ORIGIN_LOADER && finding->record.kind == CLUTCH_KIND_DRIVER &&
+            strcmp(path_folder(finding->record.path), real) == 0)
+            finding->source.is_fallback = true;
+}
+
+/* Reads folders off the list until it ends or has an empty element. */
+static void search_extra_folders(const struct folder_search *search, const char **list, bool is_fallback)
+{
+    const struct source source = {
+        .origin = ORIGIN_EXTRA_VENDORS, .is_optional = true, .is_fallback = is_fallback};
+    for (const char *folder; next_path(list, settings.values[OCL_ICD_EXTRA_VENDORS], &folder) && *folder;) {
+        if (is_fallback)
+            demote_files_in(search->findings, folder);
+        folder_read_shared(search, folder, source);
+    }
+}
 
 static void add_registered(const char *library, const char *origin, void *context)
 {
     const struct folder_search *search = context;
-    entry_add_library(search->findings, search->kind, keep_string(library), origin);
+    struct finding *finding = entry_add_library(search->findings, search->kind, keep_string(library),
+                                                (struct source){.origin = ORIGIN_SYSTEM});
+    if (finding)
+        finding->record.origin = origin;
 }
 
-static const char *vendors_below(const char *prefix)
-{
-    return path_join(path_join(path_join(prefix, "etc"), "OpenCL"), "vendors");
-}
-
-static void search_beside(const struct folder_search *search, const char *folder)
-{
-    const char *origin = "beside the loader";
-    const char *prefix = path_folder(folder);
-    folder_read(search, path_join(folder, "icd-vendors"), origin, FOLDER_OPTIONAL);
-    if (!os_is_system_library_folder(folder))
-        folder_read(search, folder, origin, FOLDER_OPTIONAL | FOLDER_SHARED);
-    /* For a loader in /lib this would be the system's folder, which has its own, later turn. */
-    if (strcmp(prefix, "/") != 0)
-        folder_read(search, vendors_below(prefix), origin, FOLDER_OPTIONAL);
-}
-
-/* If the loader was reached through a link, drivers may lie beside either end of it. */
-static void search_beside_loader(const struct folder_search *search)
-{
-    if (!home_folder())
-        return;
-    const char *named = path_real(home_folder()), *real_file = path_real(home_file());
-    if (named)
-        search_beside(search, named);
-    if (real_file && (!named || strcmp(named, path_folder(real_file)) != 0))
-        search_beside(search, path_folder(real_file));
-}
-
-static void search_system(const struct folder_search *search, enum variable override,
+static void search_system(const struct folder_search *search, enum variable variable, enum origin origin,
                           const char *const *folders)
 {
-    struct span folder;
-    for (const char *list = settings.values[override]; span_next(&list, os_list_separator, &folder);)
-        if (folder.length)
-            folder_read(search, keep_span(folder.start, folder.length), variable_words[override].word, 0);
-    if (settings.values[override])
+    const char *value = settings.values[variable], *folder;
+    for (const char *list = value; next_path(&list, value, &folder);)
+        if (*folder)
+            folder_read(search, folder, (struct source){.origin = origin});
+    if (value)
         return;
-    for (; *folders; folders++)
-        folder_read(search, *folders, ORIGIN_SYSTEM, FOLDER_OPTIONAL);
+    /* The first folder is the one that cl_khr_icd names. Other loaders use all that is in it. */
+    for (size_t i = 0; folders[i]; i++)
+        folder_read(search, folders[i],
+                    (struct source){.origin = ORIGIN_SYSTEM, .anchor = i ? "" : NULL, .is_optional = true});
     if (!search->only)
         (search->kind == CLUTCH_KIND_LAYER ? os_each_registered_layer
                                            : os_each_registered_driver)(add_registered, (void *)search);
@@ -65,73 +156,88 @@ static void add_built_in(const struct folder_search *search)
     if (!CLUTCH_BUILT_IN_NVIDIA || (search->only && strcmp(search->only, "nvidia.icd") != 0))
         return;
     struct finding *finding =
-        entry_add_library(search->findings, CLUTCH_KIND_DRIVER, "libnvidia-opencl.so.1", ORIGIN_BUILT_IN);
+        entry_add_library(search->findings, CLUTCH_KIND_DRIVER, "libnvidia-opencl.so.1",
+                          (struct source){.origin = ORIGIN_BUILT_IN, .is_optional = true});
     if (finding) {
         finding->record.name = "nvidia";
         finding->record.path = "nvidia.icd";
-        finding->is_optional = true;
     }
 }
 
-static void search_defaults(struct findings *findings, const char *only)
+static void search_defaults(struct findings *findings, const char *only, const char *loader_file)
 {
     const struct folder_search search = {findings, CLUTCH_KIND_DRIVER, only};
-    search_beside_loader(&search);
+    const char *extra_folders = settings.values[OCL_ICD_EXTRA_VENDORS], *user = settings_user_vendors();
+    search_extra_folders(&search, &extra_folders, false);
+    search_program_prefix(&search, loader_file);
+    search_beside_loader(&search, loader_file);
     if (settings.pyopencl_home) {
         const char *folder = path_join(settings.pyopencl_home, ".libs"), *real = path_real(folder);
-        folder_read(&search, real ? real : folder, "PYOPENCL_HOME", FOLDER_OPTIONAL | FOLDER_SHARED);
+        folder_read_shared(&search, real ? real : folder,
+                           (struct source){.origin = ORIGIN_PYOPENCL, .is_optional = true});
     }
-    if (settings.conda_prefix)
-        folder_read(&search, vendors_below(settings.conda_prefix), "CONDA_PREFIX", FOLDER_OPTIONAL);
-    const char *user = settings_user_vendors();
+    search_active_conda(&search);
     if (user)
-        folder_read(&search, user, ORIGIN_USER, FOLDER_OPTIONAL);
-    search_system(&search, OPENCL_VENDOR_PATH, os_vendor_folders);
+        folder_read(&search, user, guessed(ORIGIN_USER, settings.home));
+    search_system(&search, OPENCL_VENDOR_PATH, ORIGIN_VENDOR_PATH, os_vendor_folders);
     add_built_in(&search);
+    while (extra_folders)
+        search_extra_folders(&search, &extra_folders, true);
 }
 
-void search_default_path(struct findings *findings)
+void search_default_path(struct findings *findings, const char *loader_file)
 {
-    search_defaults(findings, NULL);
+    search_defaults(findings, NULL, loader_file);
 }
 
-void search_location(struct findings *findings, const char *location, const char *origin)
+/* As in ocl-icd, the file in the working folder serves if the one on the default path does not. */
+static void search_bare_file(struct findings *findings, const char *name, struct source source,
+                             const char *loader_file)
+{
+    unsigned before = findings->file_count;
+    search_defaults(findings, name, loader_file);
+    source.is_fallback = findings->file_count > before;
+    if (!source.is_fallback || os_file_kind(name) != OS_MISSING)
+        entry_add_file(findings, CLUTCH_KIND_DRIVER, name, source);
+}
+
+void search_location(struct findings *findings, const char *location, enum origin origin,
+                     const char *loader_file)
 {
     const struct folder_search search = {findings, CLUTCH_KIND_DRIVER, NULL};
+    const struct source source = {.origin = origin};
     enum os_file_kind kind = os_file_kind(location);
-    const char *leaf = path_leaf(location);
-    if (kind != OS_FOLDER && span_ends_with(span_of(location), ".icd")) {
-        unsigned before = findings->file_count;
-        if (path_is_bare(location))
-            search_defaults(findings, location);
-        if (findings->file_count == before)
-            entry_add_file(findings, CLUTCH_KIND_DRIVER, location, origin);
-    } else if (kind == OS_FOLDER || (kind != OS_REGULAR && !path_is_bare(location) && !strchr(leaf, '.'))) {
-        folder_read(&search, location, origin, 0);
-    } else {
-        entry_add_library(findings, CLUTCH_KIND_DRIVER, location, origin);
-    }
+    bool is_icd_file = kind != OS_FOLDER && span_ends_with(span_of(location), ".icd");
+    if (is_icd_file && path_is_bare(location))
+        search_bare_file(findings, location, source, loader_file);
+    else if (is_icd_file)
+        entry_add_file(findings, CLUTCH_KIND_DRIVER, location, source);
+    else if (kind == OS_FOLDER ||
+             (kind != OS_REGULAR && !path_is_bare(location) && !strpbrk(path_leaf(location), ".$")))
+        folder_read(&search, location, source);
+    else
+        entry_add_library(findings, CLUTCH_KIND_DRIVER, location, source);
 }
 
-static void add_listed_libraries(struct findings *findings, clutch_kind kind, enum variable variable)
+static void add_listed_libraries(struct findings *findings, clutch_kind kind, enum variable variable,
+                                 enum origin origin)
 {
-    struct span element;
-    for (const char *list = settings.values[variable]; span_next(&list, os_list_separator, &element);)
-        if (element.length)
-            entry_add_library(findings, kind, keep_span(element.start, element.length),
-                              variable_words[variable].word);
+    const char *value = settings.values[variable], *library;
+    for (const char *list = value; next_path(&list, value, &library);)
+        if (*library)
+            entry_add_library(findings, kind, library, (struct source){.origin = origin});
 }
 
-void search_drivers(struct findings *findings)
+void search_drivers(struct findings *findings, const char *loader_file)
 {
-    add_listed_libraries(findings, CLUTCH_KIND_DRIVER, OCL_ICD_FILENAMES);
-    const char *list = settings.values[OCL_ICD_VENDORS] ? settings.values[OCL_ICD_VENDORS] : "";
+    add_listed_libraries(findings, CLUTCH_KIND_DRIVER, OCL_ICD_FILENAMES, ORIGIN_FILENAMES);
+    const char *value = settings.values[OCL_ICD_VENDORS] ? settings.values[OCL_ICD_VENDORS] : "", *location;
     bool has_searched_defaults = false;
-    for (struct span element; span_next(&list, os_list_separator, &element);) {
-        if (element.length) {
-            search_location(findings, keep_span(element.start, element.length), "OCL_ICD_VENDORS");
-        } else if (!has_searched_defaults) {
-            search_default_path(findings);
+    for (const char *list = value; next_path(&list, value, &location);) {
+        if (*location) {
+            search_location(findings, location, ORIGIN_VENDORS, loader_file);
+        } else if (!has_searched_defaults && !keep_ran_out()) {
+            search_default_path(findings, loader_file);
             has_searched_defaults = true;
         }
     }
@@ -141,6 +247,6 @@ void search_drivers(struct findings *findings)
 void search_layers(struct findings *findings)
 {
     const struct folder_search search = {findings, CLUTCH_KIND_LAYER, NULL};
-    search_system(&search, OPENCL_LAYER_PATH, os_layer_folders);
-    add_listed_libraries(findings, CLUTCH_KIND_LAYER, OPENCL_LAYERS);
+    search_system(&search, OPENCL_LAYER_PATH, ORIGIN_LAYER_PATH, os_layer_folders);
+    add_listed_libraries(findings, CLUTCH_KIND_LAYER, OPENCL_LAYERS, ORIGIN_LAYERS);
 }

@@ -1,18 +1,16 @@
-/* The search path. These add findings in search order and open no library. */
+/* The search path. These add findings in search order, and open no library. `loader_file` is the file to
+ * search beside, or NULL. */
 #ifndef CLUTCH_DISCOVER_SEARCH_H
 #define CLUTCH_DISCOVER_SEARCH_H
 
 #include "record/finding.h"
 
-#define ORIGIN_USER "the user's folder"
-#define ORIGIN_SYSTEM "the system"
-#define ORIGIN_BUILT_IN "built in"
-
-void search_drivers(struct findings *findings);
+void search_drivers(struct findings *findings, const char *loader_file);
 /* The path that applies when no variable names drivers. */
-void search_default_path(struct findings *findings);
+void search_default_path(struct findings *findings, const char *loader_file);
 /* A folder, an .icd file or a library. */
-void search_location(struct findings *findings, const char *location, const char *origin);
+void search_location(struct findings *findings, const char *location, enum origin origin,
+                     const char *loader_file);
 void search_layers(struct findings *findings);
 
 #endif

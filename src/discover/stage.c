@@ -1,35 +1,29 @@
 #include "discover/stage.h"
 
+#include "discover/rehearsal.h"
 #include "record/log.h"
 
-#include <stdatomic.h>
-
-void (*stage_observer)(const struct finding *finding, enum stage stage);
-
-static const struct finding *_Atomic subject;
-
-void stage_enter(const struct finding *finding, enum stage stage)
+void stage_enter(struct discovery *discovery, const struct finding *finding, enum stage stage)
 {
-    subject = finding;
-    if (stage_observer)
-        stage_observer(finding, stage);
+    discovery->subject = finding;
+    if (discovery->rehearsal) { /* The copy is silent. */
+        rehearsal_note_stage(discovery->rehearsal, finding, stage);
+        return;
+    }
+    if (discovery->plan.observe)
+        discovery->plan.observe(finding, stage);
     if (log_wants(LOG_DISCOVERY)) /* beforehand, so that a crash leaves its cause as the last line */
         log_message("discovery", "%s: %s", finding->record.library, stage_phrase(stage));
 }
 
-void stage_leave(void)
+void stage_leave(struct discovery *discovery)
 {
-    subject = NULL;
-}
-
-const struct finding *stage_subject(void)
-{
-    return subject;
+    discovery->subject = NULL;
 }
 
 const char *stage_phrase(enum stage stage)
 {
-    static const char phrases[][22] = {"loading", "listing its platforms", "listing its devices",
-                                       "initialising"};
+    static const char *const phrases[] = {"loading", "listing its platforms", "listing its devices",
+                                          "initialising", "being tried in a child process"};
     return phrases[stage];
 }

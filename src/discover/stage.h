@@ -4,15 +4,13 @@
 
 #include "record/finding.h"
 
-enum stage { STAGE_LOADING, STAGE_PLATFORMS, STAGE_DEVICES, STAGE_LAYER, STAGE_COUNT };
+struct discovery;
 
-/* If set, it is told of each stage before that begins. */
-extern void (*stage_observer)(const struct finding *finding, enum stage stage);
+enum stage { STAGE_LOADING, STAGE_PLATFORMS, STAGE_DEVICES, STAGE_LAYER, STAGE_REHEARSAL, STAGE_COUNT };
 
-void stage_enter(const struct finding *finding, enum stage stage);
-void stage_leave(void);
-/* NULL between stages. Any thread may ask. */
-const struct finding *stage_subject(void);
+/* Between these two, the finding is the discovery's `subject`. */
+void stage_enter(struct discovery *discovery, const struct finding *finding, enum stage stage);
+void stage_leave(struct discovery *discovery);
 
 /* "loading", "listing its platforms", ... */
 const char *stage_phrase(enum stage stage);

@@ -1,14 +1,19 @@
 #include "discover/table.h"
 
-#include "base/index.h"
+#include "api/refusals.h"
 #include "base/keep.h"
-#include "base/list.h"
-#include "dispatch/dispatch.h"
+#include "discover/platform.h"
 #include "record/log.h"
 
-enum { SMALLEST_PAGE = 4096, NEWEST_VERSION = 31 };
+enum { SMALLEST_PAGE = 4096, LAST_OPEN_VERSION = 30 };
 
-static struct list tables;
+/* Up to OpenCL 3.0, a table that is longer than its version promises holds functions or NULL. After that come
+ * other data in Mesa's tables, and nothing at all in those of older loaders. So later slots need the version.
+ */
+static unsigned open_slot_count(void)
+{
+    return api_slots_of_version(LAST_OPEN_VERSION);
+}
 
 static bool is_code(const struct driver *driver, api_function function)
 {
@@ -66,30 +71,6 @@ static bool judge_slot(struct table *table, unsigned slot)
     return true;
 }
 
-/* Nearly every slot points into the driver's own code, which one comparison shows. */
-__attribute__((no_sanitize("address", "thread"), noinline)) static unsigned
-next_slot_outside(const api_function *entries, size_t slot, size_t count, uintptr_t start, uintptr_t size)
-{
-    while (slot < count && (uintptr_t)entries[slot] - start < size)
-        slot++;
-    return (unsigned)slot;
-}
-
-static bool judge_slots(struct table *table, unsigned count)
-{
-    const struct os_segment *code =
-        os_module_segment(&table->driver->library.module, (void *)table->driver->look_up);
-    const uintptr_t start = code ? code->start : 0, size = code ? code->end - code->start : 0;
-    for (unsigned slot = 0; (slot = next_slot_outside(table->entries, slot, count, start, size)) < count;
-         slot++) {
-        if (!judge_slot(table, slot))
-            return false;
-        if (table->states[slot] != SLOT_PROVIDED)
-            gates_require(slot, TIER_CHECKED);
-    }
-    return true;
-}
-
 static struct table *new_table(const struct driver *driver, const api_function *entries)
 {
     struct table *table = keep_bytes(sizeof *table);
@@ -102,14 +83,14 @@ static struct table *new_table(const struct driver *driver, const api_function *
 
 static const struct table *enrol(const struct table *table)
 {
-    return list_append(&tables, table) && index_add_address(INDEX_TABLE, table->entries, table) ? table
-                                                                                                : NULL;
+    return index_add_address(&table->driver->discovery->table_by_entries, table->entries, table) ? table
+                                                                                                 : NULL;
 }
 
 const struct table *table_of_icd1(const struct driver *driver, const api_function *entries, unsigned version,
                                   api_clGetPlatformInfo platform_info)
 {
-    const struct table *known = index_find_address(INDEX_TABLE, entries);
+    const struct table *known = index_find_address(&driver->discovery->table_by_entries, entries);
     unsigned trusted_count = api_slots_of_version(version);
     if (known && known->trusted_count >= trusted_count)
         return known;
@@ -118,15 +99,15 @@ const struct table *table_of_icd1(const struct driver *driver, const api_functio
         return NULL;
     table->trusted_count = trusted_count;
     unsigned readable = readable_slots(driver, entries);
-    /* After Mesa's tables come pointers of other kinds, so OpenCL 3.1's slot needs the version. */
-    if (version < NEWEST_VERSION && readable > SLOT_clGetKernelSuggestedLocalWorkSize)
-        readable = SLOT_clGetKernelSuggestedLocalWorkSize;
-    for (unsigned slot = readable; slot < API_SLOT_COUNT; slot++) {
-        table->states[slot] = SLOT_UNUSABLE;
-        gates_require(slot, TIER_CHECKED);
+    unsigned believable = trusted_count > open_slot_count() ? trusted_count : open_slot_count();
+    readable = readable < believable ? readable : believable;
+    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
+        if (slot >= readable)
+            table->states[slot] = SLOT_UNUSABLE;
+        else if (!judge_slot(table, slot))
+            return NULL;
+        table->care[slot] = table->states[slot] == SLOT_PROVIDED ? CARE_NONE : CARE_LOOKUP;
     }
-    if (!judge_slots(table, readable))
-        return NULL;
     if (table->states[SLOT_clGetPlatformInfo] != SLOT_PROVIDED &&
         !replace(table, SLOT_clGetPlatformInfo, (api_function)platform_info))
         return NULL;
@@ -140,20 +121,21 @@ const struct table *table_of_icd2(const struct driver *driver, cl_platform_id pl
     struct table *table = new_table(driver, entries);
     if (!table || !(table->functions = keep_bytes(API_SLOT_COUNT * sizeof *table->functions)))
         return NULL;
+    const unsigned open_count = open_slot_count();
     table->is_icd2 = true;
-    table->sibling = index_find_address(INDEX_TABLE, entries);
+    table->sibling = index_find_address(&driver->discovery->table_by_entries, entries);
     unsigned readable = readable_slots(driver, entries);
     for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
         api_function function =
             library_unbind(&driver->library, api_name(slot), (api_function)look_up(platform, api_name(slot)));
-        table->functions[slot] = function ? function : dispatch_missing[slot];
+        table->functions[slot] = function ? function : api_refusals[slot];
         table->states[slot] = function ? SLOT_PROVIDED : SLOT_UNUSABLE;
         /* Another loader may put in dispatch data whose stubs go away when it is unloaded, or that
          * ends before OpenCL 3.1. */
-        if (!function || slot >= SLOT_clGetKernelSuggestedLocalWorkSize)
-            gates_require(slot, TIER_CHECKED);
+        if (!function || slot >= open_count)
+            table->care[slot] = CARE_LOOKUP;
         else if (slot >= readable || read_slot(entries, slot) != function)
-            gates_require(slot, TIER_TAGGED);
+            table->care[slot] = CARE_ICD2;
     }
     return enrol(table);
 }
@@ -169,51 +151,51 @@ static api_function resolve_icd2(const struct table *newest, const struct api_ob
     }
     if (agreed) /* the data is another loader's, but all of the driver's platforms do the same here */
         return agreed->states[slot] == SLOT_PROVIDED ? agreed->functions[slot] : NULL;
-    return object->dispatch_data && slot < SLOT_clGetKernelSuggestedLocalWorkSize
-               ? object->dispatch_data[slot]
-               : NULL;
+    return object->dispatch_data && slot < open_slot_count() ? object->dispatch_data[slot] : NULL;
 }
 
-static const struct driver *driver_holding(const void *address)
+static const struct driver *driver_holding(const struct discovery *discovery, const void *address)
 {
-    const struct table *table;
-    LIST_EACH (table, &tables)
-        if (os_module_segment(&table->driver->library.module, address))
-            return table->driver;
+    const struct platform *platform;
+    LIST_EACH (platform, &discovery->platforms)
+        if (os_module_segment(&platform->driver->library.module, address))
+            return platform->driver;
     return NULL;
 }
 
 /* A driver may have a table for each kind of object, and another loader may have found drivers
  * that this one did not. */
-static api_function resolve_unknown(const api_function *entries, unsigned slot)
+static api_function resolve_unknown(const struct discovery *discovery, const api_function *entries,
+                                    unsigned slot)
 {
     api_function function = NULL;
     if (slot < slots_in_first_page(entries) || slot <= SLOT_clGetExtensionFunctionAddress)
         function = read_slot(entries, slot);
     else if (!os_read_memory(&function, entries + slot, sizeof function))
         return NULL;
-    const struct driver *driver = function ? driver_holding((const void *)function) : NULL;
+    const struct driver *driver = function ? driver_holding(discovery, (const void *)function) : NULL;
     if (function && is_in_this_loader(function)) {
-        driver = driver_holding(entries);
+        driver = driver_holding(discovery, entries);
         for (unsigned other = 0; !driver && other <= SLOT_clGetExtensionFunctionAddress; other++)
-            driver = driver_holding((const void *)read_slot(entries, other));
+            driver = driver_holding(discovery, (const void *)read_slot(entries, other));
         return driver ? library_unbind(&driver->library, api_name(slot), function) : NULL;
     }
     return function && (slot <= SLOT_clGetExtensionFunctionAddress || is_code(driver, function)) ? function
                                                                                                  : NULL;
 }
 
-api_function table_resolve(const struct api_object *object, unsigned slot)
+api_function table_resolve(const struct discovery *discovery, const struct api_object *object, unsigned slot)
 {
-    const struct table *table = index_find_address(INDEX_TABLE, object->dispatch);
+    const struct table *table = index_find_address(&discovery->table_by_entries, object->dispatch);
     if ((uintptr_t)read_slot(object->dispatch, SLOT_clGetPlatformIDs) == API_ICD2_TAG)
         return resolve_icd2(table, object, slot);
     if (!table)
-        return resolve_unknown(object->dispatch, slot);
+        return resolve_unknown(discovery, object->dispatch, slot);
     switch (table->states[slot]) {
     case SLOT_PROVIDED: return read_slot(table->entries, slot);
     case SLOT_REPLACED: return table->functions[slot];
-    case SLOT_EMPTY: return read_slot(table->entries, slot) ? resolve_unknown(table->entries, slot) : NULL;
+    case SLOT_EMPTY:
+        return read_slot(table->entries, slot) ? resolve_unknown(discovery, table->entries, slot) : NULL;
     default: return NULL;
     }
 }
@@ -246,9 +228,4 @@ void table_log(const struct table *table, const char *platform_name)
     log_slots(table, platform_name, "provides", 1U << SLOT_PROVIDED);
     log_slots(table, platform_name, "lacks", 1U << SLOT_EMPTY | 1U << SLOT_UNUSABLE);
     log_slots(table, platform_name, "replaced", 1U << SLOT_REPLACED);
-}
-
-void tables_reset(void)
-{
-    tables = (struct list){.capacity = 0};
 }

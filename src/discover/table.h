@@ -11,6 +11,13 @@ enum slot_state {
     SLOT_REPLACED, /* the function to call is in `functions` */
 };
 
+/* How much the loader must do to call a slot's function safely. */
+enum slot_care {
+    CARE_NONE,   /* The object's own table has it. */
+    CARE_ICD2,   /* It is in the object's dispatch data if the object has the ICD2 tag. */
+    CARE_LOOKUP, /* It may be missing or replaced, so table_resolve must be asked. */
+};
+
 struct table {
     const api_function *entries; /* the driver's own */
     const struct driver *driver;
@@ -20,7 +27,8 @@ struct table {
     /* For ICD2, the dispatch data: every slot is filled, and it never moves. For ICD1, NULL until a
      * slot is replaced. */
     api_function *functions;
-    uint8_t states[API_SLOT_COUNT];
+    uint8_t states[API_SLOT_COUNT]; /* enum slot_state */
+    uint8_t care[API_SLOT_COUNT];   /* enum slot_care */
 };
 
 /* Both give NULL if memory runs out. `version` is 12 for OpenCL 1.2. */
@@ -31,9 +39,8 @@ const struct table *table_of_icd2(const struct driver *driver, cl_platform_id pl
 
 /* The function behind a slot of any object, ours or another loader's; NULL if there is none.
  * With the tables of the platforms, this takes no lock and allocates nothing. */
-api_function table_resolve(const struct api_object *object, unsigned slot);
+api_function table_resolve(const struct discovery *discovery, const struct api_object *object, unsigned slot);
 
 void table_log(const struct table *table, const char *platform_name);
-void tables_reset(void);
 
 #endif

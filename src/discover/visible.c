@@ -1,7 +1,6 @@
 #include "discover/visible.h"
 
 #include "base/keep.h"
-#include "discover/stage.h"
 
 enum { TRACKED_CHOICES = 64 };
 
@@ -9,35 +8,50 @@ struct visible_device {
     cl_device_id handle;
     cl_device_type type;
     bool is_shown, is_default;
+    bool is_among_all; /* Before OpenCL 3.0, CL_DEVICE_TYPE_ALL left custom devices out. */
 };
 
-/* A bit for each of the variable's first elements, set once it has matched a device. */
-static uint64_t matched_choices;
-
-static cl_device_type type_of(cl_device_id device)
+static void ask_device(const struct platform *platform, cl_device_id device, cl_device_info query,
+                       size_t size, void *answer)
 {
-    cl_device_type type = 0;
-    api_function get_info =
-        device ? table_resolve((const struct api_object *)device, SLOT_clGetDeviceInfo) : NULL;
+    api_function get_info = device ? table_resolve(platform->driver->discovery,
+                                                   (const struct api_object *)device, SLOT_clGetDeviceInfo)
+                                   : NULL;
     if (get_info)
-        ((api_clGetDeviceInfo)get_info)(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    return type;
+        ((api_clGetDeviceInfo)get_info)(device, query, size, answer, NULL);
 }
 
-static struct visible_device *all_devices(const struct platform *platform, cl_uint *count)
+bool visible_is_available(const struct platform *platform, cl_device_id device)
 {
-    if (platform_device_ids(platform, CL_DEVICE_TYPE_ALL, 0, NULL, count) != CL_SUCCESS || !*count)
-        return NULL;
-    *count = *count < MOST_DEVICES_OF_A_PLATFORM ? *count : MOST_DEVICES_OF_A_PLATFORM;
-    cl_device_id *handles = keep_bytes(*count * sizeof(cl_device_id)), preferred = NULL;
-    struct visible_device *devices = keep_bytes(*count * sizeof *devices);
-    if (!handles || !devices ||
-        platform_device_ids(platform, CL_DEVICE_TYPE_ALL, *count, handles, NULL) != CL_SUCCESS)
-        return NULL;
+    cl_bool is_available = CL_TRUE;
+    ask_device(platform, device, CL_DEVICE_AVAILABLE, sizeof is_available, &is_available);
+    return is_available;
+}
+
+/* Adds the devices of that type that the list lacks. */
+static void add_devices(const struct platform *platform, cl_device_type type, struct list *devices)
+{
+    cl_uint count = 0;
+    if (platform_device_ids(platform, type, 0, NULL, &count) != CL_SUCCESS || !count)
+        return;
+    count = count < MOST_DEVICES_OF_A_PLATFORM ? count : MOST_DEVICES_OF_A_PLATFORM;
+    cl_device_id *handles = keep_bytes(count * sizeof(cl_device_id)), preferred = NULL;
+    if (!handles || platform_device_ids(platform, type, count, handles, NULL) != CL_SUCCESS)
+        return;
     platform_device_ids(platform, CL_DEVICE_TYPE_DEFAULT, 1, &preferred, NULL);
-    for (cl_uint i = 0; i < *count; i++)
-        devices[i] = (struct visible_device){handles[i], type_of(handles[i]), false, handles[i] == preferred};
-    return devices;
+    for (cl_uint i = 0; i < count; i++) {
+        struct visible_device *device;
+        bool is_new = true;
+        LIST_EACH (device, devices)
+            is_new &= type == CL_DEVICE_TYPE_ALL || device->handle != handles[i];
+        if (!is_new || !(device = keep_bytes(sizeof *device)))
+            continue;
+        *device = (struct visible_device){.handle = handles[i],
+                                          .is_default = handles[i] == preferred,
+                                          .is_among_all = type == CL_DEVICE_TYPE_ALL};
+        ask_device(platform, handles[i], CL_DEVICE_TYPE, sizeof device->type, &device->type);
+        list_append(devices, device);
+    }
 }
 
 static bool matches(const struct device_choice *choice, const struct platform *platform, cl_device_type type,
@@ -52,47 +66,55 @@ static bool matches(const struct device_choice *choice, const struct platform *p
 /* Devices come in the order in which the variable names them. */
 bool visible_choose(struct platform *platform, cl_uint *next_index)
 {
-    cl_uint count = 0;
-    stage_enter(platform->driver->finding, STAGE_DEVICES);
-    struct visible_device *devices = all_devices(platform, &count);
-    stage_leave();
-    if (!devices)
-        return false;
+    struct discovery *discovery = platform->driver->discovery;
+    struct list devices = {.capacity = 0};
+    stage_enter(discovery, platform->driver->finding, STAGE_DEVICES);
+    add_devices(platform, CL_DEVICE_TYPE_ALL, &devices);
+    add_devices(platform, CL_DEVICE_TYPE_CUSTOM, &devices);
+    stage_leave(discovery);
 
     struct span word;
     const char *list = settings.values[OCL_ICD_VISIBLE_DEVICES];
     for (unsigned position = 0; span_next_word(&list, &word); position++) {
         struct device_choice choice;
         settings_parse_device_choice(word, &choice);
-        for (cl_uint i = 0; i < count; i++) {
-            if (!devices[i].handle || !matches(&choice, platform, devices[i].type, *next_index + i))
+        struct visible_device *device;
+        LIST_EACH (device, &devices) {
+            if (!device->handle ||
+                !matches(&choice, platform, device->type, *next_index + (cl_uint)device_at))
                 continue;
-            matched_choices |= position < TRACKED_CHOICES ? (uint64_t)1 << position : 0;
-            if (!devices[i].is_shown)
-                devices[i].is_shown = list_append(&platform->visible_devices, &devices[i]);
+            discovery->matched_choices |= position < TRACKED_CHOICES ? (uint64_t)1 << position : 0;
+            if (!device->is_shown)
+                device->is_shown = list_append(&platform->visible_devices, device);
         }
     }
-    *next_index += count;
+    *next_index += (cl_uint)devices.count;
     return platform->visible_devices.count > 0;
 }
 
-void visible_report_unmatched(struct findings *findings)
+void visible_report_unmatched(const struct discovery *discovery, struct findings *findings)
 {
     struct span word;
     const char *list = settings.values[OCL_ICD_VISIBLE_DEVICES];
     for (unsigned position = 0; position < TRACKED_CHOICES && span_next_word(&list, &word); position++)
-        if (!(matched_choices >> position & 1) && !span_is(word, "none"))
+        if (!(discovery->matched_choices >> position & 1) && !span_is(word, "none"))
             settings_complain(findings, OCL_ICD_VISIBLE_DEVICES, "\"%.*s\" matches no device",
                               (int)word.length, word.start);
 }
 
+/* The driver's own default, if that is shown. A custom device may be the default only if it is the only one.
+ */
 static const struct visible_device *default_device(const struct platform *platform)
 {
-    const struct visible_device *device;
-    LIST_EACH (device, &platform->visible_devices)
+    const struct visible_device *device, *first_ordinary = NULL;
+    LIST_EACH (device, &platform->visible_devices) {
         if (device->is_default)
             return device;
-    return list_at(&platform->visible_devices, 0);
+        if (!first_ordinary && !(device->type & CL_DEVICE_TYPE_CUSTOM))
+            first_ordinary = device;
+    }
+    return first_ordinary || platform->visible_devices.count > 1 ? first_ordinary
+                                                                 : list_at(&platform->visible_devices, 0);
 }
 
 cl_int visible_device_ids(const struct platform *platform, cl_device_type type, cl_uint room,
@@ -109,7 +131,8 @@ cl_int visible_device_ids(const struct platform *platform, cl_device_type type, 
     const struct visible_device *device,
         *preferred = type & CL_DEVICE_TYPE_DEFAULT ? default_device(platform) : NULL;
     LIST_EACH (device, &platform->visible_devices) {
-        if (type != CL_DEVICE_TYPE_ALL && !(device->type & type & real_types) && device != preferred)
+        if (type == CL_DEVICE_TYPE_ALL ? !device->is_among_all
+                                       : !(device->type & type & real_types) && device != preferred)
             continue;
         if (devices && found < room)
             devices[found] = device->handle;

@@ -15,10 +15,13 @@ static inline bool visible_is_on(void)
 /* Decides which of the platform's devices are shown, and says whether any is. Devices are numbered
  * across a driver's platforms, from `*next_index` on. */
 bool visible_choose(struct platform *platform, cl_uint *next_index);
-void visible_report_unmatched(struct findings *findings);
+void visible_report_unmatched(const struct discovery *discovery, struct findings *findings);
 
 /* clGetDeviceIDs for the devices that are shown. */
 cl_int visible_device_ids(const struct platform *platform, cl_device_type type, cl_uint room,
                           cl_device_id *devices, cl_uint *count);
+
+/* Whether the driver calls the device available, as a context made from a type needs its devices to be. */
+bool visible_is_available(const struct platform *platform, cl_device_id device);
 
 #endif

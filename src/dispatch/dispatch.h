@@ -12,11 +12,12 @@
 #ifndef CLUTCH_DISPATCH_DISPATCH_H
 #define CLUTCH_DISPATCH_DISPATCH_H
 
-#include "api/api.h"
+#include "api/refusals.h"
+#include "discover/discovery.h"
 
 #include <stdatomic.h>
 
-#define GATE_OPEN ((uintptr_t)4095)
+#define GATE_OPEN API_HIGHEST_NON_HANDLE
 #define GATE_CLOSED UINTPTR_MAX
 #define HIDDEN __attribute__((visibility("hidden")))
 
@@ -29,20 +30,27 @@ struct gates {
 HIDDEN extern struct gates outer_gates, inner_gates;
 HIDDEN extern _Atomic api_function dispatch_entries[API_SLOT_COUNT];
 HIDDEN extern const api_function dispatch_inner[API_SLOT_COUNT];
-/* Functions that only fail, each in its own way: for a bad handle, or else with CL_INVALID_OPERATION. */
-HIDDEN extern const api_function dispatch_missing[API_SLOT_COUNT];
 
 #define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
     HIDDEN type CL_API_CALL inner_##name(API_PARAMETERS(__VA_ARGS__));            \
     HIDDEN type CL_API_CALL checked_##name(API_PARAMETERS(__VA_ARGS__));
 #include "api/functions.h"
 
-enum tier { TIER_DIRECT, TIER_TAGGED, TIER_CHECKED };
+/* What dispatch needs of the loader, which defines it. */
+struct dispatch_host {
+    const struct discovery *discovery;
+    /* Starts the loader, and gives the function with which the call goes on. */
+    api_function (*first_call)(unsigned slot, uint64_t first_argument, const void *caller);
+    clAddDriverCLUTCH_fn add_driver;
+};
+HIDDEN extern const struct dispatch_host dispatch_host;
 
-/* Notes that some driver needs at least this much care for a slot. It takes effect at once. */
-void gates_require(unsigned slot, enum tier tier);
-/* Opens what may be opened. The outer gates stay closed where `dispatch_entries` leads elsewhere. */
-void gates_open(void);
+/* Has the calls that do not pass the outer gates enter this table: the top layer's, or `dispatch_inner`. */
+void gates_route(const api_function *table);
+/* Opens each gate that all of the discovery's drivers allow. An outer one stays closed in front of a layer.
+ */
+void gates_open(const struct discovery *discovery);
+void gates_close(void);
 
 /* The driver's function, a stub if it has none, or NULL if the handle is no object. */
 api_function dispatch_resolve(const void *handle, unsigned slot);

@@ -1,11 +1,8 @@
 /* Finding functions by name. */
-#include "base/index.h"
 #include "base/span.h"
 #include "discover/listing.h"
 #include "dispatch/dispatch.h"
 #include "dispatch/stubs.h"
-#include "loader/startup.h"
-#include "record/report.h"
 
 static unsigned extension_slot(const char *name)
 {
@@ -32,11 +29,16 @@ static cl_int CL_API_CALL loader_info(cl_uint query, size_t room, void *out, siz
     return CL_SUCCESS;
 }
 
+static const clutch_record *CL_API_CALL get_record(cl_uint index)
+{
+    return list_at(&dispatch_host.discovery->records, index);
+}
+
 static void *own_function(const char *name)
 {
     return strcmp(name, "clGetICDLoaderInfoOCLICD") == 0 ? (void *)loader_info
-           : strcmp(name, CLUTCH_GET_RECORD_NAME) == 0   ? (void *)report_record
-           : strcmp(name, CLUTCH_ADD_DRIVER_NAME) == 0   ? (void *)startup_add_driver
+           : strcmp(name, CLUTCH_GET_RECORD_NAME) == 0   ? (void *)get_record
+           : strcmp(name, CLUTCH_ADD_DRIVER_NAME) == 0   ? (void *)dispatch_host.add_driver
                                                          : NULL;
 }
 
@@ -46,7 +48,7 @@ static void *function_by_suffix(const char *name)
     size_t length = strlen(name);
     /* A driver without a suffix is asked last, so that it hides no other's functions. */
     for (int without_suffix = 0; without_suffix < 2; without_suffix++) {
-        LIST_EACH (platform, &listed_platforms) {
+        LIST_EACH (platform, &dispatch_host.discovery->listed) {
             size_t suffix_length = strlen(platform->suffix);
             if ((suffix_length == 0) != without_suffix || suffix_length > length ||
                 !platform->driver->look_up || strcmp(name + length - suffix_length, platform->suffix) != 0)
@@ -73,19 +75,19 @@ void *CL_API_CALL checked_clGetExtensionFunctionAddressForPlatform(cl_platform_i
                                                                    const char *func_name)
 {
     void *own = func_name ? own_function(func_name) : NULL;
-    platform = platform ? platform : listing_default();
+    platform = platform ? platform : listing_default(dispatch_host.discovery);
     api_function look_up = dispatch_resolve(platform, SLOT_clGetExtensionFunctionAddressForPlatform);
     if (own || !func_name || !look_up)
         return own;
     unsigned slot = extension_slot(func_name);
-    if (slot < API_SLOT_COUNT && dispatch_resolve(platform, slot) != dispatch_missing[slot])
+    if (slot < API_SLOT_COUNT && dispatch_resolve(platform, slot) != api_refusals[slot])
         return (void *)stub_by_name(slot);
 
     void *function = ((api_clGetExtensionFunctionAddressForPlatform)look_up)(platform, func_name);
-    const struct platform *known = index_find_address(INDEX_PLATFORM, platform);
+    const struct platform *known = index_find_address(&dispatch_host.discovery->platform_by_handle, platform);
     /* Drivers older than OpenCL 1.2 have only the look-up without a platform. */
     if (known && known->driver->look_up &&
-        look_up == dispatch_missing[SLOT_clGetExtensionFunctionAddressForPlatform])
+        look_up == api_refusals[SLOT_clGetExtensionFunctionAddressForPlatform])
         function = known->driver->look_up(func_name);
     if (known)
         function = (void *)library_unbind(&known->driver->library, func_name, (api_function)function);

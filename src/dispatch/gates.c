@@ -1,3 +1,4 @@
+#include "discover/visible.h"
 #include "dispatch/dispatch.h"
 
 #define ALL_CLOSED                               \
@@ -12,36 +13,46 @@ const api_function dispatch_inner[] = {
 #include "api/functions.h"
 };
 
-static uint8_t tiers[API_SLOT_COUNT];
-static bool is_open;
-
-__attribute__((always_inline)) static inline void set_gates(struct gates *gates, unsigned slot, unsigned tier)
+static void set_gates(struct gates *gates, unsigned slot, enum slot_care care)
 {
-    atomic_store_explicit(&gates->tagged[slot], tier <= TIER_TAGGED ? GATE_OPEN : GATE_CLOSED,
-                          memory_order_release);
-    atomic_store_explicit(&gates->direct[slot], tier == TIER_DIRECT ? GATE_OPEN : GATE_CLOSED,
-                          memory_order_release);
+    gates->tagged[slot] = care <= CARE_ICD2 ? GATE_OPEN : GATE_CLOSED;
+    gates->direct[slot] = care == CARE_NONE ? GATE_OPEN : GATE_CLOSED;
 }
 
-static void update(unsigned slot)
+/* A gate serves all drivers, so the one that needs the most care decides. Without a driver of our own, every
+ * handle is another loader's, and nothing is known of its table. */
+static enum slot_care care_for(const struct discovery *discovery, unsigned slot)
 {
-    set_gates(&inner_gates, slot, tiers[slot]);
-    set_gates(&outer_gates, slot,
-              dispatch_entries[slot] == dispatch_inner[slot] ? tiers[slot] : TIER_CHECKED);
+    const struct platform *platform;
+    enum slot_care care = CARE_NONE;
+    if (!discovery->listed.count || (slot == SLOT_clGetDeviceIDs && visible_is_on()))
+        return CARE_LOOKUP;
+    LIST_EACH (platform, &discovery->platforms)
+        if (platform->table->care[slot] > care)
+            care = platform->table->care[slot];
+    return care;
 }
 
-void gates_require(unsigned slot, enum tier tier)
+void gates_open(const struct discovery *discovery)
 {
-    if (tier <= tiers[slot])
-        return;
-    tiers[slot] = (uint8_t)tier;
-    if (is_open)
-        update(slot);
+    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
+        enum slot_care care = care_for(discovery, slot);
+        bool has_layer = dispatch_entries[slot] != dispatch_inner[slot];
+        set_gates(&inner_gates, slot, care);
+        set_gates(&outer_gates, slot, has_layer ? CARE_LOOKUP : care);
+    }
 }
 
-void gates_open(void)
+void gates_close(void)
 {
-    is_open = true;
+    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
+        set_gates(&inner_gates, slot, CARE_LOOKUP);
+        set_gates(&outer_gates, slot, CARE_LOOKUP);
+    }
+}
+
+void gates_route(const api_function *table)
+{
     for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++)
-        update(slot);
+        dispatch_entries[slot] = table[slot];
 }

@@ -1,5 +1,4 @@
 /* The functions whose first argument does not simply select the driver. */
-#include "base/index.h"
 #include "base/keep.h"
 #include "discover/listing.h"
 #include "discover/visible.h"
@@ -14,8 +13,8 @@ cl_int CL_API_CALL checked_clGetPlatformIDs(cl_uint num_entries, cl_platform_id 
 {
     if (platforms ? !num_entries : !num_platforms)
         return CL_INVALID_VALUE;
-    cl_uint count = (cl_uint)listed_platforms.count;
-    void *const *listed = listed_platforms.items;
+    cl_uint count = (cl_uint)dispatch_host.discovery->listed.count;
+    void *const *listed = dispatch_host.discovery->listed.items;
     for (cl_uint i = 0; platforms && i < count && i < num_entries; i++)
         platforms[i] = ((const struct platform *)listed[i])->handle;
     if (num_platforms)
@@ -23,15 +22,20 @@ cl_int CL_API_CALL checked_clGetPlatformIDs(cl_uint num_entries, cl_platform_id 
     return count ? CL_SUCCESS : keep_ran_out() ? CL_OUT_OF_HOST_MEMORY : CL_PLATFORM_NOT_FOUND_KHR;
 }
 
+static const struct platform *known_platform(const void *handle)
+{
+    return index_find_address(&dispatch_host.discovery->platform_by_handle, handle);
+}
+
 static const struct platform *filtered_platform(cl_platform_id handle)
 {
-    return visible_is_on() ? index_find_address(INDEX_PLATFORM, handle) : NULL;
+    return visible_is_on() ? known_platform(handle) : NULL;
 }
 
 cl_int CL_API_CALL checked_clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type,
                                           cl_uint num_entries, cl_device_id *devices, cl_uint *num_devices)
 {
-    platform = platform ? platform : listing_default();
+    platform = platform ? platform : listing_default(dispatch_host.discovery);
     const struct platform *filtered = filtered_platform(platform);
     /* While a driver's devices are being chosen, it may ask for them itself. */
     if (filtered && filtered->visible_devices.count)
@@ -48,10 +52,11 @@ static bool is_platform(const void *handle)
     const api_function *entries;
     api_function start[SLOT_clGetPlatformInfo + 1];
     struct os_module module;
-    if (index_find_address(INDEX_PLATFORM, handle))
+    if (known_platform(handle))
         return true;
     return os_read_memory((void *)&entries, handle, sizeof entries) &&
-           !index_find_address(INDEX_TABLE, entries) && os_read_memory(start, entries, sizeof start) &&
+           !index_find_address(&dispatch_host.discovery->table_by_entries, entries) &&
+           os_read_memory(start, entries, sizeof start) &&
            ((uintptr_t)start[0] == API_ICD2_TAG ||
             os_module_at((void *)start[SLOT_clGetPlatformInfo], &module));
 }
@@ -91,7 +96,14 @@ static cl_context create_on_visible(const struct platform *platform, const cl_co
     cl_device_id *devices = calloc(room + 1, sizeof(cl_device_id));
     cl_int status =
         devices ? visible_device_ids(platform, type, room + 1, devices, &count) : CL_OUT_OF_HOST_MEMORY;
-    cl_context context = status == CL_SUCCESS ? checked_clCreateContext(properties, count, devices, notify,
+    /* A context made from a type leaves out the devices that are not available, and fails only if all are. */
+    cl_uint usable = 0;
+    for (cl_uint i = 0; status == CL_SUCCESS && i < count; i++)
+        if (visible_is_available(platform, devices[i]))
+            devices[usable++] = devices[i];
+    if (status == CL_SUCCESS && !usable)
+        status = CL_DEVICE_NOT_AVAILABLE;
+    cl_context context = status == CL_SUCCESS ? checked_clCreateContext(properties, usable, devices, notify,
                                                                         user_data, errcode_ret)
                                               : api_no_object(status, errcode_ret);
     free(devices);
@@ -117,13 +129,13 @@ cl_context CL_API_CALL checked_clCreateContextFromType(const cl_context_properti
                                                        api_context_notify pfn_notify, void *user_data,
                                                        cl_int *errcode_ret)
 {
-    cl_platform_id handle = listing_default();
+    cl_platform_id handle = listing_default(dispatch_host.discovery);
     bool is_named = names_platform(properties, &handle);
     api_clCreateContextFromType function =
         (api_clCreateContextFromType)dispatch_resolve(handle, SLOT_clCreateContextFromType);
     if (!function)
         return api_no_object(CL_INVALID_PLATFORM, errcode_ret);
-    const struct platform *platform = index_find_address(INDEX_PLATFORM, handle);
+    const struct platform *platform = known_platform(handle);
     if (filtered_platform(handle))
         return create_on_visible(platform, properties, device_type, pfn_notify, user_data, errcode_ret);
     if (is_named)
@@ -147,7 +159,7 @@ cl_int CL_API_CALL checked_clGetGLContextInfoKHR(const cl_context_properties *pr
                                                  size_t param_value_size, void *param_value,
                                                  size_t *param_value_size_ret)
 {
-    cl_platform_id platform = listing_default();
+    cl_platform_id platform = listing_default(dispatch_host.discovery);
     names_platform(properties, &platform);
     api_clGetGLContextInfoKHR function =
         (api_clGetGLContextInfoKHR)dispatch_resolve(platform, SLOT_clGetGLContextInfoKHR);

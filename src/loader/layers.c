@@ -4,8 +4,10 @@
 #include "base/keep.h"
 #include "config/settings.h"
 #include "discover/library.h"
-#include "discover/stage.h"
+#include "discover/locate.h"
+#include "discover/search.h"
 #include "dispatch/dispatch.h"
+#include "record/report.h"
 
 enum { GRACE_US = 20000 };
 
@@ -17,22 +19,20 @@ struct layer {
     api_function table[API_SLOT_COUNT];
 };
 
-static const struct layer *top;
-
-const api_function *layers_top(void)
+static const api_function *table_of(const struct layer *layer)
 {
-    return top ? top->table : dispatch_inner;
+    return layer ? layer->table : dispatch_inner;
 }
 
-bool layers_exist(void)
+const api_function *layers_top(const struct layers *layers)
 {
-    return top != NULL;
+    return table_of(layers->top);
 }
 
-static bool check_novelty(struct finding *finding, const struct library *library)
+static bool check_novelty(const struct layers *layers, struct finding *finding, const struct library *library)
 {
     unsigned count = 0;
-    for (const struct layer *layer = top; layer; layer = layer->below, count++)
+    for (const struct layer *layer = layers->top; layer; layer = layer->below, count++)
         if (layer->library.handle == library->handle)
             return finding_decide(finding, CLUTCH_DUPLICATE, "the same library as %s",
                                   record_label(&layer->finding->record));
@@ -63,7 +63,7 @@ static bool initialise(struct finding *finding, struct layer *layer)
                               "it exports neither clInitLayer nor clInitLayerWithProperties");
     bool is_old_style = !new_style || (old_style && settings.legacy_termination);
 
-    const api_function *below = layers_top(), *offered = NULL;
+    const api_function *below = table_of(layer->below), *offered = NULL;
     cl_uint count = 0;
     cl_int status = is_old_style ? old_style(API_SLOT_COUNT, below, &count, &offered)
                                  : new_style(API_SLOT_COUNT, below, &count, &offered, NULL);
@@ -86,12 +86,11 @@ static bool initialise(struct finding *finding, struct layer *layer)
     return true;
 }
 
-void layers_add(struct finding *finding)
+static void add(struct layers *layers, struct discovery *discovery, struct finding *finding)
 {
     struct library library;
-    library_locate(finding);
-    stage_enter(finding, STAGE_LOADING);
-    if (!library_open(finding, &library) || !check_novelty(finding, &library))
+    stage_enter(discovery, finding, STAGE_LOADING);
+    if (!library_open(finding, &library) || !check_novelty(layers, finding, &library))
         return;
     layer_info get_info = (layer_info)library_function(&library, "clGetLayerInfo");
     if (!get_info || !os_module_at((const void *)get_info, &library.module)) {
@@ -103,8 +102,8 @@ void layers_add(struct finding *finding)
         finding_decide(finding, CLUTCH_OUT_OF_MEMORY, "there was no memory to load it");
         return;
     }
-    *layer = (struct layer){.below = top, .finding = finding, .library = library};
-    stage_enter(finding, STAGE_LAYER);
+    *layer = (struct layer){.below = layers->top, .finding = finding, .library = library};
+    stage_enter(discovery, finding, STAGE_LAYER);
     if (!check_version(finding, get_info))
         return;
     char name[128] = "";
@@ -117,17 +116,32 @@ void layers_add(struct finding *finding)
     }
     if (!initialise(finding, layer))
         return;
-    top = layer;
+    layers->top = layer;
     if (*name)
         finding_decide(finding, CLUTCH_LOADED, "the layer \"%s\"", name);
     else
         finding_decide(finding, CLUTCH_LOADED, "a layer without a name");
 }
 
-void layers_deinitialise(void)
+void layers_load(struct layers *layers, struct discovery *discovery)
+{
+    struct findings findings = {0};
+    search_layers(&findings);
+    locate_all(&findings, discovery->plan.loader_file);
+    if (discovery->plan.review)
+        discovery->plan.review(&findings);
+    FINDINGS_EACH (finding, &findings) {
+        if (!finding->is_decided && !discovery_was_interrupted(discovery, finding))
+            add(layers, discovery, finding);
+        stage_leave(discovery);
+        report_publish(&discovery->records, finding);
+    }
+}
+
+void layers_deinitialise(const struct layers *layers)
 {
     bool has_waited = false;
-    for (const struct layer *layer = top; layer; layer = layer->below) {
+    for (const struct layer *layer = layers->top; layer; layer = layer->below) {
         if (!layer->deinit)
             continue;
         if (!has_waited) /* for threads that are inside a layer: counting them would cost every call */
@@ -135,9 +149,4 @@ void layers_deinitialise(void)
         has_waited = true;
         layer->deinit();
     }
-}
-
-void layers_reset(void)
-{
-    top = NULL;
 }

@@ -1,133 +1,163 @@
 #include "loader/startup.h"
 
 #include "base/keep.h"
+#include "config/settings.h"
 #include "discover/listing.h"
-#include "discover/stage.h"
-#include "discover/visible.h"
 #include "dispatch/dispatch.h"
-#include "loader/discovery.h"
 #include "loader/layers.h"
+#include "loader/logging.h"
 #include "loader/tools.h"
 #include "os/path.h"
+#include "record/report.h"
 
 enum { NAP_US = 200, FORK_PATIENCE_MS = 1000, STALL_PATIENCE_MS = 60000 };
 
-/* The thread that is running discovery, or 0. This is not a mutex or a pthread_once, because the
- * owner comes back here when a driver calls OpenCL, and because a waiter must be able to give up. */
-static atomic_uintptr_t owner;
-static atomic_bool has_started, is_abandoned;
+/* What starting builds. Only the owner changes it. */
+struct contents {
+    struct discovery discovery;
+    struct layers layers;
+    struct tools_layer tools;
+};
+
+/* All of the loader's state, but for the gates, which are set from it. */
+static struct {
+    /* The thread that is running discovery, or 0. This is not a mutex or a pthread_once, because the owner
+     * comes back here when a driver calls OpenCL, and because a waiter must be able to give up. */
+    atomic_uintptr_t owner;
+    atomic_bool has_started, handles_forks;
+    struct contents contents;
+} loader;
 
 static bool is_owner(void)
 {
-    return owner == os_thread_token();
+    return loader.owner == os_thread_token();
+}
+
+static bool has_waited(uint64_t since_ns, unsigned milliseconds)
+{
+    return os_monotonic_ns() - since_ns > milliseconds * (uint64_t)1000000;
 }
 
 /* A child must not inherit a half-started driver, but the driver may be waiting for this very fork. */
 static void before_fork(void)
 {
-    uint64_t began = os_monotonic_ns();
-    while (owner && !is_owner() && os_monotonic_ns() - began < FORK_PATIENCE_MS * (uint64_t)1000000)
+    for (uint64_t began = os_monotonic_ns();
+         loader.owner && !is_owner() && !has_waited(began, FORK_PATIENCE_MS);)
         os_sleep_us(NAP_US);
 }
 
+/* If another thread was the owner, the child does not have that thread. It starts again at its next call. */
 static void after_fork_in_child(void)
 {
-    if (owner && !is_owner()) {
-        is_abandoned = !has_started;
-        owner = 0;
-    }
+    if (!loader.owner || is_owner())
+        return;
+    const struct finding *interrupted = loader.contents.discovery.subject;
+    if (!loader.has_started)
+        memset(&loader.contents, 0, sizeof loader.contents);
+    loader.contents.discovery.interrupted = interrupted;
+    loader.contents.discovery.subject = NULL;
+    loader.owner = 0;
 }
 
 /* A starting driver may make its calls from a thread of its own, and wait for that. */
-static bool is_called_by_starting_library(const void *caller)
+static bool is_called_by(const struct finding *subject, const void *caller)
 {
-    const struct finding *subject = stage_subject();
-    struct os_module module;
-    return subject && os_module_at(caller, &module) &&
-           strcmp(path_leaf(module.path), path_leaf(subject->record.library)) == 0;
+    return subject && os_is_part_of(caller, *subject->located ? subject->located : subject->record.library);
 }
 
-/* False if waiting would not end. The limit is for the deadlock that cannot be seen: a caller inside
- * a library's constructor holds the dynamic linker's lock, which discovery needs. */
+/* False if waiting would not end. The limit is for the deadlock that cannot be seen: a caller inside a
+ * library's constructor holds the dynamic linker's lock, which discovery needs. */
 static bool become_owner(const void *caller)
 {
-    static atomic_bool handles_forks;
-    /* Without another thread of the program's, nobody is there to fork during discovery. */
-    if (!os_is_only_thread() && !atomic_exchange(&handles_forks, true))
+    if (!atomic_exchange(&loader.handles_forks, true))
         os_on_fork(before_fork, NULL, after_fork_in_child);
-    const struct finding *subject = NULL;
-    uint64_t since = 0;
-    while (!atomic_compare_exchange_strong(&owner, &(uintptr_t){0}, os_thread_token())) {
-        if (is_owner() || is_called_by_starting_library(caller))
+    const struct finding *awaited = NULL;
+    uint64_t since = os_monotonic_ns();
+    while (!atomic_compare_exchange_strong(&loader.owner, &(uintptr_t){0}, os_thread_token())) {
+        const struct finding *subject = loader.contents.discovery.subject;
+        if (is_owner() || is_called_by(subject, caller))
             return false;
-        if (!since || subject != stage_subject())
-            subject = stage_subject(), since = os_monotonic_ns();
-        if (os_monotonic_ns() - since > STALL_PATIENCE_MS * (uint64_t)1000000)
+        if (subject != awaited) {
+            awaited = subject;
+            since = os_monotonic_ns();
+        }
+        if (has_waited(since, STALL_PATIENCE_MS)) {
+            logging_note_stall(awaited, STALL_PATIENCE_MS / 1000);
             return false;
+        }
         os_sleep_us(NAP_US);
     }
     return true;
 }
 
-static void route_calls(const api_function *table)
+static void explain_no_platform(void)
 {
-    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++)
-        atomic_store_explicit(&dispatch_entries[slot], table[slot], memory_order_release);
+    report_no_platform(&loader.contents.discovery.records);
 }
 
-/* Without a driver of our own, every handle is another loader's and gets the checked path. */
-static void open_gates_inlock(void)
+static void start_inlock(const struct discovery_plan *plan)
 {
-    if (visible_is_on())
-        gates_require(SLOT_clGetDeviceIDs, TIER_CHECKED);
-    if (listed_platforms.count)
-        gates_open();
-}
-
-static void start_inlock(void)
-{
-    if (atomic_exchange(&is_abandoned, false))
-        discovery_abandon();
-    os_stay_resident();
+    struct contents *contents = &loader.contents;
+    struct findings complaints = {0};
     uint64_t began_ns = os_monotonic_ns();
-    discovery_run();
-    route_calls(tools_stack_on(layers_top(), os_monotonic_ns() - began_ns));
-    open_gates_inlock();
-    has_started = true;
+    os_stay_resident();
+    contents->discovery.plan = plan ? *plan : (struct discovery_plan){.loader_file = path_of_loader()};
+    settings_read(&complaints);
+    logging_start(&complaints, contents->discovery.plan.loader_file);
+    discovery_run(&contents->discovery, &complaints);
+    if (!contents->discovery.listed.count && log_wants(LOG_PROBLEMS | LOG_DISCOVERY))
+        explain_no_platform();
+    layers_load(&contents->layers, &contents->discovery);
+    gates_route(tools_stack_on(&contents->tools, layers_top(&contents->layers), os_monotonic_ns() - began_ns,
+                               explain_no_platform));
+    gates_open(&contents->discovery);
+    loader.has_started = true;
 }
 
-api_function startup_resolve(unsigned slot, uint64_t first_argument, const void *caller)
+/* Starts the loader or waits for that, as far as waiting is safe. */
+static void start(const struct discovery_plan *plan, const void *caller)
 {
-    /* Another loader that takes this one for a driver asks for clIcd* first. It gets its answer
-     * without all drivers being loaded a second time. */
-    if (slot == SLOT_clGetExtensionFunctionAddress && first_argument &&
-        starts_with((const char *)(uintptr_t)first_argument, "clIcd"))
-        return dispatch_inner[slot];
-
     struct os_shield shield;
     os_shield_raise(&shield);
-    if (!has_started && become_owner(caller)) {
-        if (!has_started)
-            start_inlock();
-        owner = 0;
+    if (!loader.has_started && become_owner(caller)) {
+        if (!loader.has_started)
+            start_inlock(plan);
+        loader.owner = 0;
     }
     os_shield_lower(&shield);
-    return has_started ? dispatch_entries[slot] : dispatch_inner[slot];
+}
+
+const struct discovery *startup_with_plan(const struct discovery_plan *plan)
+{
+    start(plan, NULL);
+    return &loader.contents.discovery;
+}
+
+static api_function first_call(unsigned slot, uint64_t first_argument, const void *caller)
+{
+    /* Another loader that takes this one for a driver asks for clIcd* first. It gets its answer without all
+     * drivers being loaded a second time. */
+    if (slot != SLOT_clGetExtensionFunctionAddress || !first_argument ||
+        !starts_with((const char *)(uintptr_t)first_argument, "clIcd"))
+        start(NULL, caller);
+    return loader.has_started ? dispatch_entries[slot] : dispatch_inner[slot];
 }
 
 static cl_int add_driver_inlock(const char *path, const clutch_record **record)
 {
-    if (!has_started)
-        start_inlock();
-    *record = discovery_add(path);
-    open_gates_inlock();
+    if (!loader.has_started)
+        start_inlock(NULL);
+    /* Other threads see a new platform at once, and its table may lack what the others have. */
+    gates_close();
+    *record = discovery_add(&loader.contents.discovery, path);
+    gates_open(&loader.contents.discovery);
     if (*record && (*record)->platform_count)
         return CL_SUCCESS;
     return *record && (*record)->verdict != CLUTCH_OUT_OF_MEMORY ? CL_PLATFORM_NOT_FOUND_KHR
                                                                  : CL_OUT_OF_HOST_MEMORY;
 }
 
-cl_int CL_API_CALL startup_add_driver(const char *path, const clutch_record **record)
+static cl_int CL_API_CALL add_driver(const char *path, const clutch_record **record)
 {
     const clutch_record *decisive = NULL;
     cl_int status = path && *path ? CL_INVALID_OPERATION : CL_INVALID_VALUE;
@@ -135,7 +165,7 @@ cl_int CL_API_CALL startup_add_driver(const char *path, const clutch_record **re
     os_shield_raise(&shield);
     if (path && *path && become_owner(__builtin_return_address(0))) {
         status = add_driver_inlock(path, &decisive);
-        owner = 0;
+        loader.owner = 0;
     }
     os_shield_lower(&shield);
     if (record)
@@ -143,14 +173,17 @@ cl_int CL_API_CALL startup_add_driver(const char *path, const clutch_record **re
     return status;
 }
 
-/* Nothing is freed or unloaded, so calls keep working; from here on they bypass the layers. */
+const struct dispatch_host dispatch_host = {&loader.contents.discovery, first_call, add_driver};
+
+/* Nothing is freed or unloaded, so calls keep working. From here on they bypass the layers. */
 __attribute__((destructor)) static void finish(void)
 {
-    if (!has_started)
+    struct contents *contents = &loader.contents;
+    if (!loader.has_started)
         return;
-    tools_finish();
-    if (layers_exist()) {
-        route_calls(tools_move_onto(dispatch_inner));
-        layers_deinitialise();
+    tools_finish(&contents->tools);
+    if (contents->layers.top) {
+        gates_route(tools_move_onto(&contents->tools, dispatch_inner));
+        layers_deinitialise(&contents->layers);
     }
 }

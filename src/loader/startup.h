@@ -2,13 +2,10 @@
 #ifndef CLUTCH_LOADER_STARTUP_H
 #define CLUTCH_LOADER_STARTUP_H
 
-#include "api/api.h"
+#include "discover/discovery.h"
 
-#include <clutch/clutch.h>
-
-/* Runs discovery or waits for it, as far as that is safe, and gives the function to go on with. */
-api_function startup_resolve(unsigned slot, uint64_t first_argument, const void *caller);
-
-cl_int CL_API_CALL startup_add_driver(const char *path, const clutch_record **record);
+/* For a program that has the loader linked in, as the `clutch` command has: starts it as the first OpenCL
+ * call would, but by this plan. Gives what was found. */
+const struct discovery *startup_with_plan(const struct discovery_plan *plan);
 
 #endif

@@ -1,21 +1,12 @@
 #include "loader/tools.h"
 
-#include "api/layer.h"
 #include "os/os.h"
 #include "os/path.h"
 #include "record/log.h"
-#include "record/report.h"
-
-static struct {
-    layer_init_with_properties init;
-    layer_deinit deinit;
-    const api_function *table; /* NULL unless it has started */
-    _Atomic api_function below[API_SLOT_COUNT];
-} layer;
 
 #ifdef CLUTCH_TOOLS_ON_DEMAND
 /* It is looked for beside the loader's real file, and then by its bare name. */
-static bool find_layer(void)
+static bool find_layer(struct tools_layer *layer)
 {
     struct text own, path, message;
     text_init(&own);
@@ -30,54 +21,56 @@ static bool find_layer(void)
     text_truncate(&message, 0);
     library = library ? library : os_library_open(TOOLS_LAYER_FILE, &message);
     if (library) {
-        layer.init = (layer_init_with_properties)os_library_symbol(library, "clInitLayerWithProperties");
-        layer.deinit = (layer_deinit)os_library_symbol(library, "clDeinitLayer");
+        layer->init = (layer_init_with_properties)os_library_symbol(library, "clInitLayerWithProperties");
+        layer->deinit = (layer_deinit)os_library_symbol(library, "clDeinitLayer");
     }
-    if (!layer.init || !layer.deinit)
+    if (!layer->init || !layer->deinit)
         log_message("problem", "calls are not traced: this build of Clutch needs %s beside it (%s)",
                     TOOLS_LAYER_FILE, library ? "that file is not the layer" : message.data);
     text_free(&own);
     text_free(&path);
     text_free(&message);
-    return layer.init && layer.deinit;
+    return layer->init && layer->deinit;
 }
 #else
-static bool find_layer(void)
+static bool find_layer(struct tools_layer *layer)
 {
-    layer.init = tools_init_layer;
-    layer.deinit = tools_deinit_layer;
+    layer->init = tools_init_layer;
+    layer->deinit = tools_deinit_layer;
     return true;
 }
 #endif
 
-const api_function *tools_move_onto(const api_function *below)
+const api_function *tools_move_onto(struct tools_layer *layer, const api_function *below)
 {
     for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++)
-        layer.below[slot] = below[slot];
-    return layer.table ? layer.table : below;
+        layer->below[slot] = below[slot];
+    return layer->table ? layer->table : below;
 }
 
-const api_function *tools_stack_on(const api_function *below, uint64_t start_up_ns)
+const api_function *tools_stack_on(struct tools_layer *layer, const api_function *below, uint64_t start_up_ns,
+                                   void (*explain_no_platform)(void))
 {
-    if (!log_wants(LOG_TOOLS) || !find_layer())
+    if (!log_wants(LOG_TOOLS) || !find_layer(layer))
         return below;
     const struct tools_host host = {sizeof host,      log_options.topics,   log_options.format,
                                     log_options.file, log_options.start_ns, start_up_ns,
-                                    log_write,        report_no_platform};
+                                    log_write,        explain_no_platform};
     const cl_properties properties[] = {TOOLS_HOST_PROPERTY, (uintptr_t)&host, 0};
     const api_function *table = NULL;
     cl_uint count = 0;
-    tools_move_onto(below);
-    cl_int status = layer.init(API_SLOT_COUNT, (const api_function *)layer.below, &count, &table, properties);
+    tools_move_onto(layer, below);
+    cl_int status =
+        layer->init(API_SLOT_COUNT, (const api_function *)layer->below, &count, &table, properties);
     if (status == CL_SUCCESS && count == API_SLOT_COUNT)
-        layer.table = table;
+        layer->table = table;
     else
         log_message("problem", "calls are not traced: %s is of another release", TOOLS_LAYER_FILE);
-    return layer.table ? layer.table : below;
+    return layer->table ? layer->table : below;
 }
 
-void tools_finish(void)
+void tools_finish(const struct tools_layer *layer)
 {
-    if (layer.table)
-        layer.deinit();
+    if (layer->table)
+        layer->deinit();
 }

@@ -2,14 +2,22 @@
 #ifndef CLUTCH_LOADER_TOOLS_H
 #define CLUTCH_LOADER_TOOLS_H
 
-#include "api/api.h"
+#include "api/layer.h"
+
+struct tools_layer {
+    layer_init_with_properties init;
+    layer_deinit deinit;
+    const api_function *table; /* NULL unless it has started */
+    _Atomic api_function below[API_SLOT_COUNT];
+};
 
 /* Both give the table that calls should enter: the layer's, or `below` if the layer is not in use. The first
  * starts the layer if OCL_ICD_DEBUG asks for it. The second only changes where its calls go on to. */
-const api_function *tools_stack_on(const api_function *below, uint64_t start_up_ns);
-const api_function *tools_move_onto(const api_function *below);
+const api_function *tools_stack_on(struct tools_layer *layer, const api_function *below, uint64_t start_up_ns,
+                                   void (*explain_no_platform)(void));
+const api_function *tools_move_onto(struct tools_layer *layer, const api_function *below);
 
 /* At exit. */
-void tools_finish(void);
+void tools_finish(const struct tools_layer *layer);
 
 #endif

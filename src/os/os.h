@@ -20,7 +20,8 @@ extern const char os_home_variable[], os_library_path_variable[];
 
 /* Where the system keeps drivers and layers. Lists end in NULL. */
 extern const char *const os_vendor_folders[], *const os_layer_folders[];
-extern const bool os_searches_conda_prefix;
+/* Whether conda's drivers are the usual ones here, because the system has none of its own. */
+extern const bool os_prefers_conda_drivers;
 typedef void (*os_library_visitor)(const char *library, const char *origin, void *context);
 /* Libraries that are registered other than by a file, in the order in which to load them. */
 void os_each_registered_driver(os_library_visitor visit, void *context);
@@ -43,6 +44,11 @@ int os_make_folders(const char *path);
 /* A hash that changes when the file is replaced or written; 0 if it is missing. */
 uint64_t os_file_stamp(const char *path);
 
+/* Whether `path`, with the folders and links that lead to it, belongs to root, the user or the owner of
+ * `anchor`, and no stranger can replace it. If not, `fault` says what is wrong, as a sentence. The anchor is
+ * the file beside which the path was found (the loader, say), or the user's home folder, or "". */
+bool os_is_trusted(const char *path, const char *anchor, struct text *fault);
+
 /* Libraries */
 
 enum os_library_state {
@@ -63,18 +69,39 @@ struct os_library_file {
 /* Looks at a library without running it: the dynamic linker crashes on some damaged files, and
  * misreports others. */
 void os_library_inspect(const char *path, struct os_library_file *file);
-/* The file that a bare name will probably turn out to mean, one for this machine if possible. */
-bool os_library_locate(const char *name, struct text *path);
+/* Whether `test` holds for the name of any library that the file at `path` needs. */
+bool os_library_any_needed(const char *path, bool (*test)(const char *name, void *context), void *context);
+
+enum os_search_result {
+    OS_SEARCH_FOUND, /* `path` is the file that the system would open, or else one that it passes over */
+    OS_SEARCH_NOTHING,
+    OS_SEARCH_UNSURE, /* only opening the library would tell */
+};
+
+/* Finds the file that the system means by a bare name, or by a path that holds a token such as $LIB. */
+enum os_search_result os_library_locate(const char *name, struct text *path);
 /* Changes when the system's set of libraries does. */
 uint64_t os_library_set_stamp(void);
 
 /* A library stays open for good. On failure this gives NULL and the system's message. */
 void *os_library_open(const char *path, struct text *message);
+/* The same, but it fails only for a function that the library itself lacks, and not even for that if
+ * `allows_unresolved`. */
+void *os_driver_open(const char *path, bool allows_unresolved, struct text *message);
+/* If one of these libraries brings a newer C++ runtime than the system's, loads it for all of them. */
+void os_load_newest_runtime(const char *const *libraries, size_t count);
+bool os_library_path(void *library, struct text *path);
 void *os_library_symbol(void *library, const char *name);
 /* What the dynamic linker would bind a library's reference to `name` to, outside that library. */
 void *os_global_symbol(const char *name);
-/* Whether the library is in the process, from `path` or not; `loaded` receives its path. */
+/* Whether a library with this SONAME is in the process; `loaded` receives the path of the first. */
 bool os_soname_is_loaded(const char *soname, struct text *loaded);
+/* How many of the modules in the process ask the dynamic linker for this SONAME. */
+unsigned os_count_needers(const char *soname);
+/* The file of each library in the process. */
+void os_each_library(void (*visit)(const char *path, void *context), void *context);
+/* Whether `address` is in the library at that path, or in one that was loaded for it alone. */
+bool os_is_part_of(const void *address, const char *library);
 
 /* A program or library in memory. */
 struct os_module {
@@ -89,10 +116,10 @@ struct os_module {
 
 /* Does not wait for a library that another thread is loading. */
 bool os_module_at(const void *address, struct os_module *module);
-/* The same, but quicker if the address is in the library itself. */
-bool os_library_module_at(void *library, const void *address, struct os_module *module);
-/* The loader's own file, as an absolute path with its links unresolved. */
+/* The loader's own file and the program's, as absolute paths with their links unresolved. Neither gives a
+ * path that the caller of a privileged program could have chosen. */
 bool os_own_path(struct text *path);
+bool os_program_path(struct text *path);
 /* Keeps the loader in memory, whoever closes it. */
 void os_stay_resident(void);
 /* The function that holds `address`, and how far into it that is. */
@@ -118,6 +145,8 @@ uint64_t os_thread_id(void);
 uintptr_t os_thread_token(void);
 /* True only if it is certain that the process has no other. */
 bool os_is_only_thread(void);
+/* A hash of what the process is allowed: its user, its limits and its processors. */
+uint64_t os_limits_stamp(void);
 /* Whether the exit has ended all other threads, wherever they were. */
 bool os_other_threads_are_gone(void);
 uint64_t os_monotonic_ns(void);
@@ -168,9 +197,21 @@ struct os_trial {
     unsigned detail; /* the signal or the exit status */
 };
 
-/* `body` stores nonzero numbers in `*step` as it goes; each restarts the time limit. */
-struct os_trial os_run_trial(void (*body)(atomic_uint *step, void *context), void *context,
-                             unsigned limit_ms);
+/* Whether the copy crashed, exited or hung. */
+static inline bool os_trial_has_failed(struct os_trial trial)
+{
+    return trial.end != OS_TRIAL_FINISHED && trial.end != OS_TRIAL_IMPOSSIBLE;
+}
+
+/* The memory that the copy shares with the process. */
+struct os_trial_progress {
+    atomic_uint step; /* The copy stores nonzero numbers here as it goes. Each restarts the time limit. */
+    void *results;    /* Zeroed room for what it has to tell. */
+};
+
+/* Runs `body` in the copy. However that ends, the `size` bytes of its results are copied to `results`. */
+struct os_trial os_run_trial(void (*body)(struct os_trial_progress *progress, void *context), void *context,
+                             unsigned limit_ms, void *results, size_t size);
 /* "SIGSEGV" and so on. */
 const char *os_signal_name(unsigned signal_number);
 

@@ -51,3 +51,28 @@ const char *path_real(const char *path)
     text_free(&real);
     return NULL;
 }
+
+bool path_is_same_file(const char *first, const char *second)
+{
+    uint64_t stamp = os_file_stamp(first);
+    return stamp && stamp == os_file_stamp(second);
+}
+
+static const char *path_from(bool (*find)(struct text *path))
+{
+    struct text path;
+    text_init(&path);
+    bool is_found = find(&path);
+    const char *kept = keep_text(&path);
+    return is_found && *kept ? kept : NULL;
+}
+
+const char *path_of_program(void)
+{
+    return path_from(os_program_path);
+}
+
+const char *path_of_loader(void)
+{
+    return path_from(os_own_path);
+}

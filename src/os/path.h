@@ -12,4 +12,10 @@ bool path_is_bare(const char *path);
 /* Without links, or NULL if there is no such file. */
 const char *path_real(const char *path);
 
+/* The running program's file and the loader's own, or NULL if that cannot be told safely. */
+const char *path_of_program(void);
+const char *path_of_loader(void);
+/* Whether both paths lead to one existing file. */
+bool path_is_same_file(const char *first, const char *second);
+
 #endif

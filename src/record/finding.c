@@ -31,16 +31,42 @@ static const struct {
     [CLUTCH_BAD_LAYER] = {"bad-layer", true},
     [CLUTCH_BAD_SETTING] = {"bad-setting", true},
     [CLUTCH_OUT_OF_MEMORY] = {"out-of-memory", true},
+    [CLUTCH_UNTRUSTED] = {"untrusted", true},
+    [CLUTCH_NOT_NEEDED] = {"not-needed", false},
 };
 
+const struct origin_facts origins[] = {
+    [ORIGIN_SETTING] = {"the environment", false, false},
+    [ORIGIN_FILENAMES] = {"OCL_ICD_FILENAMES", true, true},
+    [ORIGIN_VENDORS] = {"OCL_ICD_VENDORS", true, true},
+    [ORIGIN_VENDOR_PATH] = {"OPENCL_VENDOR_PATH", false, true},
+    [ORIGIN_EXTRA_VENDORS] = {"OCL_ICD_EXTRA_VENDORS", false, false},
+    [ORIGIN_PROGRAM] = {"the program's prefix", false, false},
+    [ORIGIN_LOADER] = {"beside the loader", false, false},
+    [ORIGIN_PYOPENCL] = {"PYOPENCL_HOME", false, false},
+    [ORIGIN_CONDA] = {"CONDA_PREFIX", false, false},
+    [ORIGIN_USER] = {"the user's folder", false, false},
+    [ORIGIN_SYSTEM] = {"the system", false, true},
+    [ORIGIN_BUILT_IN] = {"built in", false, false},
+    [ORIGIN_ADDED] = {"added by the program", false, false},
+    [ORIGIN_LAYERS] = {"OPENCL_LAYERS", true, true},
+    [ORIGIN_LAYER_PATH] = {"OPENCL_LAYER_PATH", false, true},
+};
+
+void findings_append(struct findings *findings, struct finding *finding)
+{
+    *(findings->last ? &findings->last->next : &findings->first) = finding;
+    findings->last = finding;
+    finding->next = NULL;
+}
+
 struct finding *findings_add(struct findings *findings, clutch_kind kind, const char *name,
-                             const char *origin)
+                             struct source source)
 {
     static struct finding discarded;
     struct finding *finding = keep_bytes(sizeof *finding);
     if (finding) {
-        *(findings->last ? &findings->last->next : &findings->first) = finding;
-        findings->last = finding;
+        findings_append(findings, finding);
     } else {
         finding = &discarded;
         finding->is_decided = true;
@@ -49,11 +75,12 @@ struct finding *findings_add(struct findings *findings, clutch_kind kind, const 
                                       .kind = kind,
                                       .verdict_name = "",
                                       .name = name,
-                                      .origin = origin,
+                                      .origin = origins[source.origin].name,
                                       .path = "",
                                       .library = "",
                                       .reason = ""};
-    finding->located = "";
+    finding->source = source;
+    finding->written = finding->located = finding->soname = "";
     return finding;
 }
 
@@ -65,7 +92,7 @@ void finding_decide_list(struct finding *finding, clutch_verdict verdict, const 
     finding->is_decided = true;
     finding->record.verdict = verdict;
     finding->record.verdict_name = verdicts[verdict].name;
-    finding->record.is_problem = verdicts[verdict].is_problem && !(is_absent && finding->is_optional);
+    finding->record.is_problem = verdicts[verdict].is_problem && !(is_absent && finding->source.is_optional);
     finding->record.reason = *reason ? reason : "there was no memory to say why";
 }
 

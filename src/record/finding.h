@@ -1,22 +1,56 @@
-/* A record while discovery works on it. */
+/* A finding is the record of one thing that discovery looks at (a setting, a folder, a driver or a layer),
+ * with what discovery needs in order to reach a verdict on it. Until then it is a candidate. */
 #ifndef CLUTCH_RECORD_FINDING_H
 #define CLUTCH_RECORD_FINDING_H
 
-#include "base/text.h"
+#include "os/os.h"
 
 #include <clutch/clutch.h>
+
+/* What put something on the search path. */
+enum origin {
+    ORIGIN_SETTING,
+    ORIGIN_FILENAMES,
+    ORIGIN_VENDORS,
+    ORIGIN_VENDOR_PATH,
+    ORIGIN_EXTRA_VENDORS,
+    ORIGIN_PROGRAM,
+    ORIGIN_LOADER,
+    ORIGIN_PYOPENCL,
+    ORIGIN_CONDA,
+    ORIGIN_USER,
+    ORIGIN_SYSTEM,
+    ORIGIN_BUILT_IN,
+    ORIGIN_ADDED,
+    ORIGIN_LAYERS,
+    ORIGIN_LAYER_PATH,
+    ORIGIN_COUNT
+};
+
+struct origin_facts {
+    const char *name;
+    bool is_request;  /* The user asked for these very drivers or layers, by a variable. */
+    bool is_standard; /* ocl-icd or the Khronos loader searches it too. */
+};
+extern const struct origin_facts origins[ORIGIN_COUNT];
+
+/* What a folder passes on to the files in it. */
+struct source {
+    enum origin origin;
+    /* NULL if somebody named the place. Otherwise its files must pass os_is_trusted with this anchor. */
+    const char *anchor;
+    bool is_optional; /* Its absence is nothing to report. */
+    bool is_fallback; /* Its drivers are opened only if no other has a device. */
+};
 
 struct finding {
     clutch_record record; /* first, so that either leads to the other */
     struct finding *next;
+    struct source source;
     bool is_decided;
-    bool is_optional;   /* its absence is nothing to report */
-    const char *beside; /* for a bare library name: the place to try before the system's search */
-    /* What library_locate found, once `is_located`. */
-    bool is_located;
-    int file_state;
-    const char *soname, *file_fault;
-    const char *located; /* the library's file, where that is known */
+    const char *written; /* the library, as its .icd file or variable spells it */
+    const char *located; /* the library's file, once that is known, or "" */
+    const char *soname;  /* of that file, or "" */
 };
 
 struct findings {
@@ -24,11 +58,22 @@ struct findings {
     unsigned file_count;
 };
 
+#define FINDINGS_EACH(finding, findings) \
+    for (struct finding *finding = (findings)->first; finding; finding = finding->next)
+
 /* Without memory this gives a finding that is already decided and is in no list. */
 struct finding *findings_add(struct findings *findings, clutch_kind kind, const char *name,
-                             const char *origin);
+                             struct source source);
+/* Makes an existing finding the last of a list. */
+void findings_append(struct findings *findings, struct finding *finding);
 
-/* Gives the verdict and its reason. Returns false, for callers that give up with it. */
+static inline bool is_driver_candidate(const struct finding *finding)
+{
+    return finding->record.kind == CLUTCH_KIND_DRIVER && !finding->is_decided;
+}
+
+/* Gives the verdict and its reason. It returns false, so that a check can give up with `return
+ * finding_decide(...)`. */
 PRINTF_LIKE(3, 4)
 bool finding_decide(struct finding *finding, clutch_verdict verdict, const char *format, ...);
 PRINTF_LIKE(3, 0)

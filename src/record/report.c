@@ -1,10 +1,7 @@
 #include "record/report.h"
 
 #include "base/keep.h"
-#include "base/list.h"
 #include "record/log.h"
-
-static struct list records;
 
 static bool is_logged(const clutch_record *record)
 {
@@ -29,37 +26,21 @@ static void log_record(const clutch_record *record, const char *event)
               record->origin, record->verdict_name, record->reason);
 }
 
-void report_publish(const struct finding *finding)
+void report_publish(struct list *records, const struct finding *finding)
 {
-    list_append(&records, &finding->record);
+    list_append(records, &finding->record);
     if (is_logged(&finding->record))
         log_record(&finding->record, finding->record.is_problem ? "problem" : "discovery");
 }
 
-void report_publish_all(const struct findings *findings)
-{
-    for (const struct finding *finding = findings->first; finding; finding = finding->next)
-        report_publish(finding);
-}
-
-const clutch_record *CL_API_CALL report_record(cl_uint index)
-{
-    return list_at(&records, index);
-}
-
-void report_reset(void)
-{
-    records = (struct list){.capacity = 0};
-}
-
-void report_no_platform(void)
+void report_no_platform(const struct list *records)
 {
     static atomic_bool is_said;
     if (!log_wants(LOG_PROBLEMS | LOG_DISCOVERY | LOG_ERRORS | LOG_CALLS) || atomic_exchange(&is_said, true))
         return;
     /* With no platform, even what was skipped on purpose may be the cause. */
     const clutch_record *record;
-    LIST_EACH (record, &records)
+    LIST_EACH (record, records)
         if (!is_logged(record) && record->kind != CLUTCH_KIND_LAYER)
             log_record(record, record->is_problem ? "problem" : "discovery");
     log_message("problem", "no OpenCL platform was found%s; `clutch doctor` suggests fixes",

@@ -2,16 +2,13 @@
 #ifndef CLUTCH_RECORD_REPORT_H
 #define CLUTCH_RECORD_REPORT_H
 
+#include "base/list.h"
 #include "record/finding.h"
 
-/* Makes a decided finding public, and logs it. It must not change afterwards. */
-void report_publish(const struct finding *finding);
-/* Publishes a whole list. */
-void report_publish_all(const struct findings *findings);
-const clutch_record *CL_API_CALL report_record(cl_uint index);
-void report_reset(void);
+/* Adds a decided finding's record to `records`, and logs it. It must not change afterwards. */
+void report_publish(struct list *records, const struct finding *finding);
 
 /* Logs that there is no platform, with each reason that the log does not hold yet. */
-void report_no_platform(void);
+void report_no_platform(const struct list *records);
 
 #endif

@@ -139,9 +139,10 @@ __attribute__((constructor)) static void start(void)
         for (unsigned d = 0; d < device_count; d++) {
             devices[p][d] = platforms[p];
             devices[p][d].number = d;
-            devices[p][d].type = types[d] == 'g'   ? CL_DEVICE_TYPE_GPU
-                                 : types[d] == 'a' ? CL_DEVICE_TYPE_ACCELERATOR
-                                                   : CL_DEVICE_TYPE_CPU;
+            devices[p][d].type = strchr("gu", types[d]) ? CL_DEVICE_TYPE_GPU
+                                 : types[d] == 'x'      ? CL_DEVICE_TYPE_CUSTOM
+                                 : types[d] == 'a'      ? CL_DEVICE_TYPE_ACCELERATOR
+                                                        : CL_DEVICE_TYPE_CPU;
             snprintf(devices[p][d].name, sizeof devices[p][d].name, "%.100s/%c%u", platforms[p].name,
                      types[d], d);
         }

@@ -1,15 +1,19 @@
 /* The fake driver. It is healthy unless its options say otherwise:
  *
  *   name=TEXT platforms=N version=X.Y suffix=TEXT extensions=TEXT uuid=TEXT
- *   devices=LETTERS      one device for each g(pu), c(pu) or a(ccelerator); "-" for none
+ *   devices=LETTERS      one device for each g(pu), c(pu), a(ccelerator), x (custom) or u(navailable
+ *                        GPU); "-" for none. With old_all=1, CL_DEVICE_TYPE_ALL leaves out custom devices
  *   icd2=HOW             pure, classic (its own table works too), first, second (one tag), bare, refusing
  *   omit=FUNCTION        the slot is NULL; late=FUNCTION: only until a context is made
  *   table=HOW            short (OpenCL 1.1, then a guard page), data (then data), per-kind
  *   enumerate=HOW        error, empty, grows, shrinks, null, wild, no-table, countless, twice
- *   crash=AT hang=AT exit=AT reenter=AT thread=AT fork=AT slow=AT
+ *   crash=AT abort=AT hang=AT exit=AT reenter=AT thread=AT fork=AT slow=AT
  *                        AT is load, enumerate or a function's name
  *   fail=FUNCTION        returns CL_OUT_OF_RESOURCES, or fails the build with `log`
  *   mark=WORD clash=WORD crashes in enumerate if a driver with that mark was loaded before
+ *   module=PATH          opens that library as it lists its platforms
+ *   thread_id=1          pins its own thread and reads its clock there
+ *   lock=WHICH           takes a lock as it loads: stderr's, the host's own (see FAKE_HOST), or its own twice
  *   wrong=1 prints=1 handler=1 needs_platform=1 */
 #ifndef CLUTCH_TESTS_FAKE_DRIVER_H
 #define CLUTCH_TESTS_FAKE_DRIVER_H

@@ -22,6 +22,7 @@ static cl_int information(const uint64_t *words)
     const size_t pixel = 4;
     const cl_uint pci_address[4] = {0, (cl_uint)strtoul(fake_option("bus"), NULL, 10), 0, 0};
     const cl_bool has_compiler = !fake_option_is("compiler", "none");
+    const cl_bool is_available = !strstr(object->name, "/u");
     char text[64] = "";
     switch (words[1]) {
     case CL_PLATFORM_NAME:
@@ -40,7 +41,9 @@ static cl_int information(const uint64_t *words)
                                                    : "");
     case DEVICE_PCI_BUS_INFO: return ANSWER(1, pci_address, sizeof pci_address);
     case CL_DEVICE_COMPILER_AVAILABLE: return ANSWER(1, &has_compiler, sizeof has_compiler);
-    case CL_PLATFORM_ICD_SUFFIX_KHR: return ANSWER_TEXT(1, fake_option("suffix"));
+    case CL_DEVICE_AVAILABLE: return ANSWER(1, &is_available, sizeof is_available);
+    case CL_PLATFORM_ICD_SUFFIX_KHR:
+        return fake_option_is("suffix", "none") ? CL_INVALID_VALUE : ANSWER_TEXT(1, fake_option("suffix"));
     case CL_DEVICE_TYPE: return ANSWER(1, &object->type, sizeof object->type);
     case CL_DEVICE_DOUBLE_FP_CONFIG: return ANSWER(1, &fp64, sizeof fp64);
     case CL_DEVICE_PLATFORM: return ANSWER(1, &platform, sizeof platform);
@@ -59,7 +62,10 @@ static cl_int list_devices(const uint64_t *words)
     struct fake_object *own = devices[OBJECT(0)->platform];
     cl_uint found = 0;
     for (unsigned i = 0; i < device_count; i++) {
-        if (words[1] == CL_DEVICE_TYPE_DEFAULT ? i != 0 : !(own[i].type & words[1]))
+        if (words[1] == CL_DEVICE_TYPE_DEFAULT ? i != (own[0].type == CL_DEVICE_TYPE_CUSTOM)
+                                               : !(own[i].type & words[1]))
+            continue;
+        if (words[1] == CL_DEVICE_TYPE_ALL && own[i].type == CL_DEVICE_TYPE_CUSTOM && *fake_option("old_all"))
             continue;
         if (words[3] && found < words[2])
             ((void **)AT(3))[found] = &own[i];
@@ -150,6 +156,9 @@ cl_int behave(unsigned slot, const uint64_t *words, void **made)
     case SLOT_clGetExtensionFunctionAddressForPlatform: *made = look_up(AT(1)); return CL_SUCCESS;
     case SLOT_clCreateContext:
         fill_late_slot();
+        for (uint64_t i = 0; i < words[1]; i++)
+            if (strstr(((struct fake_object **)AT(2))[i]->name, "/u"))
+                return CL_DEVICE_NOT_AVAILABLE;
         *made = create(*(struct fake_object **)AT(2));
         return CL_SUCCESS;
     default: break;

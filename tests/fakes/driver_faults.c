@@ -48,12 +48,60 @@ static void leave_traces(void)
     }
 }
 
+#ifndef _WIN32
+static void use_thread_id(void)
+{
+    cpu_set_t first, before;
+    clockid_t clock;
+    struct timespec time;
+    sched_getaffinity(0, sizeof before, &before);
+    CPU_ZERO(&first);
+    CPU_SET((size_t)sched_getcpu(), &first);
+    pthread_setaffinity_np(pthread_self(), sizeof first, &first);
+    sched_setaffinity(0, sizeof before, &before);
+    if (pthread_getcpuclockid(pthread_self(), &clock) != 0 || clock_gettime(clock, &time) != 0)
+        crash();
+}
+
+/* FAKE_HOST has the host's process id and the address of its lock. The host lets go once "starting" exists.
+ */
+static void take_lock(void)
+{
+    static pthread_mutex_t own = PTHREAD_MUTEX_INITIALIZER;
+    char *address = "";
+    const char *host = getenv("FAKE_HOST");
+    FILE *sign = host && strtol(host, &address, 10) == getpid() ? fopen("starting", "w") : NULL;
+    if (sign)
+        fclose(sign);
+    if (fake_option_is("lock", "stderr"))
+        fprintf(stderr, "%c", '\n');
+    if (fake_option_is("lock", "host"))
+        pthread_mutex_lock((void *)(uintptr_t)strtoull(address, NULL, 16));
+    while (fake_option_is("lock", "twice"))
+        pthread_mutex_lock(&own);
+}
+
+static void misbehave_on_unix(const char *point)
+{
+    if (strcmp(point, "enumerate") == 0 && *fake_option("module") && !dlopen(fake_option("module"), RTLD_NOW))
+        crash();
+    if (strcmp(point, "enumerate") == 0 && *fake_option("thread_id"))
+        use_thread_id();
+    if (strcmp(point, "load") == 0 && *fake_option("lock"))
+        take_lock();
+    if (fake_option_is("fork", point) && fork() == 0)
+        _exit(0);
+}
+#endif
+
 void misbehave(const char *point)
 {
     if (strcmp(point, "load") == 0)
         leave_traces();
     if (fake_option_is("crash", point) || (strcmp(point, "enumerate") == 0 && getenv(fake_option("clash"))))
         crash();
+    if (fake_option_is("abort", point))
+        abort();
     if (fake_option_is("exit", point))
         exit(3);
     while (fake_option_is("hang", point))
@@ -69,7 +117,6 @@ void misbehave(const char *point)
         usleep((unsigned)strtoul(fake_option("ms"), NULL, 10) * 1000);
     }
 #ifndef _WIN32
-    if (fake_option_is("fork", point) && fork() == 0)
-        _exit(0);
+    misbehave_on_unix(point);
 #endif
 }

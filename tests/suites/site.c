@@ -135,6 +135,15 @@ void patch(const char *path, long offset, const void *bytes, size_t size)
     assert_true(file >= 0 && pwrite(file, bytes, size, offset) == (ssize_t)size && close(file) == 0);
 }
 
+void replace_text(const char *path, const char *old, const char *new)
+{
+    size_t size, length = strlen(old) + 1;
+    char *bytes = read_whole(path, &size), *at = memmem(bytes, size, old, length);
+    assert_true(at && strlen(new) < length);
+    for (; at; at = memmem(at + 1, size - (size_t)(at + 1 - bytes), old, length))
+        patch(path, at - bytes, new, strlen(new) + 1);
+}
+
 void put_fake(const char *fake, const char *path, const char *options)
 {
     char *lines = format("%s\n", options);

@@ -41,6 +41,8 @@ void put(const char *path, const char *text);
 void put_bytes(const char *path, const void *bytes, size_t size);
 void copy(const char *from, const char *to);
 void patch(const char *path, long offset, const void *bytes, size_t size);
+/* Overwrites each such string in a library, such as its SONAME, with one that is no longer. */
+void replace_text(const char *path, const char *old, const char *new);
 void make_folder(const char *path);
 /* A copy of a fake library. Options are separated by commas; see tests/fakes. */
 void put_fake(const char *fake, const char *path, const char *options);

@@ -112,7 +112,7 @@ TEST(faulty_drivers_are_skipped_with_their_reason)
         {"enumerate=no-table", "bad-platform!", "no dispatch table"},
         {"enumerate=countless", "over-limit!", "4294967295 platforms"},
         {"omit=clIcdGetPlatformIDsKHR", "not-a-driver!", "does not offer"},
-        {"extensions=cl_khr_icd_not", "bad-platform!", "does not list cl_khr_icd"},
+        {"extensions=cl_khr_icd_not,suffix=none", "bad-platform!", "does not list cl_khr_icd"},
         {"fail=clGetPlatformInfo", "bad-platform!", "CL_OUT_OF_RESOURCES"},
         {"icd2=first", "bad-platform!", "only one"},
         {"icd2=second", "bad-platform!", "only one"},
@@ -131,11 +131,15 @@ TEST(faulty_drivers_are_skipped_with_their_reason)
     }
 }
 
-TEST(the_icd_extension_can_be_assumed)
+TEST(the_icd_extension_is_shown_by_its_name_or_its_query_or_can_be_assumed)
 {
-    add_driver("shy", "extensions=none");
+    add_driver("answers", "extensions=none");
+    add_driver("lists", "suffix=none");
+    add_driver("shy", "extensions=none,suffix=none");
+    add_driver("tagged", "icd2=second");
+    expect_platforms("answers lists");
     set("OCL_ICD_ASSUME_ICD_EXTENSION", "debug");
-    expect_platforms("shy");
+    expect_platforms("answers lists shy tagged");
 }
 
 TEST(a_changing_or_partly_bad_platform_list_keeps_the_good_ones)

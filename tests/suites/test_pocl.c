@@ -117,5 +117,5 @@ TEST(the_examples_work)
     set("OCL_ICD_VENDORS", "@/vendors");
     run_built("example_why");
     expect_status(1);
-    expect(last.out, "@/vendors/gone.icd: @/gone.so: cannot open shared object file");
+    expect(last.out, "@/vendors/gone.icd: @/gone.so does not exist");
 }

@@ -63,18 +63,52 @@ TEST(the_vendors_variable_takes_files_libraries_and_bare_names)
     expect_no(last.out, "!");
 }
 
-TEST(a_working_file_hides_its_namesakes_and_a_broken_one_does_not)
+TEST(a_file_hides_a_namesake_only_if_it_is_empty_or_names_the_same_driver)
 {
-    add_at("a/same.icd", "first");
-    add_at("b/same.icd", "second");
+    add_at("a/intel.icd", "cpu");
+    add_at("b/intel.icd", "gpu");
+    add_at("a/same.icd", "same");
+    put("b/same.icd", "@/lib/same.so");
     put("a/broken.icd", "@/gone.so");
-    add_at("b/broken.icd", "fallback");
+    add_at("b/broken.icd", "mended");
     put("a/masked.icd", "");
     add_at("b/masked.icd", "masked");
     set("OCL_ICD_VENDORS", "@/a:@/b");
-    expect_platforms("first fallback");
+    expect_platforms("cpu same mended gpu");
     expect(last.out, "same=hidden:");
     expect(last.out, "masked=hidden:");
+}
+
+TEST(a_broken_file_is_a_problem_unless_the_user_has_added_one_in_its_place)
+{
+    use_default_path();
+    put("system/acme.icd", "@/gone.so");
+    add_at("prefix/lib/acme.icd", "another");
+    expect_platforms("another");
+    expect(last.out, "acme=missing-library!");
+    assert_int_equal(unlink("prefix/lib/acme.icd"), 0);
+    add_at(".config/OpenCL/vendors/acme.icd", "mended");
+    expect_platforms("mended");
+    expect_no(last.out, "!");
+}
+
+TEST(a_fallback_is_opened_only_if_no_other_driver_has_a_device)
+{
+    use_default_path();
+    add_at("first/a.icd", "first");
+    add_at("last/a.icd", "last");
+    put_fake("driver", "prefix/lib/marked.so", "name=marked");
+    put("prefix/lib/marked.icd", "# clutch: fallback\r\nmarked.so");
+    set("OCL_ICD_EXTRA_VENDORS", "@/first::@/last");
+    expect_platforms("first");
+    expect(last.out, "marked=not-needed: it is a fallback");
+    put_fake("driver", "lib/first.so", "name=first,devices=-");
+    expect_platforms("marked last first");
+    add_at("prefix/lib/icd-vendors/b.icd", "bundled");
+    add_at("system/c.icd", "system");
+    set("OCL_ICD_EXTRA_VENDORS",
+        target_is("windows") ? ";@/prefix/lib/icd-vendors" : ":@/prefix/lib/icd-vendors");
+    expect_platforms("system");
 }
 
 TEST(files_are_read_in_byte_order_and_other_names_are_explained)
@@ -143,9 +177,10 @@ TEST(platforms_are_sorted_by_their_devices)
     add_driver("d", "devices=g");
     add_driver("e", "devices=gg");
     add_driver("f", "devices=c");
-    expect_platforms("e d c f b a");
+    add_driver("g", "devices=xx");
+    expect_platforms("e d c f g b a");
     set("OCL_ICD_PLATFORM_SORT", "None");
-    expect_platforms("a b c d e f");
+    expect_platforms("a b c d e f g");
 }
 
 TEST(a_single_platform_is_not_asked_for_devices)
@@ -171,10 +206,15 @@ TEST(the_default_platform_is_an_index_or_a_name)
 
 TEST(values_that_make_no_sense_are_reported_and_ignored)
 {
-    static const char *const variables[] = {"OCL_ICD_PLATFORM_SORT",   "OCL_ICD_DEFAULT_PLATFORM",
-                                            "OCL_ICD_PROBE",           "OCL_ICD_PROBE_TIMEOUT",
-                                            "OCL_ICD_DEBUG",           "OCL_ICD_DEBUG_FORMAT",
-                                            "OCL_ICD_VISIBLE_DEVICES", "OCL_ICD_ENABLE_TRACE"};
+    static const char *const variables[] = {"OCL_ICD_PLATFORM_SORT",
+                                            "OCL_ICD_DEFAULT_PLATFORM",
+                                            "OCL_ICD_PROBE",
+                                            "OCL_ICD_PROBE_TIMEOUT",
+                                            "OCL_ICD_DEBUG",
+                                            "OCL_ICD_DEBUG_FORMAT",
+                                            "OCL_ICD_VISIBLE_DEVICES",
+                                            "OCL_ICD_ENABLE_TRACE",
+                                            "OCL_ICD_ALLOW"};
     add_driver("good", "");
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         set(variables[i], "non:sense");

@@ -108,17 +108,6 @@ TEST(a_foreign_machine_is_a_problem_and_a_foreign_word_size_is_not)
     expect(last.err, "sibling.so has the wrong architecture");
 }
 
-TEST(a_second_file_with_the_same_soname_is_never_opened)
-{
-    add_copy("named", "new", "");
-    add_copy("named", "old", "crash=load");
-    assert_int_equal(link("lib/new.so", "lib/same.so"), 0);
-    put("vendors/same.icd", "@/lib/same.so");
-    expect_platforms("new");
-    expect(last.out, "old=soname-clash!: it has the SONAME libfakenamed.so.1");
-    expect(last.out, "same=duplicate:");
-}
-
 TEST(slots_that_are_bound_to_the_loader_do_not_loop)
 {
     static const char *const kinds[] = {"", "icd2=pure", "table=per-kind"};
@@ -301,61 +290,6 @@ TEST(a_setuid_program_ignores_the_environment)
     expect(last.out, "own\n");
     expect_no(last.out, "planted");
     assert_string_equal(last.err, "");
-}
-
-TEST(probing_skips_drivers_that_crash_hang_exit_or_clash)
-{
-    add_driver("a", "mark=A_IS_LOADED");
-    add_driver("clash", "clash=A_IS_LOADED");
-    add_driver("crash", "crash=load");
-    add_driver("exit", "exit=enumerate");
-    add_driver("hang", "hang=enumerate");
-    add_driver("late", "crash=clGetDeviceIDs");
-    add_driver("z", "");
-    set("OCL_ICD_PROBE", "1");
-    set("OCL_ICD_PROBE_TIMEOUT", "2");
-    client("host_is_untouched");
-    expect(last.out, "platforms: a z\n");
-    if (!target_is("musl") && !target_is("emulated")) /* which need a real fork */
-        expect(last.out, "signals: 0\n");
-    assert_string_equal(contents("exits"), "exit\n");
-    expect_platforms("a z");
-    expect(last.out, "clash=crashed!: it crashed with SIGSEGV while listing its platforms, when tried in a "
-                     "child process together");
-    expect(last.out, "crash=crashed!: it crashed with SIGSEGV while loading");
-    expect(last.out, "exit=crashed!: it ended the process");
-    expect(last.out, "hang=hung!: it hung for 2 s");
-    expect(last.out, "late=crashed!: it crashed with SIGSEGV while listing its devices");
-    expect(last.out, "remembered in @/.cache/clutch/probe/");
-    set("OCL_ICD_SELECT", "clash");
-    expect_platforms("clash");
-}
-
-static void expect_loads(int count)
-{
-    expect_platforms("good");
-    assert_int_equal(occurrences(contents("journal"), "loaded"), count);
-    assert_int_equal(unlink("journal"), 0);
-}
-
-TEST(verdicts_are_remembered_until_a_file_changes_and_the_cache_is_never_needed)
-{
-    add_driver("good", "journal=@/journal");
-    set("OCL_ICD_PROBE", "1");
-    expect_loads(2);
-    expect_loads(1);
-    shell("for file in .cache/clutch/probe/*; do echo 1,2,3 > $file; done");
-    expect_loads(2);
-    expect_loads(1);
-    shell("touch -d yesterday lib/good.so");
-    expect_loads(2);
-    put("blocked", "");
-    set("XDG_CACHE_HOME", "@/blocked");
-    expect_loads(2);
-    expect_loads(2);
-    set("XDG_CACHE_HOME", NULL);
-    set("HOME", NULL);
-    expect_loads(2);
 }
 
 TEST(processes_share_one_perfetto_file)

@@ -5,10 +5,10 @@
 #include "base/keep.h"
 #include "config/settings.h"
 #include "discover/entry.h"
-#include "discover/home.h"
 #include "discover/icd_text.h"
+#include "discover/probe_cache.h"
 #include "discover/search.h"
-#include "loader/probe_cache.h"
+#include "os/linux/linker_cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,12 +60,11 @@ void check_paths(const char *bytes, size_t size)
     for (char *c = list; *c; c++)
         if ((*c == '/' && (c == list || c[-1] == ':')) || (*c == '.' && c[1] == '.'))
             *c = '_';
-    home_pretend("/nonexistent/lib/libOpenCL.so.1");
     settings = (struct settings){0};
     settings.values[OCL_ICD_VENDORS] = settings.values[OCL_ICD_FILENAMES] = list;
     settings.values[OPENCL_LAYERS] = settings.values[OPENCL_LAYER_PATH] =
         settings.values[OPENCL_VENDOR_PATH] = list;
-    search_drivers(&findings);
+    search_drivers(&findings, "/nonexistent/lib/libOpenCL.so.1");
     search_layers(&findings);
     check_findings(&findings);
     keep_discard_all();
@@ -97,23 +96,29 @@ void check_variables(const char *bytes, size_t size)
     free(value);
 }
 
+static bool check_listed_path(const char *path, bool is_variant, void *end)
+{
+    REQUIRE(path + strlen(path) < (const char *)end);
+    return is_variant;
+}
+
+/* Both caches: the probe's and the dynamic linker's. */
 void check_cache(const char *bytes, size_t size)
 {
     char *content = terminated(bytes, size);
-    struct probe_memory memory, again;
+    struct probe_pass pass = {size, ~(uint64_t)size, content}, again;
     struct text text;
     text_init(&text);
-    /* Random input never has the right hash, so it is also tried with one. */
-    text_add(&text, content);
-    text_format(&text, "%llu\n", (unsigned long long)hash_bytes(HASH_SEED, text.data, text.length));
-    if (probe_cache_parse(content, size, &memory) || probe_cache_parse(text.data, text.length, &memory)) {
-        text_truncate(&text, 0);
-        probe_cache_format(&memory, &text);
-        REQUIRE(memory.count <= PROBE_MOST_FAILURES && probe_cache_parse(text.data, text.length, &again));
-        REQUIRE(again.key == memory.key && again.count == memory.count);
-        for (unsigned i = 0; i < memory.count; i++)
-            REQUIRE(memory.failures[i].step && again.failures[i].step == memory.failures[i].step);
-    }
+    probe_cache_format(&pass, &text);
+    REQUIRE(probe_cache_parse(text.data, text.length, &again));
+    REQUIRE(again.key == pass.key && again.stamp == pass.stamp && strcmp(again.libraries, content) == 0);
+    REQUIRE(!probe_cache_parse(content, size, &again) || again.libraries <= content + size);
+
+    linker_cache_search(bytes, size, "a", check_listed_path, (void *)(bytes + size));
+    text_truncate(&text, 0);
+    text_add(&text, "glibc-ld.so.cache1.1");
+    text_add_bytes(&text, bytes, size);
+    linker_cache_search(text.data, text.length, "", check_listed_path, text.data + text.length);
     text_free(&text);
     free(content);
 }

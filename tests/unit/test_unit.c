@@ -3,7 +3,7 @@
 #include "base/keep.h"
 #include "base/span.h"
 #include "discover/icd_text.h"
-#include "loader/probe_cache.h"
+#include "discover/probe_cache.h"
 #include "os/posix/posix.h"
 #include "tools/names.h"
 
@@ -129,12 +129,11 @@ static void a_library_may_have_any_header(UNUSED void **state)
 
 static void any_damage_to_the_cache_is_noticed(UNUSED void **state)
 {
-    struct probe_memory memory = {.key = 12, .time = 34, .count = 1, .failures = {{OS_TRIAL_HUNG, 5, 6}}},
-                        read;
+    struct probe_pass pass = {12, 34, "/a.so\n/b.so\n"}, read;
     struct text text;
     text_init(&text);
-    probe_cache_format(&memory, &text);
-    assert_true(probe_cache_parse(text.data, text.length, &read) && read.failures[0].step == 5);
+    probe_cache_format(&pass, &text);
+    assert_true(probe_cache_parse(text.data, text.length, &read) && read.stamp == 34);
     for (size_t at = 0; at < text.length; at++) {
         text.data[at] ^= 0x21;
         assert_false(probe_cache_parse(text.data, text.length, &read));

@@ -3,7 +3,6 @@
 #include "cli/examine/survey.h"
 #include "config/settings.h"
 #include "discover/entry.h"
-#include "discover/home.h"
 #include "discover/icd_text.h"
 #include "discover/search.h"
 
@@ -24,7 +23,6 @@ static const char *user_folder(void)
 {
     struct findings ignored = {0};
     settings_read(&ignored);
-    home_pretend(own_loader());
     const char *folder = settings_user_vendors();
     if (!folder)
         exit(fail("neither XDG_CONFIG_HOME nor %s names a folder", os_home_variable));
@@ -76,8 +74,8 @@ static const char *known_name(const char *name)
 {
     struct findings findings = {0};
     user_folder();
-    search_default_path(&findings);
-    search_drivers(&findings);
+    search_default_path(&findings, own_loader());
+    search_drivers(&findings, own_loader());
     name = span_ends_with(span_of(name), ".icd") ? keep_span(name, strlen(name) - strlen(".icd")) : name;
     for (const struct finding *finding = findings.first; finding; finding = finding->next)
         if (finding->record.kind == CLUTCH_KIND_DRIVER && span_is(span_of(finding->record.name), name))

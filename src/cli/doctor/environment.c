@@ -2,8 +2,7 @@
 #include "cli/doctor/doctor.h"
 
 #include "config/settings.h"
-#include "discover/home.h"
-#include "discover/library.h"
+#include "discover/locate.h"
 #include "discover/search.h"
 
 enum { LONGEST_NAME = 48, MOST_SLIPS = 2 };
@@ -81,11 +80,11 @@ static void check_hiding(struct checkup *checkup, enum severity severity)
     struct text hidden;
     text_init(&hidden);
     settings.values[OPENCL_VENDOR_PATH] = NULL;
-    search_default_path(&checkup->default_path);
+    search_default_path(&checkup->default_path, checkup->plan.loader);
+    locate_all(&checkup->default_path, checkup->plan.loader);
     for (struct finding *finding = checkup->default_path.first; finding; finding = finding->next) {
         if (finding->is_decided)
             continue;
-        library_locate(finding);
         if (os_file_stamp(finding->located) && os_file_stamp(finding->record.path) &&
             !is_on_search_path(checkup, finding))
             text_format(&hidden, "%s%s", hidden.length ? ", " : "", finding->record.path);
@@ -142,7 +141,6 @@ void diagnose_environment(struct checkup *checkup)
     bool has_device = survey_has_working_device(&checkup->survey);
     current = checkup;
     os_each_variable(check_spelling);
-    home_pretend(checkup->plan.loader);
     settings_read(&complaints);
     for (const struct finding *finding = complaints.first; finding; finding = finding->next)
         if (strcmp(finding->record.name, "OCL_ICD_DEBUG") == 0) /* the child runs without this one */

@@ -6,11 +6,8 @@
 #include "cli/commands/commands.h"
 #include "cli/examine/kernel_test.h"
 #include "cli/examine/messages.h"
-#include "discover/home.h"
 #include "discover/listing.h"
-#include "discover/stage.h"
-#include "loader/discovery.h"
-#include "record/report.h"
+#include "loader/startup.h"
 
 #include <stdlib.h>
 
@@ -92,24 +89,21 @@ static void review(struct findings *findings)
         size_t id = strtoul(*word + strlen("only="), NULL, 10);
         struct finding *finding = id >= first_id ? list_at(&candidates, id) : NULL;
         is_restricted = true;
-        if (finding) {
-            *(chosen.last ? &chosen.last->next : &chosen.first) = finding;
-            chosen.last = finding;
-            finding->next = NULL;
-        }
+        if (finding)
+            findings_append(&chosen, finding);
     }
     if (is_restricted)
         *findings = chosen;
 }
 
-static void send_records(void)
+static void send_records(const struct list *records)
 {
     const clutch_record *record;
-    for (cl_uint i = 0; (record = report_record(i)); i++)
+    LIST_EACH (record, records)
         SEND("record", number(id_of(record)), number(record->kind), number(record->verdict),
              number(record->is_problem), record->name, record->origin, record->path, record->library,
              ((const struct finding *)record)->located, record->reason, number(record->platform_count),
-             number((long long)record->start_ns));
+             number((long long)record->start_ns), number(((const struct finding *)record)->source.origin));
 }
 
 static const char *device_string(cl_device_id device, cl_device_info query)
@@ -186,21 +180,18 @@ int command_examine(char **arguments)
     if (!*arguments)
         return usage_error(EXAMINE_COMMAND " is for the command's own use");
     struct text inherited;
-    cl_uint count;
     text_init(&inherited);
     system_changed_handlers(&inherited);
-    home_pretend(arguments[0]);
     plan = arguments + 1;
-    discovery_reviewer = review;
-    stage_observer = begin_stage;
-    clGetPlatformIDs(0, NULL, &count);
+    const struct discovery *found =
+        startup_with_plan(&(struct discovery_plan){arguments[0], review, begin_stage});
     subject = NULL;
     begin_step("reporting");
-    send_records();
+    send_records(&found->records);
 
     const struct platform *platform;
     int *device_counts = allocate((candidates.count + 1) * sizeof *device_counts);
-    LIST_EACH (platform, &listed_platforms)
+    LIST_EACH (platform, &found->listed)
         examine_platform(platform, &device_counts[id_of(platform->driver->finding)]);
     subject = NULL;
     begin_step("ending");

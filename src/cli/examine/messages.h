@@ -3,11 +3,9 @@
  *
  *   stage ID DEVICE PHRASE    ID numbers the candidates; DEVICE is -1 except during a kernel test
  *   record ID KIND VERDICT IS-PROBLEM NAME ORIGIN PATH LIBRARY FILE REASON PLATFORMS NANOSECONDS
- *   platform ID NAME VERSION
- *   device NAME TYPE VERSION FP64 UUID PCI-ADDRESS      of the last platform
- *   result OUTCOME DETAIL                               of the last device
- *   handlers NAMES                                      replaced in the stage that has just ended
- *   done */
+ * ORIGIN-NUMBER platform ID NAME VERSION device NAME TYPE VERSION FP64 UUID PCI-ADDRESS      of the last
+ * platform result OUTCOME DETAIL                               of the last device handlers NAMES replaced in
+ * the stage that has just ended done */
 #ifndef CLUTCH_CLI_MESSAGES_H
 #define CLUTCH_CLI_MESSAGES_H
 

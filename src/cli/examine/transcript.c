@@ -77,7 +77,8 @@ static void note_record(struct reader *reader, char **fields)
 {
     struct seen_record *seen = allocate(sizeof *seen);
     clutch_verdict verdict = (clutch_verdict)integer(fields[2]);
-    *seen = (struct seen_record){.id = integer(fields[0]), .file = fields[8]};
+    *seen = (struct seen_record){
+        .id = integer(fields[0]), .origin = (enum origin)integer(fields[12]), .file = fields[8]};
     seen->record = (clutch_record){sizeof seen->record,
                                    (clutch_kind)integer(fields[1]),
                                    verdict,

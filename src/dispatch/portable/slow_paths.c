@@ -1,6 +1,5 @@
 /* The first call, the checked path of the regular functions, and the functions that are found by name. */
 #include "dispatch/stubs.h"
-#include "loader/startup.h"
 
 #define CHECKED_FILTER(...)
 #define CHECKED_CUSTOM(...)
@@ -30,8 +29,8 @@
     CHECKED_##route(slot, name, style, type, __VA_ARGS__) BY_NAME_##linkage(                             \
         slot, name, type, __VA_ARGS__) static type CL_API_CALL first_##name(API_PARAMETERS(__VA_ARGS__)) \
     {                                                                                                    \
-        api_function function = startup_resolve(slot, API_INVOKE(FIRST_OF, API_WORDS(__VA_ARGS__), ),    \
-                                                __builtin_return_address(0));                            \
+        api_function function = dispatch_host.first_call(                                                \
+            slot, API_INVOKE(FIRST_OF, API_WORDS(__VA_ARGS__), ), __builtin_return_address(0));          \
         API_RETURN_##style((api_##name)function)(API_ARGUMENTS(__VA_ARGS__));                            \
     }
 #include "api/functions.h"

@@ -1,6 +1,5 @@
 /* The C half of stubs.S. */
 #include "dispatch/stubs.h"
-#include "loader/startup.h"
 
 enum { REGISTER_ARGUMENTS = 6 };
 
@@ -17,7 +16,7 @@ _Atomic api_function dispatch_entries[] = {[0 ... API_SLOT_COUNT - 1] = routine_
 
 HIDDEN api_function frame_first(const struct frame *frame)
 {
-    return startup_resolve((unsigned)frame->slot, frame->registers[0], frame->return_address);
+    return dispatch_host.first_call((unsigned)frame->slot, frame->registers[0], frame->return_address);
 }
 
 HIDDEN api_function frame_check(struct frame *frame)

@@ -1,38 +1,16 @@
 /* The programs and libraries that are in memory. */
-#include "os/linux/elf_file.h"
+#include "os/linux/dynamic.h"
+#include "os/path.h"
 
 #include <dlfcn.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
-
-static const char *soname_of(const struct dl_phdr_info *info)
-{
-    for (unsigned i = 0; i < info->dlpi_phnum; i++) {
-        if (info->dlpi_phdr[i].p_type != PT_DYNAMIC)
-            continue;
-        uintptr_t strings = 0, offset = 0;
-        const elf_dynamic *entry = (const elf_dynamic *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
-        for (; entry->d_tag != DT_NULL; entry++) {
-            if (entry->d_tag == DT_STRTAB)
-                strings = entry->d_un.d_ptr;
-            if (entry->d_tag == DT_SONAME)
-                offset = entry->d_un.d_val;
-        }
-        /* glibc has relocated the entry, except where it is read-only; musl never does. */
-        if (strings && offset)
-            return (const char *)(strings < info->dlpi_addr ? info->dlpi_addr + strings : strings) + offset;
-    }
-    return "";
-}
 
 static void describe(const struct dl_phdr_info *info, struct os_module *module)
 {
     const char *path =
         info->dlpi_name && *info->dlpi_name ? info->dlpi_name : (const char *)getauxval(AT_EXECFN);
     module->path = path ? path : "";
-    module->soname = soname_of(info);
+    module->soname = dynamic_soname(dynamic_of(info));
     module->base = info->dlpi_addr;
     module->segment_count = 0;
     for (unsigned i = 0; i < info->dlpi_phnum && module->segment_count < COUNT_OF(module->segments); i++) {
@@ -51,13 +29,8 @@ struct address_search {
 
 static int match_address(struct dl_phdr_info *info, size_t size, void *context)
 {
-    enum { LARGEST_MODULE_BITS = 34 };
     const struct address_search *search = context;
     (void)size;
-    /* Most modules are ruled out without touching their pages. */
-    if (search->address < info->dlpi_addr ||
-        (info->dlpi_addr && (uint64_t)(search->address - info->dlpi_addr) >> LARGEST_MODULE_BITS))
-        return 0;
     for (unsigned i = 0; i < info->dlpi_phnum; i++) {
         const elf_segment *segment = &info->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD &&
@@ -75,89 +48,93 @@ bool os_module_at(const void *address, struct os_module *module)
     return dl_iterate_phdr(match_address, &search) != 0;
 }
 
-bool os_library_module_at(void *library, const void *address, struct os_module *module)
+bool os_library_path(void *library, struct text *path)
 {
-    enum { REQUEST_PROGRAM_HEADERS = 11 }; /* RTLD_DI_PHDR, which glibc has had since 2.36 */
-    struct dl_phdr_info info = {0};
     struct link_map *map = NULL;
-    int count = dlinfo(library, RTLD_DI_LINKMAP, &map) == 0
-                    ? dlinfo(library, REQUEST_PROGRAM_HEADERS, &info.dlpi_phdr)
-                    : -1;
-    if (count <= 0) {
-        dlerror();
-        return os_module_at(address, module);
-    }
-    info.dlpi_addr = map->l_addr;
-    info.dlpi_name = map->l_name;
-    info.dlpi_phnum = (uint16_t)count;
-    describe(&info, module);
-    return os_module_segment(module, address) || os_module_at(address, module);
+    if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0 || path_is_bare(map->l_name))
+        return false;
+    text_add(path, map->l_name);
+    return true;
 }
 
-struct soname_search {
-    const char *soname;
+struct module_visit {
+    void (*visit)(const char *path, void *context);
+    void *context;
+};
+
+static int visit_module(struct dl_phdr_info *info, size_t size, void *context)
+{
+    const struct module_visit *visit = context;
+    (void)size;
+    if (info->dlpi_name && !path_is_bare(info->dlpi_name))
+        visit->visit(info->dlpi_name, visit->context);
+    return 0;
+}
+
+void os_each_library(void (*visit)(const char *path, void *context), void *context)
+{
+    dl_iterate_phdr(visit_module, &(struct module_visit){visit, context});
+}
+
+struct name_search {
+    const char *name;
     struct text *path;
-    unsigned modules_left;
 };
 
 static int match_soname(struct dl_phdr_info *info, size_t size, void *context)
 {
-    struct soname_search *search = context;
+    const struct name_search *search = context;
     (void)size;
-    if (search->modules_left-- == 0)
-        return -1;
-    if (strcmp(soname_of(info), search->soname) != 0)
+    if (strcmp(dynamic_soname(dynamic_of(info)), search->name) != 0)
         return 0;
     text_add(search->path, info->dlpi_name);
     return 1;
 }
 
-static int count_module(struct dl_phdr_info *info, size_t size, void *context)
+bool os_soname_is_loaded(const char *soname, struct text *loaded)
 {
-    (void)info, (void)size;
-    ++*(unsigned *)context;
+    return *soname && dl_iterate_phdr(match_soname, &(struct name_search){soname, loaded}) != 0;
+}
+
+struct needer_search {
+    const char *name;
+    unsigned count;
+    const char *path, *soname; /* of the last */
+};
+
+static int match_needer(struct dl_phdr_info *info, size_t size, void *context)
+{
+    struct needer_search *search = context;
+    (void)size;
+    if (dynamic_needs(dynamic_of(info), search->name))
+        *search =
+            (struct needer_search){search->name, search->count + 1, info->dlpi_name ? info->dlpi_name : "",
+                                   dynamic_soname(dynamic_of(info))};
     return 0;
 }
 
-/* Only the modules that were there at the first question are searched. Discovery knows the ones
- * that it loads itself, and searching those too would make its time grow with their square. */
-bool os_soname_is_loaded(const char *soname, struct text *loaded)
+unsigned os_count_needers(const char *soname)
 {
-    static unsigned modules_at_first;
-    if (!modules_at_first)
-        dl_iterate_phdr(count_module, &modules_at_first);
-    struct soname_search search = {soname, loaded, modules_at_first};
-    return *soname && dl_iterate_phdr(match_soname, &search) > 0;
+    struct needer_search search = {.name = soname};
+    dl_iterate_phdr(match_needer, &search);
+    return search.count;
 }
 
-static bool mapped_file_at(uintptr_t address, struct text *path)
+/* Goes from a module to the one module that needs it, and so on, which is how it came to be loaded. */
+bool os_is_part_of(const void *address, const char *library)
 {
-    FILE *maps = fopen("/proc/self/maps", "re");
-    char *line = NULL;
-    size_t room = 0;
-    while (maps && !path->length && getline(&line, &room, maps) > 0) {
-        char *rest;
-        unsigned long long start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-        const char *name = strchr(rest, '/');
-        if (name && start <= address && address < end)
-            text_add_bytes(path, name, strcspn(name, "\n"));
-    }
-    free(line);
-    if (maps)
-        fclose(maps);
-    return path->length > 0;
-}
-
-/* A relative name is relative to the working folder at load time, which may have changed since. */
-bool os_own_path(struct text *path)
-{
-    struct os_module own;
-    if (!os_module_at((const void *)os_own_path, &own))
+    enum { MOST_STEPS = 16 };
+    struct os_module module;
+    if (!os_module_at(address, &module))
         return false;
-    if (own.path[0] != '/' && mapped_file_at((uintptr_t)os_own_path, path))
-        return true;
-    text_add(path, own.path);
-    return own.path[0] == '/';
+    struct needer_search search = {.count = 1, .path = module.path, .soname = module.soname};
+    for (unsigned step = 0; step < MOST_STEPS && search.count == 1; step++) {
+        if (strcmp(search.path, library) == 0)
+            return true;
+        search = (struct needer_search){.name = *search.soname ? search.soname : path_leaf(search.path)};
+        dl_iterate_phdr(match_needer, &search);
+    }
+    return false;
 }
 
 struct symbol_search {

@@ -3,19 +3,15 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/auxv.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 const char os_library_path_variable[] = "LD_LIBRARY_PATH";
 const char *const os_vendor_folders[] = {CLUTCH_VENDOR_FOLDERS, NULL};
 const char *const os_layer_folders[] = {CLUTCH_LAYER_FOLDERS, NULL};
-const bool os_searches_conda_prefix = false;
-const int posix_wait_flags = __WALL;
+const bool os_prefers_conda_drivers = false;
 
 char **posix_environment(void)
 {
@@ -81,24 +77,4 @@ bool os_read_memory(void *copy, const void *address, size_t size)
         is_unsupported ? posix_read_memory_through_pipe(copy, address, size) : (size_t)count == size;
     os_shield_lower(&shield);
     return readable;
-}
-
-pid_t posix_fork_unnoticed(void)
-{
-#ifdef __GLIBC__
-    /* A clone without an exit signal. Not with musl, whose raise() would signal the parent's
-     * thread, since only fork() renews the thread id that it remembers. */
-    long child = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
-    if (child >= 0)
-        return (pid_t)child;
-#endif
-    return fork();
-}
-
-void posix_detach_child(void)
-{
-    enum { CLOSE_RANGE = 436 }; /* the same on all architectures; older headers lack it */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (syscall(CLOSE_RANGE, STDERR_FILENO + 1, ~0U, 0) != 0)
-        posix_close_descriptors_one_by_one();
 }

@@ -2,6 +2,8 @@
 #include "os/os.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <mach-o/dyld.h>
 #include <mach-o/loader.h>
 #include <stdio.h>
 
@@ -16,22 +18,10 @@ void os_library_inspect(const char *path, struct os_library_file *file)
         snprintf(file->fault, sizeof file->fault, "is not a file that can be read");
 }
 
-bool os_library_locate(const char *name, struct text *path)
+enum os_search_result os_library_locate(const char *name, struct text *path)
 {
     (void)name, (void)path;
-    return false;
-}
-
-uint64_t os_library_set_stamp(void)
-{
-    return 0;
-}
-
-/* Each reference names the library that it is bound to, so equal names do not clash. */
-bool os_soname_is_loaded(const char *soname, struct text *loaded)
-{
-    (void)soname, (void)loaded;
-    return false;
+    return OS_SEARCH_UNSURE;
 }
 
 static void add_command(const struct load_command *command, uintptr_t *slide, struct os_module *module)
@@ -66,21 +56,24 @@ bool os_module_at(const void *address, struct os_module *module)
     return true;
 }
 
-bool os_library_module_at(void *library, const void *address, struct os_module *module)
-{
-    (void)library;
-    return os_module_at(address, module);
-}
-
 bool os_own_path(struct text *path)
 {
     struct os_module own;
     if (!os_module_at((const void *)os_own_path, &own))
         return false;
+    if (((const struct mach_header_64 *)own.base)->filetype == MH_EXECUTE)
+        return os_program_path(path);
     if (own.path[0] != '/')
         return os_real_path(own.path, path);
     text_add(path, own.path);
     return true;
+}
+
+bool os_program_path(struct text *path)
+{
+    char executed[PATH_MAX];
+    uint32_t size = sizeof executed;
+    return !os_is_privileged() && _NSGetExecutablePath(executed, &size) == 0 && os_real_path(executed, path);
 }
 
 void os_stay_resident(void)

@@ -8,7 +8,7 @@ const char os_library_path_variable[] = "DYLD_LIBRARY_PATH";
 const char *const os_vendor_folders[] = {CLUTCH_VENDOR_FOLDERS, NULL};
 const char *const os_layer_folders[] = {CLUTCH_LAYER_FOLDERS, NULL};
 /* The system has no drivers of its own, so conda's are the usual ones. */
-const bool os_searches_conda_prefix = true;
+const bool os_prefers_conda_drivers = true;
 const int posix_wait_flags = 0;
 
 char **posix_environment(void)
@@ -43,9 +43,22 @@ bool os_read_memory(void *copy, const void *address, size_t size)
 }
 
 /* Apple's frameworks abort in a child that has not called exec, so a trial would blame sound drivers. */
+const bool posix_can_try_in_copy = false;
+
 pid_t posix_fork_unnoticed(void)
 {
     return -1;
+}
+
+size_t posix_awaited_addresses(pid_t child, uintptr_t *addresses,
+                               size_t room) // NOLINT(*-non-const-parameter)
+{
+    (void)child, (void)addresses, (void)room;
+    return 0;
+}
+
+void posix_unlock_streams(void)
+{
 }
 
 void posix_detach_child(void)

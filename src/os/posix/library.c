@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-/* RTLD_NOW turns a missing symbol into a reason instead of a later crash. RTLD_DEEPBIND is left out
+/* RTLD_NOW turns a missing symbol into a reason instead of a later crash. RTLD_DEEPBIND is left out,
  * because it breaks sanitizers and replacement allocators. */
 void *os_library_open(const char *path, struct text *message)
 {

@@ -8,9 +8,14 @@
 
 char **posix_environment(void);
 
-/* As fork, but where the system allows, without the host's fork handlers, SIGCHLD or wait()
- * noticing. Wait for the child with `posix_wait_flags`. */
+/* As fork, but where the system allows, without the host's fork handlers, SIGCHLD or wait() noticing. Unlike
+ * fork, it then repairs none of the C library's locks. Wait for the child with `posix_wait_flags`. */
 pid_t posix_fork_unnoticed(void);
+extern const bool posix_can_try_in_copy;
+/* Gives the addresses that the threads of a child are waiting on, as a thread does for a lock. */
+size_t posix_awaited_addresses(pid_t child, uintptr_t *addresses, size_t room);
+/* Has the C library use stdout and stderr without their locks. */
+void posix_unlock_streams(void);
 extern const int posix_wait_flags;
 /* In a child: has it killed if its parent dies, and closes all descriptors above 2. */
 void posix_detach_child(void);

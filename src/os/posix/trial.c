@@ -12,12 +12,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ATTEMPTS = 8, READY_LIMIT_MS = 500, POLL_US = 500, REAP_POLLS = 2000, EXIT_CALLED = 255 };
+enum { ATTEMPTS = 8, UNNOTICED_ATTEMPTS = 2, MOST_SUSPECTS = 32 };
+enum { READY_LIMIT_MS = 500, POLL_US = 500, REAP_POLLS = 2000, EXIT_CALLED = 255 };
 
 /* Parent and child share memory instead of a pipe, which a driver could close or pass on. */
 struct shared {
-    atomic_uint step;
+    struct os_trial_progress progress;
     atomic_bool ready, finished;
+    /* The locks that earlier copies hung on, and that were there before the drivers ran. */
+    size_t suspect_count;
+    uintptr_t suspects[MOST_SUSPECTS];
+    max_align_t results[];
 };
 
 void posix_close_descriptors_one_by_one(void)
@@ -35,13 +40,15 @@ static void leave_at_once(void)
 
 static void cut_loose_from_host(void)
 {
-    const struct rlimit no_core = {0, 0};
+    /* Linux ignores a limit of 0 where a program collects core dumps, and takes 1 to mean none. */
     setpgid(0, 0);
-    setrlimit(RLIMIT_CORE, &no_core);
+    if (setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1}) != 0)
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     int nothing = open("/dev/null", O_RDWR);
     for (int file = STDIN_FILENO; file <= STDERR_FILENO; file++)
         dup2(nothing, file);
     posix_detach_child();
+    posix_unlock_streams();
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     sigset_t none;
@@ -65,6 +72,35 @@ static void take_library_locks(void)
     atexit(leave_at_once);
 }
 
+/* The word of a lock is 0 while it is free, and 1 or 2 while it is held. */
+static bool has_inherited_held_lock(const struct shared *shared)
+{
+    for (size_t i = 0; i < shared->suspect_count; i++) {
+        int word;
+        if (os_read_memory(&word, (const void *)shared->suspects[i], sizeof word) && (word == 1 || word == 2))
+            return true;
+    }
+    return false;
+}
+
+/* A copy that hangs on a lock may be waiting for one of the host's threads, which it does not have. The next
+ * copy sees whether that lock is held from the start. Gives whether there is such a lock to look at. */
+static bool has_new_suspect(pid_t child, struct shared *shared)
+{
+    uintptr_t awaited[MOST_SUSPECTS];
+    size_t known = shared->suspect_count;
+    for (size_t i = os_is_only_thread() ? 0 : posix_awaited_addresses(child, awaited, MOST_SUSPECTS);
+         i-- > 0;) {
+        int word;
+        bool is_new = shared->suspect_count < MOST_SUSPECTS;
+        for (size_t j = 0; j < shared->suspect_count; j++)
+            is_new &= shared->suspects[j] != awaited[i];
+        if (is_new && os_read_memory(&word, (const void *)awaited[i], sizeof word))
+            shared->suspects[shared->suspect_count++] = awaited[i];
+    }
+    return shared->suspect_count > known;
+}
+
 /* True once the child is gone. The status is lost if the host reaped it. */
 static bool reap(pid_t child, int *status)
 {
@@ -79,11 +115,12 @@ static struct os_trial supervise(pid_t child, struct shared *shared, unsigned li
     bool ended = false;
     for (uint64_t since = os_monotonic_ns(); !(ended = reap(child, &status)); os_sleep_us(POLL_US)) {
         uint64_t now = os_monotonic_ns();
-        if (shared->step != step)
-            step = shared->step, since = now;
+        if (shared->progress.step != step)
+            step = shared->progress.step, since = now;
         else if ((now - since) / 1000000 >= (shared->ready ? limit_ms : READY_LIMIT_MS))
             break;
     }
+    bool is_in_doubt = !ended && shared->ready && has_new_suspect(child, shared);
     kill(-child, SIGKILL); /* with whatever the drivers started */
     if (!ended)
         kill(child, SIGKILL);
@@ -91,39 +128,51 @@ static struct os_trial supervise(pid_t child, struct shared *shared, unsigned li
     for (int polls = 0; !ended && polls < REAP_POLLS && !reap(child, &status); polls++)
         os_sleep_us(POLL_US);
 
-    if (shared->finished || !shared->step)
+    if (shared->finished || !shared->progress.step || is_in_doubt)
         return (struct os_trial){.end = shared->finished ? OS_TRIAL_FINISHED : OS_TRIAL_IMPOSSIBLE};
     if (!ended)
-        return (struct os_trial){OS_TRIAL_HUNG, shared->step, 0};
+        return (struct os_trial){OS_TRIAL_HUNG, shared->progress.step, 0};
     if (WIFSIGNALED(status))
-        return (struct os_trial){OS_TRIAL_SIGNALLED, shared->step, (unsigned)WTERMSIG(status)};
-    return (struct os_trial){OS_TRIAL_EXITED, shared->step, (unsigned)WEXITSTATUS(status)};
+        return (struct os_trial){OS_TRIAL_SIGNALLED, shared->progress.step, (unsigned)WTERMSIG(status)};
+    return (struct os_trial){OS_TRIAL_EXITED, shared->progress.step, (unsigned)WEXITSTATUS(status)};
 }
 
-struct os_trial os_run_trial(void (*body)(atomic_uint *step, void *context), void *context, unsigned limit_ms)
+struct os_trial os_run_trial(void (*body)(struct os_trial_progress *progress, void *context), void *context,
+                             unsigned limit_ms, void *results, size_t size)
 {
     struct os_trial trial = {.end = OS_TRIAL_IMPOSSIBLE};
-    struct shared *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    size_t whole_size = sizeof(struct shared) + size;
+    struct shared *shared = posix_can_try_in_copy
+                                ? mmap(NULL, whole_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0)
+                                : MAP_FAILED;
     if (shared == MAP_FAILED)
         return trial;
-    for (int attempt = 0; attempt < ATTEMPTS && trial.end == OS_TRIAL_IMPOSSIBLE && !shared->ready;
-         attempt++) {
+    shared->progress.results = shared->results;
+    for (int attempt = 0; attempt < ATTEMPTS && trial.end == OS_TRIAL_IMPOSSIBLE; attempt++) {
         sigset_t all, before; /* none of the host's handlers may run in the copy */
+        shared->progress.step = 0;
+        shared->ready = false;
+        memset(shared->results, 0, size);
         sigfillset(&all);
         pthread_sigmask(SIG_SETMASK, &all, &before);
-        pid_t child = posix_fork_unnoticed();
+        /* A first call from a constructor holds the dynamic linker's lock, which only a real fork frees. */
+        pid_t child = attempt < UNNOTICED_ATTEMPTS || shared->suspect_count ? posix_fork_unnoticed() : fork();
         if (child == 0) {
             cut_loose_from_host();
             take_library_locks();
+            if (has_inherited_held_lock(shared))
+                _exit(0);
             shared->ready = true;
-            body(&shared->step, context);
+            body(&shared->progress, context);
             shared->finished = true;
             _exit(0);
         }
         pthread_sigmask(SIG_SETMASK, &before, NULL);
-        if (child > 0)
-            trial = supervise(child, shared, limit_ms);
+        if (child < 0)
+            break;
+        trial = supervise(child, shared, limit_ms);
     }
-    munmap(shared, sizeof *shared);
+    memcpy(results, shared->results, size);
+    munmap(shared, whole_size);
     return trial;
 }

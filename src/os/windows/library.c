@@ -41,7 +41,11 @@ static void check_image(FILE *stream, struct os_library_file *file)
         refuse(file, OS_LIBRARY_DAMAGED, "is not a DLL");
         return;
     }
-    if (headers.FileHeader.Machine != own->FileHeader.Machine) {
+    /* An Arm64X DLL calls itself Arm64, and also loads in x64 programs on that processor. Only trying tells.
+     */
+    bool may_be_hybrid = headers.FileHeader.Machine == IMAGE_FILE_MACHINE_ARM64 &&
+                         own->FileHeader.Machine == IMAGE_FILE_MACHINE_AMD64;
+    if (headers.FileHeader.Machine != own->FileHeader.Machine && !may_be_hybrid) {
         refuse(file,
                headers.OptionalHeader.Magic == own->OptionalHeader.Magic ? OS_LIBRARY_OTHER_MACHINE
                                                                          : OS_LIBRARY_OTHER_WORD_SIZE,
@@ -76,21 +80,6 @@ void os_library_inspect(const char *path, struct os_library_file *file)
     free(wide);
 }
 
-/* LoadLibrary would not look beside this DLL, so a bare name is tried there by its whole path. */
-bool os_library_locate(const char *name, struct text *path)
-{
-    if (!os_own_path(path))
-        return false;
-    text_truncate(path, (size_t)(path_leaf(path->data) - path->data));
-    text_add(path, name);
-    return os_file_kind(path->data) == OS_REGULAR;
-}
-
-uint64_t os_library_set_stamp(void)
-{
-    return 0;
-}
-
 /* Maps a DLL without running it or loading what it needs. The handle's low bits are flags. */
 static HMODULE map_inert(const wchar_t *name)
 {
@@ -99,17 +88,25 @@ static HMODULE map_inert(const wchar_t *name)
                : NULL;
 }
 
+/* The search for a bare name leaves out the working folder and PATH. */
+enum os_search_result os_library_locate(const char *name, struct text *path)
+{
+    wchar_t *wide = wide_from(name);
+    HMODULE found = map_inert(wide);
+    if (found)
+        FreeLibrary(found);
+    free(wide);
+    (void)path;
+    return found ? OS_SEARCH_UNSURE : OS_SEARCH_NOTHING;
+}
+
 static bool can_be_found(const char *name, const char *needed_by)
 {
     struct text beside;
     text_init(&beside);
     text_format(&beside, "%.*s%s", (int)(path_leaf(needed_by) - needed_by), needed_by, name);
-    wchar_t *wide = wide_from(name);
-    HMODULE elsewhere = map_inert(wide);
-    bool is_found = elsewhere || os_file_kind(beside.data) == OS_REGULAR || starts_with(name, "api-ms-");
-    if (elsewhere)
-        FreeLibrary(elsewhere);
-    free(wide);
+    bool is_found = os_file_kind(beside.data) == OS_REGULAR || starts_with(name, "api-ms-") ||
+                    os_library_locate(name, &beside) != OS_SEARCH_NOTHING;
     text_free(&beside);
     return is_found;
 }
@@ -148,10 +145,6 @@ static void explain_failure(const char *path, DWORD error, struct text *message)
 /* Neither the working folder nor PATH is searched, for the library or for what it needs. */
 void *os_library_open(const char *path, struct text *message)
 {
-    struct text beside;
-    text_init(&beside);
-    if (path_is_bare(path) && os_library_locate(path, &beside))
-        path = beside.data;
     wchar_t *wide = path_is_bare(path) ? wide_from(path) : wide_path_from(path);
     DWORD mode, flags = LOAD_LIBRARY_SEARCH_DEFAULT_DIRS |
                         (path_is_bare(path) ? 0 : LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR);
@@ -161,7 +154,6 @@ void *os_library_open(const char *path, struct text *message)
         explain_failure(path, wide ? GetLastError() : ERROR_NOT_ENOUGH_MEMORY, message);
     SetThreadErrorMode(mode, NULL);
     free(wide);
-    text_free(&beside);
     return library;
 }
 
@@ -175,12 +167,6 @@ void *os_global_symbol(const char *name)
 {
     (void)name;
     return NULL;
-}
-
-bool os_soname_is_loaded(const char *soname, struct text *loaded)
-{
-    (void)soname, (void)loaded;
-    return false;
 }
 
 static bool add_module_path(HMODULE module, struct text *path)
@@ -249,16 +235,15 @@ bool os_module_at(const void *address, struct os_module *module)
     return true;
 }
 
-bool os_library_module_at(void *library, const void *address, struct os_module *module)
-{
-    (void)library;
-    return os_module_at(address, module);
-}
-
 bool os_own_path(struct text *path)
 {
     return add_module_path(
         module_holding((const void *)os_own_path, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT), path);
+}
+
+bool os_program_path(struct text *path)
+{
+    return !os_is_privileged() && add_module_path(NULL, path);
 }
 
 void os_stay_resident(void)

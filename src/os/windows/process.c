@@ -5,7 +5,7 @@
 const char os_list_separator = ';', os_path_separator = '\\';
 const char os_home_variable[] = "USERPROFILE", os_library_path_variable[] = "PATH";
 const char *const os_vendor_folders[] = {NULL}, *const os_layer_folders[] = {NULL};
-const bool os_searches_conda_prefix = false;
+const bool os_prefers_conda_drivers = false;
 
 bool os_is_privileged(void)
 {
@@ -108,9 +108,10 @@ void os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(
     (void)before, (void)in_parent, (void)in_child;
 }
 
-struct os_trial os_run_trial(void (*body)(atomic_uint *step, void *context), void *context, unsigned limit_ms)
+struct os_trial os_run_trial(void (*body)(struct os_trial_progress *progress, void *context), void *context,
+                             unsigned limit_ms, void *results, size_t size)
 {
-    (void)body, (void)context, (void)limit_ms;
+    (void)body, (void)context, (void)limit_ms, (void)results, (void)size;
     return (struct os_trial){.end = OS_TRIAL_IMPOSSIBLE};
 }
 

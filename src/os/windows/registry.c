@@ -39,11 +39,19 @@ static void visit_driver_names(const struct visit *visit, HKEY key)
 }
 
 /* Until then, the registry names a new driver, and the kernel runs the old one. */
-static bool awaits_restart(DEVINST device)
+static bool needs_restart(DEVINST device)
 {
     ULONG status = 0, problem = 0;
     return CM_Get_DevNode_Status(&status, &problem, device, 0) == CR_SUCCESS &&
            (status & DN_NEED_RESTART || (status & DN_HAS_PROBLEM && problem == CM_PROB_NEED_RESTART));
+}
+
+/* A software component is a child of the adapter that it serves. */
+static bool awaits_restart(DEVINST device)
+{
+    DEVINST parent;
+    return needs_restart(device) ||
+           (CM_Get_Parent(&parent, device, 0) == CR_SUCCESS && needs_restart(parent));
 }
 
 static void visit_devices(const struct visit *visit, const GUID *class)

@@ -1,0 +1,153 @@
+#include "discover/discovery.h"
+
+#include "base/keep.h"
+#include "config/settings.h"
+#include "discover/listing.h"
+#include "discover/locate.h"
+#include "discover/probe.h"
+#include "discover/rehearsal.h"
+#include "discover/rivals.h"
+#include "discover/search.h"
+#include "discover/selection.h"
+#include "record/report.h"
+
+bool discovery_was_interrupted(const struct discovery *discovery, struct finding *finding)
+{
+    const struct finding *interrupted = discovery->interrupted;
+    if (!interrupted || strcmp(record_label(&interrupted->record), record_label(&finding->record)) != 0)
+        return false;
+    finding_decide(finding, CLUTCH_HUNG, "another thread was starting it when this process was forked");
+    return true;
+}
+
+static bool is_needed(struct discovery *discovery, struct finding *finding)
+{
+    struct platform *platform;
+    LIST_EACH (platform, &discovery->listed) {
+        const struct finding *other = platform->driver->finding;
+        if (finding->source.is_fallback && !other->source.is_fallback && listing_count_devices(platform).all)
+            return finding_decide(finding, CLUTCH_NOT_NEEDED, "it is a fallback, and %s has a device",
+                                  record_label(&other->record));
+    }
+    return true;
+}
+
+/* Someone may have removed nvidia.icd because that driver crashes. The other loaders then give the remaining
+ * drivers, so the built-in name must not cost them: it is tried in a child process first. */
+static bool is_safe_to_guess(struct discovery *discovery, struct finding *finding)
+{
+    const struct platform *platform;
+    bool has_something_to_lose = false;
+    if (finding->source.origin != ORIGIN_BUILT_IN || discovery->rehearsal || settings.probe ||
+        discovery->plan.review)
+        return true;
+    LIST_EACH (platform, &discovery->listed)
+        has_something_to_lose |= origins[platform->driver->finding->source.origin].is_standard;
+    return !has_something_to_lose || rehearsal_survives_alone(discovery, finding);
+}
+
+static void start(struct discovery *discovery, struct finding *finding)
+{
+    struct list accepted = {.capacity = 0};
+    uint64_t began = os_monotonic_ns();
+    const struct driver *driver = driver_start(discovery, finding);
+    if (driver)
+        platforms_accept(driver, &accepted);
+    stage_leave(discovery);
+    finding->record.start_ns = os_monotonic_ns() - began;
+    listing_add(discovery, &accepted);
+}
+
+void discovery_admit(struct discovery *discovery, struct finding *finding)
+{
+    if (is_driver_candidate(finding) && !discovery_was_interrupted(discovery, finding) &&
+        selection_before_start(discovery, finding) && is_needed(discovery, finding) &&
+        rivals_make_room_for(discovery, finding) && is_safe_to_guess(discovery, finding))
+        start(discovery, finding);
+    selection_after_start(discovery, finding);
+}
+
+/* Whether a fallback is needed is known only after all other drivers have started. */
+static void move_fallbacks_to_end(struct findings *findings)
+{
+    struct findings fallbacks = {0};
+    struct finding *next = findings->first;
+    findings->first = findings->last = NULL;
+    for (struct finding *finding; (finding = next);) {
+        next = finding->next;
+        findings_append(finding->source.is_fallback ? &fallbacks : findings, finding);
+    }
+    for (struct finding *finding = fallbacks.first; finding; finding = next) {
+        next = finding->next;
+        findings_append(findings, finding);
+    }
+}
+
+static void prepare(struct discovery *discovery, struct findings *findings)
+{
+    selection_apply(discovery, findings);
+    locate_all(findings, discovery->plan.loader_file);
+    move_fallbacks_to_end(findings);
+}
+
+void discovery_list_candidates(struct findings *findings, const char *loader_file)
+{
+    struct discovery *discovery = keep_bytes(sizeof *discovery);
+    if (!discovery)
+        return;
+    discovery->plan.loader_file = loader_file;
+    search_drivers(findings, loader_file);
+    prepare(discovery, findings);
+}
+
+static void share_newest_runtime(const struct findings *findings)
+{
+    struct list libraries = {.capacity = 0};
+    FINDINGS_EACH (finding, findings)
+        if (is_driver_candidate(finding) && !finding->source.is_fallback)
+            list_append(&libraries, finding->located);
+    if (libraries.count > 1)
+        os_load_newest_runtime((const char *const *)libraries.items, libraries.count);
+}
+
+static void load(struct discovery *discovery, struct findings *findings)
+{
+    prepare(discovery, findings);
+    if (discovery->plan.review)
+        discovery->plan.review(findings);
+    rivals_choose(discovery, findings);
+    share_newest_runtime(findings);
+    if (settings.probe && !discovery->plan.review)
+        probe_candidates(discovery, findings);
+    FINDINGS_EACH (finding, findings) {
+        discovery_admit(discovery, finding);
+        report_publish(&discovery->records, finding);
+    }
+}
+
+void discovery_run(struct discovery *discovery, struct findings *findings)
+{
+    struct findings afterwards = {0};
+    /* A variable that could not be copied may have been one that hides a device. */
+    if (!keep_ran_out())
+        search_drivers(findings, discovery->plan.loader_file);
+    selection_check_matches(findings);
+    load(discovery, findings);
+    listing_finish(discovery, &afterwards);
+    FINDINGS_EACH (finding, &afterwards)
+        report_publish(&discovery->records, finding);
+}
+
+const clutch_record *discovery_add(struct discovery *discovery, const char *location)
+{
+    struct findings findings = {0};
+    search_location(&findings, keep_string(location), ORIGIN_ADDED, discovery->plan.loader_file);
+    load(discovery, &findings);
+    const struct finding *best = findings.first;
+    for (const struct finding *finding = best; finding && !best->record.platform_count;
+         finding = finding->next)
+        if (finding->record.platform_count ||
+            (finding->record.kind == CLUTCH_KIND_DRIVER && best->record.kind != CLUTCH_KIND_DRIVER))
+            best = finding;
+    return best ? &best->record : NULL;
+}

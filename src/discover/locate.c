@@ -1,0 +1,241 @@
+#include "discover/locate.h"
+
+#include "base/keep.h"
+#include "config/settings.h"
+#include "discover/trust.h"
+#include "os/path.h"
+
+enum { MOST_PLACES = 4, LONGEST_PATH = 4096 };
+
+/* One thing that a library's name may mean. */
+struct place {
+    const char *library; /* what to call it, and what to give to dlopen if `file` stays unknown */
+    const char *anchor;  /* for os_is_trusted, or NULL if this is just what somebody named */
+    bool is_searched;    /* The dynamic linker finds the file, by a bare name or a token such as $LIB. */
+    bool is_standard;    /* Other loaders take the name this way. */
+    /* What was found there. */
+    const char *file, *soname, *fault;
+    enum os_library_state state;
+    bool is_untrusted;
+};
+
+struct places {
+    struct place all[MOST_PLACES];
+    size_t count;
+};
+
+static void add_place(struct places *places, struct place place)
+{
+    for (size_t i = 0; i < places->count; i++)
+        if (strcmp(places->all[i].library, place.library) == 0)
+            return;
+    places->all[places->count++] = place;
+}
+
+static const char *after_origin(const char *library)
+{
+    static const char *const spellings[] = {"$ORIGIN/", "${ORIGIN}/"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (starts_with(library, spellings[i]))
+            return library + strlen(spellings[i]);
+    return NULL;
+}
+
+/* A package that was built for another prefix, as Intel's wheel was, has an .icd file in
+ * PREFIX/etc/OpenCL/vendors that names ELSEWHERE/lib/NAME. Gives PREFIX/lib/NAME, or NULL. */
+static const char *in_own_prefix(const char *library, const char *icd_file)
+{
+    const char *folder = path_folder(icd_file), *below = NULL, *suffix = "/etc/OpenCL/vendors";
+    for (const char *at = library; (at = strstr(at, "/lib/")); at++)
+        below = at;
+    if (!below || !span_ends_with(span_of(folder), suffix) || strlen(folder) == strlen(suffix))
+        return NULL;
+    return path_join(keep_span(folder, strlen(folder) - strlen(suffix)), below + 1);
+}
+
+/* Lists the places in the order in which they are tried. */
+static struct places places_of(const struct finding *finding, const char *loader_file)
+{
+    struct places places = {.count = 0};
+    const char *name = finding->written, *rest = after_origin(name);
+    const char *icd_file = finding->source.origin == ORIGIN_BUILT_IN ? "" : finding->record.path;
+    /* A guess of ours is always checked. A whole path is checked unless its file is named or the user's own.
+     */
+    const char *guess_anchor = finding->source.anchor ? finding->source.anchor : icd_file;
+    const char *path_anchor = finding->source.origin == ORIGIN_USER ? NULL : finding->source.anchor;
+    bool is_bare = path_is_bare(name), has_token = strchr(name, '$') != NULL;
+
+    if (rest && loader_file && !strchr(rest, '$')) {
+        add_place(&places, (struct place){path_join(path_folder(loader_file), rest), .anchor = path_anchor});
+    } else if (!is_bare && (rest || os_path_is_absolute(name) || !*icd_file)) {
+        add_place(&places, (struct place){name, .anchor = path_anchor,
+                                          .is_searched = has_token && os_file_kind(name) == OS_MISSING,
+                                          .is_standard = true});
+        const char *moved = *icd_file ? in_own_prefix(name, icd_file) : NULL;
+        if (moved)
+            add_place(&places, (struct place){moved, .anchor = guess_anchor});
+    } else {
+        const char *real_file = *icd_file ? path_real(icd_file) : NULL;
+        if (*icd_file)
+            add_place(&places,
+                      (struct place){path_join(path_folder(icd_file), name), .anchor = guess_anchor});
+        if (real_file)
+            add_place(&places,
+                      (struct place){path_join(path_folder(real_file), name), .anchor = guess_anchor});
+        if (is_bare)
+            add_place(&places, (struct place){name, .is_searched = true, .is_standard = true});
+        else if (origins[finding->source.origin].is_standard && !os_is_privileged())
+            add_place(&places, (struct place){name, .anchor = guess_anchor,
+                                              .is_standard = true}); /* from the working folder */
+        /* conda's loader finds a library beside itself, through its run path. */
+        if (is_bare && loader_file && finding->source.origin != ORIGIN_BUILT_IN)
+            add_place(&places,
+                      (struct place){path_join(path_folder(loader_file), name), .anchor = loader_file});
+    }
+    return places;
+}
+
+static void tell_file(struct os_trial_progress *progress, void *name)
+{
+    struct text path;
+    text_init(&path);
+    progress->step = 1;
+    void *library = os_driver_open(name, true, &path);
+    if (library && os_library_path(library, &path) && path.length < LONGEST_PATH)
+        memcpy(progress->results, path.data, path.length);
+}
+
+/* Where only the dynamic linker can tell which file it means, it is asked in a copy of the process. A file
+ * that was cut short ends that copy with SIGBUS. */
+static void ask_in_child(struct place *place)
+{
+    char *path = keep_bytes(LONGEST_PATH);
+    place->state = OS_LIBRARY_FINE;
+    if (!path)
+        return;
+    struct os_trial trial =
+        os_run_trial(tell_file, (void *)place->library, settings.probe_limit_ms, path, LONGEST_PATH);
+    place->file = path;
+    if (trial.end == OS_TRIAL_SIGNALLED && strcmp(os_signal_name(trial.detail), "SIGBUS") == 0) {
+        place->state = OS_LIBRARY_DAMAGED;
+        place->fault =
+            keep_format("%s is truncated: opening it in a child process gave SIGBUS", place->library);
+    }
+}
+
+static void find_file(struct place *place)
+{
+    struct text path;
+    text_init(&path);
+    enum os_search_result result = os_library_locate(place->library, &path);
+    place->file = result == OS_SEARCH_FOUND ? keep_string(path.data) : "";
+    text_free(&path);
+    if (result == OS_SEARCH_UNSURE)
+        ask_in_child(place);
+}
+
+static void look_at(struct place *place)
+{
+    struct os_library_file file;
+    place->file = place->library;
+    place->soname = "";
+    place->state = OS_LIBRARY_MISSING;
+    if (place->is_searched)
+        find_file(place);
+    if (!*place->file)
+        return;
+    os_library_inspect(place->file, &file);
+    place->state = file.state;
+    if (file.state == OS_LIBRARY_MISSING)
+        return;
+    place->soname = keep_string(file.soname);
+    place->fault = trust_objection(place->file, place->anchor);
+    place->is_untrusted = place->fault != NULL;
+    if (!place->is_untrusted && file.state != OS_LIBRARY_FINE)
+        place->fault = keep_format("%s %s", place->file, file.fault);
+}
+
+static bool is_usable(const struct place *place)
+{
+    return !place->is_untrusted && (place->state == OS_LIBRARY_FINE ||
+                                    (place->state == OS_LIBRARY_DAMAGED && settings_allow(ALLOW_DAMAGED)));
+}
+
+static void take(struct finding *finding, const struct place *place)
+{
+    finding->record.library = place->library;
+    finding->located = place->file;
+    finding->soname = place->soname;
+}
+
+static void refuse(struct finding *finding, const struct place *place)
+{
+    static const clutch_verdict verdicts[] = {[OS_LIBRARY_UNREADABLE] = CLUTCH_UNREADABLE,
+                                              [OS_LIBRARY_DAMAGED] = CLUTCH_DAMAGED_LIBRARY,
+                                              [OS_LIBRARY_OTHER_MACHINE] = CLUTCH_WRONG_ARCHITECTURE,
+                                              [OS_LIBRARY_OTHER_WORD_SIZE] = CLUTCH_WRONG_ARCHITECTURE};
+    take(finding, place);
+    finding_decide(finding, place->is_untrusted ? CLUTCH_UNTRUSTED : verdicts[place->state], "%s",
+                   place->fault);
+    /* 32-bit and 64-bit drivers share one vendors folder by design. */
+    if (place->state == OS_LIBRARY_OTHER_WORD_SIZE && *finding->record.path)
+        finding->record.is_problem = CL_FALSE;
+}
+
+/* Clutch looks beside the .icd file first. The driver that other loaders would load must not be lost to that.
+ */
+static void add_standard_reading(struct findings *findings, struct finding *finding, struct place *place)
+{
+    if (!place->is_standard || !origins[finding->source.origin].is_standard)
+        return;
+    look_at(place);
+    struct finding *second = is_usable(place) && !path_is_same_file(place->file, finding->located)
+                                 ? keep_bytes(sizeof *second)
+                                 : NULL;
+    if (!second)
+        return;
+    *second = *finding;
+    take(second, place);
+    finding->next = second;
+    findings->last = findings->last == finding ? second : findings->last;
+}
+
+static void locate(struct findings *findings, struct finding *finding, const char *loader_file)
+{
+    if (strstr(finding->written, "ORIGIN") && strchr(finding->written, '$') && !loader_file) {
+        finding_decide(finding, CLUTCH_UNTRUSTED,
+                       "$ORIGIN has no meaning that can be trusted in this program; "
+                       "write the library's whole path");
+        return;
+    }
+    struct places places = places_of(finding, loader_file);
+    const struct place *faulty = NULL, *end = places.all + places.count;
+    for (struct place *place = places.all; place < end; place++) {
+        look_at(place);
+        if (is_usable(place)) {
+            take(finding, place);
+            while (finding->record.kind == CLUTCH_KIND_DRIVER && ++place < end)
+                add_standard_reading(findings, finding, place);
+            return;
+        }
+        faulty = !faulty && place->state != OS_LIBRARY_MISSING ? place : faulty;
+    }
+    if (faulty) {
+        refuse(finding, faulty);
+        return;
+    }
+    bool is_bare = path_is_bare(finding->written);
+    finding->record.library = is_bare ? finding->written : places.all[0].library;
+    finding_decide(finding, keep_ran_out() ? CLUTCH_OUT_OF_MEMORY : CLUTCH_MISSING_LIBRARY, "%s %s",
+                   finding->record.library,
+                   is_bare ? "is in no folder where libraries are looked for" : "does not exist");
+}
+
+void locate_all(struct findings *findings, const char *loader_file)
+{
+    for (struct finding *finding = findings->first, *next; finding; finding = next) {
+        next = finding->next; /* which skips a finding that is added after this one */
+        if (!finding->is_decided)
+            locate(findings, finding, loader_file);
+    }
+}

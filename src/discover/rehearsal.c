@@ -1,0 +1,111 @@
+#include "discover/rehearsal.h"
+
+#include "base/keep.h"
+#include "config/settings.h"
+#include "discover/listing.h"
+
+struct rehearsal {
+    struct discovery *discovery;
+    const struct list *candidates;
+    bool wants_report;
+    struct os_trial_progress *progress;
+};
+
+/* A step is 1 + STAGE_COUNT * (the candidate's number) + the stage. */
+void rehearsal_note_stage(struct rehearsal *rehearsal, const struct finding *finding, enum stage stage)
+{
+    const struct finding *candidate;
+    LIST_EACH (candidate, rehearsal->candidates)
+        if (candidate == finding)
+            rehearsal->progress->step = 1 + (unsigned)candidate_at * STAGE_COUNT + stage;
+}
+
+static void add_library(const char *path, void *context)
+{
+    text_format(context, "%s\n", path);
+}
+
+static void fill_report(const struct rehearsal *rehearsal, struct rehearsal_report *report)
+{
+    const struct finding *candidate;
+    struct platform *platform;
+    LIST_EACH (candidate, rehearsal->candidates) {
+        if (candidate_at == REHEARSAL_MOST_REPORTED)
+            break;
+        struct rehearsed_driver *driver = &report->drivers[candidate_at];
+        driver->is_loaded = candidate->record.verdict != CLUTCH_LOAD_FAILED;
+        LIST_EACH (platform, &rehearsal->discovery->listed) {
+            if (platform->driver->finding != candidate)
+                continue;
+            driver->devices.gpus += listing_count_devices(platform).gpus;
+            driver->devices.all += listing_count_devices(platform).all;
+        }
+    }
+    struct text libraries;
+    text_init(&libraries);
+    os_each_library(add_library, &libraries);
+    report->has_libraries = !libraries.failed && libraries.length < sizeof report->libraries;
+    if (report->has_libraries)
+        memcpy(report->libraries, libraries.data, libraries.length);
+}
+
+static void perform(struct os_trial_progress *progress, void *context)
+{
+    struct rehearsal *rehearsal = context;
+    struct discovery *discovery = rehearsal->discovery;
+    struct finding *candidate = list_at(rehearsal->candidates, 0);
+    const char *soname = candidate->soname;
+    size_t listed_before = discovery->listed.count;
+    unsigned needers_before = os_count_needers(soname);
+    rehearsal->progress = progress;
+    discovery->rehearsal = rehearsal;
+    LIST_EACH (candidate, rehearsal->candidates)
+        discovery_admit(discovery, candidate);
+    /* Most drivers do their real start-up when they are first asked for devices. */
+    for (size_t i = listed_before; i < discovery->listed.count; i++)
+        listing_count_devices(list_at(&discovery->listed, i));
+    if (rehearsal->wants_report) {
+        struct rehearsal_report *report = progress->results;
+        fill_report(rehearsal, report);
+        report->binds_by_soname = os_count_needers(soname) > needers_before;
+    }
+}
+
+struct os_trial rehearsal_run(struct discovery *discovery, const struct list *candidates,
+                              struct rehearsal_report *report)
+{
+    struct rehearsal rehearsal = {discovery, candidates, report != NULL, NULL};
+    char nothing;
+    stage_enter(discovery, list_at(candidates, 0), STAGE_REHEARSAL);
+    struct os_trial trial = os_run_trial(perform, &rehearsal, settings.probe_limit_ms,
+                                         report ? (void *)report : &nothing, report ? sizeof *report : 0);
+    stage_leave(discovery);
+    return trial;
+}
+
+void rehearsal_blame(const struct list *candidates, const struct os_trial *trial)
+{
+    bool has_hung = trial->end == OS_TRIAL_HUNG;
+    struct finding *culprit = list_at(candidates, (trial->step - 1) / STAGE_COUNT);
+    if (!culprit) /* A driver has overwritten the memory that the copy shares. */
+        return;
+    const char *what = has_hung ? keep_format("hung for %u s", settings.probe_limit_ms / 1000)
+                       : trial->end == OS_TRIAL_SIGNALLED
+                           ? keep_format("crashed with %s", os_signal_name(trial->detail))
+                           : "ended the process";
+    finding_decide(culprit, has_hung ? CLUTCH_HUNG : CLUTCH_CRASHED,
+                   "it %s while %s, when tried in a child process%s", what,
+                   stage_phrase((enum stage)((trial->step - 1) % STAGE_COUNT)),
+                   trial->step > STAGE_COUNT ? " together with the drivers before it" : "");
+}
+
+bool rehearsal_survives_alone(struct discovery *discovery, struct finding *finding)
+{
+    struct list alone = {.capacity = 0};
+    if (!list_append(&alone, finding))
+        return true;
+    struct os_trial trial = rehearsal_run(discovery, &alone, NULL);
+    if (os_trial_has_failed(trial))
+        rehearsal_blame(&alone, &trial);
+    return !finding->is_decided;
+}

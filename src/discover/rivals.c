@@ -1,0 +1,216 @@
+#include "discover/rivals.h"
+
+#include "base/keep.h"
+#include "config/settings.h"
+#include "discover/builds.h"
+#include "discover/listing.h"
+#include "discover/rehearsal.h"
+#include "discover/selection.h"
+#include "os/path.h"
+
+#include <stdlib.h>
+
+/* `winner` is NULL if the program itself has loaded the other build. A file that gives way to its namesake,
+ * as the system's pocl.icd does to a bundled one, is by design and so no problem. */
+static bool give_way(struct finding *loser, const struct finding *winner, const char *reason)
+{
+    bool is_namesake = winner && selection_are_namesakes(loser, winner);
+    finding_decide(loser, is_namesake ? CLUTCH_HIDDEN : CLUTCH_SONAME_CLASH,
+                   "%s; OCL_ICD_ALLOW=clashes loads it all the same", reason);
+    if (loser->source.is_fallback)
+        loser->record.is_problem = CL_FALSE;
+    return false;
+}
+
+static bool cannot_share(struct finding *loser, const struct finding *winner, const char *file,
+                         const char *which)
+{
+    return give_way(
+        loser, winner,
+        keep_format("it has the SONAME %s, as has %s, which %s, and the two cannot share a process",
+                    loser->soname, file, which));
+}
+
+static int rank(const struct rehearsed_driver *driver)
+{
+    return !driver->is_loaded ? 0 : driver->devices.gpus ? 3 : driver->devices.all ? 2 : 1;
+}
+
+/* The everyday case, two builds of pocl for the CPU, needs no rehearsal. The first is opened, and the others
+ * then find it in their way. */
+static bool is_plain_tie(const struct list *rivals)
+{
+    const struct finding *rival;
+    LIST_EACH (rival, rivals) {
+        struct build build = build_inspect(rival);
+        if (rival_at == 0 ? !build.has_cpu : !build.binds_by_soname || !build.lacks_gpu)
+            return false;
+    }
+    return true;
+}
+
+/* Whether the rivals start together without a sign of trouble. `report` then has their devices. */
+static bool start_together(struct discovery *discovery, const struct list *rivals,
+                           struct rehearsal_report *report)
+{
+    const struct finding *rival;
+    LIST_EACH (rival, rivals)
+        if (rival_at && !rival->is_decided && build_inspect(rival).binds_by_soname)
+            return false;
+    return rehearsal_run(discovery, rivals, report).end == OS_TRIAL_FINISHED && !report->binds_by_soname;
+}
+
+/* Decides the rivals that crash or hang by themselves. Gives false if nothing can be rehearsed here. */
+static bool start_each_alone(struct discovery *discovery, const struct list *rivals,
+                             struct rehearsal_report *report, struct rehearsed_driver *alone)
+{
+    struct finding *rival;
+    LIST_EACH (rival, rivals) {
+        struct list one = {.capacity = 0};
+        struct os_trial trial = {.end = OS_TRIAL_IMPOSSIBLE};
+        if (list_append(&one, rival))
+            trial = rehearsal_run(discovery, &one, report);
+        if (trial.end == OS_TRIAL_IMPOSSIBLE)
+            return false;
+        if (os_trial_has_failed(trial))
+            rehearsal_blame(&one, &trial);
+        alone[rival_at] = report->drivers[0];
+    }
+    return true;
+}
+
+static void keep_the_best(const struct list *rivals, const struct rehearsed_driver *alone)
+{
+    static const char *const merits[] = {"", "comes first", "has a device", "has a GPU"};
+    size_t best = 0;
+    for (size_t i = 1; i < rivals->count; i++)
+        best = rank(&alone[i]) > rank(&alone[best]) ? i : best;
+    const struct finding *winner = list_at(rivals, best);
+    struct finding *rival;
+    /* One that cannot be loaded at all is in nobody's way, and will get its own reason. */
+    LIST_EACH (rival, rivals)
+        if (rival != winner && rank(&alone[rival_at]) && !path_is_same_file(rival->located, winner->located))
+            cannot_share(rival, winner, winner->located,
+                         merits[rank(&alone[rival_at]) < rank(&alone[best]) ? rank(&alone[best]) : 1]);
+}
+
+static void settle(struct discovery *discovery, const struct list *rivals, struct rehearsal_report *report)
+{
+    struct rehearsed_driver alone[REHEARSAL_MOST_REPORTED] = {0};
+    bool all_have_devices = start_together(discovery, rivals, report);
+    for (size_t i = 0; i < rivals->count; i++)
+        all_have_devices &= report->drivers[i].devices.all > 0;
+    if (all_have_devices || !start_each_alone(discovery, rivals, report, alone))
+        return;
+    /* A build may have no device, or may crash, whatever its company. */
+    bool nothing_is_lost = start_together(discovery, rivals, report);
+    for (size_t i = 0; i < rivals->count; i++)
+        nothing_is_lost &= report->drivers[i].devices.all >= alone[i].devices.all;
+    if (!nothing_is_lost)
+        keep_the_best(rivals, alone);
+}
+
+/* A fallback never beats another driver, and is judged when its turn comes. */
+static bool is_rival(const struct finding *finding, const char *soname)
+{
+    return is_driver_candidate(finding) && !finding->source.is_fallback && *soname &&
+           strcmp(finding->soname, soname) == 0;
+}
+
+/* The different files with this candidate's SONAME, from it on. */
+static struct list rivals_from(struct finding *first)
+{
+    struct list rivals = {.capacity = 0};
+    for (struct finding *finding = first; finding; finding = finding->next) {
+        const struct finding *known;
+        bool is_new = is_rival(finding, first->soname) && rivals.count < REHEARSAL_MOST_REPORTED;
+        LIST_EACH (known, &rivals)
+            is_new = is_new && !path_is_same_file(known->located, finding->located);
+        if (is_new)
+            list_append(&rivals, finding);
+    }
+    return rivals;
+}
+
+/* A second .icd file for a build that lost must not bring it back. */
+static void extend_to_duplicates(const struct list *rivals, struct finding *first)
+{
+    const struct finding *rival;
+    LIST_EACH (rival, rivals)
+        for (struct finding *finding = first; finding && rival->is_decided; finding = finding->next)
+            if (is_rival(finding, rival->soname) && path_is_same_file(finding->located, rival->located))
+                finding_decide(finding, CLUTCH_DUPLICATE, "the same library as %s",
+                               record_label(&rival->record));
+}
+
+/* The file of the first library in the process with this SONAME, or "". With one, there is nothing to choose.
+ */
+static const char *loaded_file(const char *soname)
+{
+    struct text file;
+    text_init(&file);
+    os_soname_is_loaded(soname, &file);
+    return keep_text(&file);
+}
+
+void rivals_choose(struct discovery *discovery, const struct findings *findings)
+{
+    struct index *seen = settings_allow(ALLOW_CLASHES) ? NULL : keep_bytes(sizeof *seen);
+    for (struct finding *first = seen ? findings->first : NULL; first; first = first->next) {
+        if (!is_rival(first, first->soname) || index_find_name(seen, first->soname))
+            continue;
+        index_add_name(seen, first->soname, first);
+        struct list rivals = rivals_from(first);
+        struct rehearsal_report *report =
+            rivals.count > 1 && !*loaded_file(first->soname) && !is_plain_tie(&rivals)
+                ? calloc(1, sizeof *report)
+                : NULL;
+        if (report)
+            settle(discovery, &rivals, report);
+        free(report);
+        extend_to_duplicates(&rivals, first);
+    }
+}
+
+static const struct finding *finding_of_file(const struct discovery *discovery, const char *file)
+{
+    const struct platform *platform;
+    LIST_EACH (platform, &discovery->platforms)
+        if (path_is_same_file(platform->driver->finding->located, file))
+            return platform->driver->finding;
+    return NULL;
+}
+
+static bool check_soname(const struct discovery *discovery, struct finding *finding)
+{
+    const char *file = loaded_file(finding->soname);
+    if (!*file || path_is_same_file(file, finding->located) || !build_inspect(finding).binds_by_soname)
+        return true;
+    const struct finding *winner = finding_of_file(discovery, file);
+    return cannot_share(finding, winner, file, winner ? "comes first" : "is in the process already");
+}
+
+/* A wheel's pocl has a SONAME of its own, and could share the process with the system's. But where only the
+ * wider search has brought the two together, the second would double the time to start, for the same CPU. */
+static bool check_second_pocl(struct discovery *discovery, struct finding *finding)
+{
+    struct platform *platform;
+    LIST_EACH (platform, &discovery->listed) {
+        const struct finding *first = platform->driver->finding;
+        if (!build_is_pocl(first) || !build_is_pocl(finding) || !selection_are_namesakes(first, finding) ||
+            (origins[first->source.origin].is_standard && origins[finding->source.origin].is_standard) ||
+            path_is_same_file(first->located, finding->located))
+            continue;
+        if (build_inspect(finding).lacks_gpu && listing_count_devices(platform).cpus)
+            return give_way(
+                finding, first,
+                keep_format("it is pocl for the CPU alone, and %s gives that already", first->record.path));
+    }
+    return true;
+}
+
+bool rivals_make_room_for(struct discovery *discovery, struct finding *finding)
+{
+    return settings_allow(ALLOW_CLASHES) || !*finding->soname ||
+           (check_soname(discovery, finding) && check_second_pocl(discovery, finding));
+}

@@ -1,0 +1,36 @@
+#include "loader/logging.h"
+
+#include "config/settings.h"
+
+static void log_words(const char *title, const struct documented_word *words, size_t count)
+{
+    log_message("help", "%s", title);
+    for (size_t i = 0; i < count; i++)
+        log_message("help", "  %-32s  %s", words[i].word, words[i].help);
+}
+
+void logging_start(struct findings *complaints, const char *loader_file)
+{
+    const char *file = settings.values[OCL_ICD_DEBUG_FILE];
+    int error =
+        log_start(&(struct log_options){.topics = settings.topics, .format = settings.format, .file = file});
+    if (error)
+        settings_complain(complaints, OCL_ICD_DEBUG_FILE,
+                          "cannot write to %s (%s), so the log goes to stderr", file, strerror(error));
+    if (log_wants(LOG_HELP)) {
+        log_words("OCL_ICD_DEBUG takes \"all\", or any of these, separated by commas:", topic_words,
+                  TOPIC_COUNT);
+        log_words("Clutch " CLUTCH_VERSION " reads these variables:", variable_words, VARIABLE_COUNT);
+    }
+    if (log_wants(LOG_DISCOVERY))
+        log_message("discovery", "Clutch " CLUTCH_VERSION " in %s",
+                    loader_file ? loader_file : "an unknown file");
+}
+
+void logging_note_stall(const struct finding *subject, unsigned seconds)
+{
+    if (log_wants(LOG_PROBLEMS | LOG_DISCOVERY | LOG_ERRORS))
+        log_message("problem",
+                    "this thread gave up waiting for %s after %u s, and sees only the platforms found so far",
+                    subject ? subject->record.library : "discovery", seconds);
+}
