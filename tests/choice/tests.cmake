@@ -27,6 +27,9 @@ target_link_libraries(fake_module PRIVATE -Wl,--no-as-needed $<TARGET_FILE:fake_
 add_dependencies(fake_module fake_named)
 
 if(NOT CMAKE_CROSSCOMPILING AND NOT CLUTCH_SANITIZE)
+  add_executable(working_devices choice/working_devices.c)
+  target_link_libraries(working_devices PRIVATE clutch_flags)
   add_executable(static_client choice/static_client.c)
   target_link_libraries(static_client PRIVATE clutch_core)
+  list(APPEND suites differential)
 endif()
