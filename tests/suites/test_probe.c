@@ -138,3 +138,19 @@ TEST(a_driver_is_blamed_for_its_own_locks_and_not_for_the_hosts)
     }
 }
 
+TEST(the_doctor_shows_and_clears_a_pass_that_it_contradicts)
+{
+    skip_if(access(here("^/bin/clutch"), F_OK) != 0 || target_is("emulated"),
+            "the command cannot be run in this build");
+    add_driver("moody", "");
+    set("OCL_ICD_PROBE", "1");
+    expect_platforms("moody");
+    clutch("doctor");
+    expect_no(last.out, "stale-probe");
+    put("lib/moody.so.conf", "crash=enumerate\n");
+    clutch("doctor");
+    expect(last.out, "[stale-probe]");
+    expect(last.out,
+           "remembered that @/vendors/moody.icd starts, and now it has crashed; the file has been deleted");
+    expect_platforms("");
+}

@@ -111,6 +111,7 @@ static int command_doctor(char **arguments)
         return fail("%s", checkup.survey.failure);
     diagnose_environment(&checkup);
     diagnose_records(&checkup);
+    diagnose_probe_cache(&checkup);
     diagnose_devices(&checkup);
     diagnose_machine(&checkup);
     return conclude(&checkup, requirements, is_strict, is_json);

@@ -48,6 +48,8 @@ const char *fix_by_editing(const char *variable, const struct list *dead, const 
 void diagnose_environment(struct checkup *checkup);
 void diagnose_records(struct checkup *checkup);
 void diagnose_devices(struct checkup *checkup);
+/* Deletes what OCL_ICD_PROBE has remembered, where the survey contradicts it. */
+void diagnose_probe_cache(struct checkup *checkup);
 /* If the driver works alone, adds that it fails beside another, and gives true. */
 bool diagnose_conflict(struct checkup *checkup, const struct seen_record *seen);
 /* If a variable of its own is why the driver has no device, adds that, and gives true. */
