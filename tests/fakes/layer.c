@@ -1,8 +1,10 @@
 /* A fake layer. It puts "NAME>" before CL_DEVICE_VENDOR, so that a call's route shows, answers
  * clFinish on invented handles itself, and prints its init and deinit. Options:
  *
- *   name=TEXT  fault=version|info|init|no-table|crash  slots=N  reenter=1 */
+ *   name=TEXT  fault=version|info|init|no-table|crash  slots=N  reenter=1  timed=1 */
 #include "fake.h"
+
+#include <sys/time.h>
 
 enum { API_VERSION = 0x4240, NAME = 0x4241, LONGER_TABLE = 400, FIRST_REAL_ADDRESS = 0x100000 };
 
@@ -21,8 +23,19 @@ static cl_int CL_API_CALL device_info(cl_device_id device, cl_uint query, size_t
     return status ? status : fake_answer(route, strlen(route) + 1, room, out, size_out);
 }
 
+static double last_finish_ms;
+
+static double now_ms(void)
+{
+    struct timeval now;
+    gettimeofday(&now, NULL);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_usec / 1e3;
+}
+
 static cl_int CL_API_CALL finish(cl_command_queue queue)
 {
+    if (*fake_option("timed"))
+        last_finish_ms = now_ms();
     return (uintptr_t)queue < FIRST_REAL_ADDRESS ? CL_INVALID_QUEUE_PROPERTIES
                                                  : ((api_clFinish)next[SLOT_clFinish])(queue);
 }
@@ -83,6 +96,8 @@ FAKE_EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint offered, const 
 
 FAKE_EXPORT cl_int CL_API_CALL clDeinitLayer(void)
 {
+    if (*fake_option("timed"))
+        printf("quiet for 20 ms: %s\n", now_ms() - last_finish_ms >= 20 ? "yes" : "no");
     printf("%s deinit with %u\n", fake_option("name"), count_platforms((api_clGetPlatformIDs)next[0]));
     fflush(stdout);
     return CL_SUCCESS;
