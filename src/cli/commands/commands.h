@@ -11,7 +11,7 @@ struct command {
     const char *usage, *help, *example;
 };
 
-extern const struct command doctor_command, list_command, run_command;
+extern const struct command doctor_command, list_command, run_command, check_command, profile_command;
 extern const struct command add_command, disable_command, enable_command;
 /* These depend on the system: see cli/linux and cli/elsewhere. */
 extern const struct command bundle_command, adopt_command;
