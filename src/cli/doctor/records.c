@@ -137,7 +137,7 @@ static void advise_on_fall(const struct seen_record *seen, struct diagnosis *adv
         return;
     advice->fix = *advice->fix ? advice->fix : "export OCL_ICD_PROBE=1";
     advice->remark = "With OCL_ICD_PROBE=1, Clutch skips any such driver.";
-    if (strcmp(seen->record.origin, ORIGIN_SYSTEM) == 0 && os_file_kind(seen->record.path) == OS_REGULAR)
+    if (seen->origin == ORIGIN_SYSTEM && os_file_kind(seen->record.path) == OS_REGULAR)
         advice->remark = keep_format("%s For all users, and for programs on other loaders: sudo %s",
                                      advice->remark, fix_by_renaming(seen->record.path));
 }

@@ -46,7 +46,7 @@ static const char *turning_off_for_all(const struct survey *survey)
     const struct seen_record *seen;
     LIST_EACH (seen, &survey->records) {
         clutch_verdict verdict = seen->record.verdict;
-        if (seen->record.kind == CLUTCH_KIND_DRIVER && strcmp(seen->record.origin, ORIGIN_SYSTEM) == 0 &&
+        if (seen->record.kind == CLUTCH_KIND_DRIVER && seen->origin == ORIGIN_SYSTEM &&
             (verdict == CLUTCH_CRASHED || verdict == CLUTCH_HUNG || verdict == CLUTCH_DISABLED ||
              verdict == CLUTCH_HIDDEN || verdict == CLUTCH_DAMAGED_LIBRARY))
             return keep_format("sudo %s", fix_by_renaming(seen->record.path));
