@@ -35,7 +35,8 @@ static void *open_library(const char *path)
 
 #define FUNCTION(library, name) ((api_##name)dlsym(library, #name))
 
-static void measure_start(void *loader)
+/* valgrind counts the instructions of this function, by its name. */
+__attribute__((noinline)) static void measure_start(void *loader)
 {
     api_clGetPlatformIDs list = FUNCTION(loader, clGetPlatformIDs);
     cl_uint count = 0;

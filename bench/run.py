@@ -130,11 +130,11 @@ def times(bench: Bench) -> None:
 
 def start(bench: Bench) -> None:
     rows = {}
-    for count, rounds in ((1, 1001), (10, 601), (100, 301), (1000, 15)):
-        env, drivers = bench.install([1] * count)
+    for count, rounds in ((1, 301), (10, 101), (100, 31)):
+        env, libraries = bench.install([1] * count)
         jobs = {label: partial(bench.run, env, "start", loader) for label, loader in bench.loaders.items()}
         jobs["probe"] = partial(bench.run, {**env, "OCL_ICD_PROBE": "1"}, "start", bench.loaders["Clutch"])
-        jobs["floor"] = partial(bench.run, env, "open", *drivers)
+        jobs["floor"] = partial(bench.run, env, "open", *libraries)
         found = bench.medians(rounds, jobs)
         floor = found.pop("floor")[0]
         if any(row[1] != count for row in found.values()):
@@ -145,6 +145,38 @@ def start(bench: Bench) -> None:
         ]
     columns = ["dlopen alone", *bench.loaders, "Clutch, `OCL_ICD_PROBE=1` remembered"]
     print_table("first `clGetPlatformIDs`, µs, by drivers", columns, rows)
+
+
+def first_call_instructions(bench: Bench, loader: str, vendors: str) -> int:
+    counter = [
+        "valgrind",
+        "--tool=callgrind",
+        "--callgrind-out-file=/dev/null",
+        "--toggle-collect=measure_start",
+    ]
+    env = {"OCL_ICD_VENDORS": vendors, "HOME": str(bench.work), "PATH": os.environ["PATH"]}
+    if bench.run(env, "start", loader, prefix=counter)[1:2] in ([], [0]):
+        sys.exit(f"{loader} found no platform in {vendors}")
+    return int(re.findall(r"Collected : (\d+)", (bench.work / "stderr").read_text())[0])
+
+
+def drivers(bench: Bench) -> None:
+    """On the system's own drivers, each alone and then all together."""
+    files = sorted(Path("/etc/OpenCL/vendors").glob("*.icd"))
+    rows = {}
+    for chosen in [[file] for file in files] + [files] * (len(files) > 1):
+        folder = tempfile.mkdtemp(dir=bench.work)
+        for file in chosen:
+            shutil.copy(file, folder)
+        # The peers load a folder in the order in which it lists its files, so Clutch is given that order.
+        in_order = ":".join(f"{folder}/{name}" for name in os.listdir(folder))
+        counts = [
+            first_call_instructions(bench, loader, in_order if label == "Clutch" else folder)
+            for label, loader in bench.loaders.items()
+        ]
+        ratio = f"{counts[0] / counts[1]:.3f}" if len(counts) > 1 else ""
+        rows[", ".join(file.stem for file in chosen)] = [*(f"{count / 1e6:.1f}" for count in counts), ratio]
+    print_table("first call, millions of instructions", [*bench.loaders, "Clutch / the first peer"], rows)
 
 
 def size(bench: Bench) -> None:
@@ -171,11 +203,11 @@ def real(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (calls, times, start, size, real)}
+    parts = {part.__name__: part for part in (calls, times, drivers, start, size, real)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", nargs="*", metavar="NAME=LIBRARY", help="default: the system's loader")
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--only", default="calls,times,start,size", help="any of " + ",".join(parts))
+    parser.add_argument("--only", default="calls,times,drivers,start,size", help="any of " + ",".join(parts))
     parser.add_argument("--emulator", default="", help="the qemu command for a cross build")
     options = parser.parse_args()
     build = options.build.resolve()

@@ -16,7 +16,7 @@ const struct documented_word variable_words[] = {
 
 static void take_if_named(const char *assignment, const char *name, const char **value)
 {
-    if (*value || !starts_with(assignment, name))
+    if (assignment[0] != name[0] || *value || !starts_with(assignment, name))
         return;
     const char *rest = assignment + strlen(name);
     if (rest[0] == '=' && rest[1]) {

@@ -18,60 +18,67 @@ enum { TRIAL_LIMIT_MS = 10000, LONGEST_NAME = 256 };
 #define SYMBOL_OF_RELOCATION ELF32_R_SYM
 #endif
 
-/* The version that the module asks for under this number, such as "GLIBC_2.34", or NULL for any. */
-static const char *version_name(const char *needs, const char *strings, unsigned number)
+enum { MOST_VERSIONS = 128 };
+
+/* A symbol version that the library asks for, such as "GLIBC_2.34". */
+struct version {
+    const char *name;
+    /* dlopen has checked that the version is there, and the GNU runtimes never add a symbol to a version once
+     * it is released. LLVM has one version for all its symbols, so that proves nothing of them. */
+    bool implies_its_symbols;
+};
+
+/* Fills in the versions by the numbers that the library's symbols refer to them with. */
+static void read_versions(struct dynamic dynamic, struct version *versions)
 {
-    for (const char *at = needs; at;) {
+    const char *strings = dynamic_address(dynamic, DT_STRTAB);
+    for (const char *at = dynamic_address(dynamic, DT_VERNEED); at;) {
         const ElfW(Verneed) *file = (const void *)at;
         const char *next = at + file->vn_aux;
         for (unsigned i = 0; i < file->vn_cnt; i++) {
             const ElfW(Vernaux) *version = (const void *)next;
-            if (version->vna_other == number)
-                return strings + version->vna_name;
+            const char *name = strings + version->vna_name;
+            if (version->vna_other < MOST_VERSIONS)
+                versions[version->vna_other] =
+                    (struct version){name, starts_with(name, "GLIBC") || starts_with(name, "CXXABI_") ||
+                                               starts_with(name, "GCC_")};
             next += version->vna_next;
         }
         at = file->vn_next ? at + file->vn_next : NULL;
     }
-    return NULL;
-}
-
-/* dlopen has checked that each version is there, and the GNU runtimes never add a symbol to a version once it
- * is released. LLVM has one version for all its symbols, so that proves nothing of them. */
-static bool is_implied_by(const char *version)
-{
-    return starts_with(version, "GLIBC") || starts_with(version, "CXXABI_") || starts_with(version, "GCC_");
 }
 
 /* dlsym knows only the default version of a symbol, so an older one must be asked for by name. */
-static bool is_defined(void *library, const char *name, const char *version)
+static bool is_defined(void *library, const char *name, const struct version *version)
 {
-    bool is_found = (version && is_implied_by(version)) || dlsym(library, name) ||
-                    dlsym(RTLD_DEFAULT, name) ||
-                    (version && (dlvsym(library, name, version) || dlvsym(RTLD_DEFAULT, name, version)));
-    dlerror();
-    return is_found;
+    return version->implies_its_symbols || dlsym(library, name) || dlsym(RTLD_DEFAULT, name) ||
+           (version->name &&
+            (dlvsym(library, name, version->name) || dlvsym(RTLD_DEFAULT, name, version->name)));
 }
 
 /* Only calls are bound lazily, and their relocations have a table of their own. */
 static const char *first_missing_function(void *library)
 {
     struct link_map *map;
+    struct version versions[MOST_VERSIONS] = {0};
     if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
         return NULL;
     const struct dynamic dynamic = {map->l_addr, map->l_ld};
     const char *strings = dynamic_address(dynamic, DT_STRTAB), *table = dynamic_address(dynamic, DT_JMPREL);
     const elf_symbol *symbols = dynamic_address(dynamic, DT_SYMTAB);
-    const ElfW(Versym) *versions = dynamic_address(dynamic, DT_VERSYM);
-    const char *needs = dynamic_address(dynamic, DT_VERNEED);
+    const ElfW(Versym) *version_numbers = dynamic_address(dynamic, DT_VERSYM);
     size_t size = table ? dynamic_value(dynamic, DT_PLTRELSZ) : 0;
     size_t step = dynamic_value(dynamic, DT_PLTREL) == DT_RELA ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
+    read_versions(dynamic, versions);
     for (size_t at = 0; at < size; at += step) {
         size_t number = SYMBOL_OF_RELOCATION(((const ElfW(Rel) *)(table + at))->r_info);
-        const char *name = strings + symbols[number].st_name;
-        if (number && symbols[number].st_shndx == SHN_UNDEF &&
-            ELF32_ST_BIND(symbols[number].st_info) != STB_WEAK &&
-            !is_defined(library, name, versions ? version_name(needs, strings, versions[number]) : NULL))
-            return name;
+        const elf_symbol *symbol = &symbols[number];
+        if (!number || symbol->st_shndx != SHN_UNDEF || ELF32_ST_BIND(symbol->st_info) == STB_WEAK)
+            continue;
+        size_t version =
+            version_numbers && version_numbers[number] < MOST_VERSIONS ? version_numbers[number] : 0;
+        if (!is_defined(library, strings + symbol->st_name, &versions[version]))
+            return strings + symbol->st_name;
     }
     return NULL;
 }
@@ -83,6 +90,7 @@ static void *open_lazily(const char *path, bool allows_unresolved, struct text *
     const char *missing = library && !allows_unresolved ? first_missing_function(library) : NULL;
     if (!library)
         text_add(message, error ? error : "dlopen failed");
+    dlerror(); /* or the host's next dlerror would report a look-up of ours */
     if (missing)
         text_format(message, "%s: undefined symbol: %s", path, missing);
     return missing ? NULL : library;

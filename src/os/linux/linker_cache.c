@@ -43,13 +43,14 @@ bool linker_cache_search(const char *cache, size_t size, const char *name, linke
         header.entry_count > (size - sizeof header) / sizeof(struct entry))
         return false;
 
-    size_t name_size = strlen(name) + 1;
+    /* There are thousands of entries, and the middle of a name tells most of them apart without a call. */
+    size_t name_size = strlen(name) + 1, middle = name_size / 2;
     for (size_t i = 0; i < header.entry_count; i++) {
         struct entry entry;
         memcpy(&entry, cache + sizeof header + i * sizeof entry, sizeof entry);
         if (entry.name < size && name_size <= size - entry.name &&
-            memcmp(cache + entry.name, name, name_size) == 0 && entry.path < size &&
-            memchr(cache + entry.path, '\0', size - entry.path) &&
+            cache[entry.name + middle] == name[middle] && memcmp(cache + entry.name, name, name_size) == 0 &&
+            entry.path < size && memchr(cache + entry.path, '\0', size - entry.path) &&
             visit(cache + entry.path, entry.capabilities[0] || entry.capabilities[1], context))
             return true;
     }

@@ -206,9 +206,13 @@ static bool try_everywhere(struct search *search)
 
 enum os_search_result os_library_locate(const char *name, struct text *path)
 {
+    /* The linker does not search for a name that a library in the process has as its SONAME. */
+    if (os_soname_is_loaded(name, path) && !path_is_bare(path->data))
+        return OS_SEARCH_FOUND;
+    text_truncate(path, 0);
     struct search search = {name, path, false};
     bool is_taken = path_is_bare(name) && try_everywhere(&search);
-    if (is_taken && os_file_kind(path->data) != OS_REGULAR) /* The linker would block on a FIFO. */
+    if (is_taken && !search.has_variant)
         return OS_SEARCH_FOUND;
     /* RTLD_NOLOAD gives a library that is loaded under this name. Otherwise glibc searches without loading,
      * and leaves an error only if it finds no file. */
