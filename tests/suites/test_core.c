@@ -57,3 +57,16 @@ TEST(a_layer_is_told_of_the_exit_only_after_a_pause_for_calls_in_flight)
     client("list");
     expect(last.out, "quiet for 20 ms: yes");
 }
+
+TEST(the_lint_refuses_an_upward_include)
+{
+    put("src/os/fine.c", "#include \"base/text.h\"\n");
+    run("python3", SOURCE_FOLDER "/scripts/includes.py", "src");
+    expect_status(0);
+    put("src/discover/upward.c", "#include \"dispatch/dispatch.h\"\n");
+    put("src/tools/prying.h", "#include \"config/settings.h\"\n");
+    run("python3", SOURCE_FOLDER "/scripts/includes.py", "src");
+    expect_status(1);
+    expect(last.out, "discover may not include dispatch/dispatch.h");
+    expect(last.out, "tools may not include config/settings.h");
+}
