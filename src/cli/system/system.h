@@ -34,7 +34,7 @@ struct os_trial system_finish(struct child *child);
 
 /* Becomes the program, or runs it and ends as it does. Returns only with an errno value. */
 int system_execute(char *const *words);
-/* The part of impose_loader that each system but Linux has its own way for. */
+/* How Windows and macOS do the work of impose_loader. Linux has cli/linux/impose.c instead. */
 void system_impose_loader(const char *loader);
 /* Makes the log of programs that are started from now on go to our stderr, even if they redirect their own.
  */
