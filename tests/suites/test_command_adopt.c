@@ -65,6 +65,16 @@ TEST(condas_loader_is_replaced_once_and_its_package_cache_is_untouched)
     expect_undone(before);
 }
 
+TEST(an_active_environment_comes_before_a_prefix_that_only_happens_to_have_packages)
+{
+    install_copy();
+    make_wheel();
+    put("prefix/lib/python3.11/dist-packages/a.libs/libOpenCL-1.so.1", "the system's");
+    set("VIRTUAL_ENV", "@/env");
+    must("prefix/bin/clutch adopt");
+    assert_string_equal(last.out, here("@/" LOADER " is now Clutch\n"));
+}
+
 TEST(a_link_into_a_cache_is_replaced_and_comes_back_as_a_link)
 {
     make_wheel();

@@ -72,10 +72,12 @@ const char *python_environment_around(const char *file)
     return NULL;
 }
 
+/* A prefix such as /usr/local or ~/.local may have packages too, but gives way to an active environment. */
 const char *python_current_environment(void)
 {
-    const char *places[] = {path_folder(path_folder(system_own_program())), system_variable("VIRTUAL_ENV"),
-                            system_variable("CONDA_PREFIX")};
+    const char *own = path_folder(path_folder(system_own_program()));
+    bool is_separate = name_exists(path_join(own, "pyvenv.cfg")) || name_exists(path_join(own, "conda-meta"));
+    const char *places[] = {is_separate ? own : NULL, system_variable("VIRTUAL_ENV"), system_variable("CONDA_PREFIX"), own};
     for (size_t i = 0; i < COUNT_OF(places); i++)
         if (places[i] && !is_system_prefix(places[i]) && python_environment_of(places[i]))
             return python_environment_of(places[i]);

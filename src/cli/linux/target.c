@@ -198,7 +198,9 @@ const char *inspect_target(struct checkup *checkup, const char *target)
         inspect_environment(checkup, environment);
     else if (environment)
         python_enter(environment);
-    const char *error = checkup->loader_uses.count || (is_python && os_file_kind(program) == OS_FOLDER)
+    if (!target && !checkup->loader_uses.count)
+        inspect_system(checkup);
+    const char *error = checkup->loader_uses.count || !target || (is_python && os_file_kind(program) == OS_FOLDER)
                             ? NULL
                             : inspect_file(checkup, program);
     if (!error && os_file_kind(program) == OS_REGULAR)
