@@ -131,6 +131,8 @@ TEST(a_driver_gets_the_cxx_runtime_that_it_needs_and_only_then)
     expect_status(1);
     clutch("run", "./program", "./new.so");
     expect_status(0);
+    must("LD_PRELOAD=@/new/libstdc++.so.6 ^/bin/clutch run ./program ./new.so");
+    assert_int_equal(occurrences(last.out, "libstdc++"), 1);
     set("OCL_ICD_VENDORS", "@/old.so");
     clutch("run", "./program", "./old.so");
     expect_status(0);

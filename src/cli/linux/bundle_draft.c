@@ -73,9 +73,10 @@ void draft_open(const char *wanted)
     struct stat status;
     hold_signals();
     atexit(discard);
+    bool is_new = !name_exists(folder);
     check(os_make_folders(folder), "");
     int lock = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (lock < 0 || fstat(lock, &status) != 0 || (status.st_uid != geteuid() && geteuid() != 0))
+    if (lock < 0 || fstat(lock, &status) != 0 || (status.st_uid != geteuid() && !is_new))
         exit(fail("%s is in the way, and is not yours", folder));
     if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         exit(fail("another command is making a bundle in %s", destination));

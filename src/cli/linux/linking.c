@@ -81,8 +81,9 @@ struct list needed_libraries(const char *file, const char *extra)
     /* glibc's --list gives up at a missing library, and its variable does not; musl has only --list. */
     bool is_musl = strstr(linker, "musl") != NULL;
     const char *words[] = {linker, is_musl ? "--list" : real, is_musl ? real : NULL, NULL};
+    const char *preloaded = system_variable("LD_PRELOAD");
     const char *variables[] = {"LD_TRACE_LOADED_OBJECTS=1",
-                               extra ? keep_format("LD_PRELOAD=%s", extra) : NULL, NULL};
+                               extra ? keep_format("LD_PRELOAD=%s %s", preloaded ? preloaded : "", extra) : NULL, NULL};
     struct span line;
     for (const char *rest = real ? output_of(words, variables, LISTING_LIMIT_S, NULL) : NULL;
          span_next(&rest, '\n', &line);)
