@@ -13,17 +13,19 @@ _clutch() {
     case ${COMP_WORDS[COMP_CWORD - 1]} in
     --require) words="gpu cpu accelerator fp64 1.2 2.0 3.0" ;;
     --devices) words="gpu cpu accelerator $(_clutch_drivers)" ;;
-    --trace) words="problems discovery calls tables errors summary all help" ;;
+    --trace) words="problems discovery calls tables errors summary check sync profile timeline all help" ;;
     --trace-format) words="text json perfetto" ;;
     --select | disable | enable) words=$(_clutch_drivers) ;;
     *)
         if ((COMP_CWORD == 1)); then
-            words="doctor list run add disable enable bundle adopt --help --version"
+            words="doctor list run check profile add disable enable bundle adopt --help --version"
         elif [[ $current == -* ]]; then
             case ${COMP_WORDS[1]} in
             doctor) words="--require --strict --json --timeout" ;;
             list) words="--json --timeout" ;;
             run) words="--select --devices --healthy --trace --trace-file --trace-format --timeout" ;;
+            check) words="--json --ignore --sync --deep --timeout" ;;
+            profile) words="-o --json --baseline --threshold --save-programs --timeout" ;;
             add) words="--name" ;;
             bundle) words="--fallback" ;;
             adopt) words="--undo" ;;
