@@ -157,21 +157,22 @@ static void adopt(const char *loader)
     printf("%s is now Clutch\n", printable(loader));
 }
 
-static bool has_backup(const char *folder)
+static bool has_other_backup(const char *loader)
 {
-    struct list names = folder_names(folder);
+    struct list names = folder_names(path_folder(loader));
     const char *name;
     LIST_EACH (name, &names)
-        if (span_ends_with(span_of(name), backup_ending))
+        if (span_ends_with(span_of(name), backup_ending) && strcmp(name, path_leaf(backup_of(loader))) != 0)
             return true;
     return false;
 }
 
+/* The backup's line goes last, since it is what marks the loader as adopted. */
 static void remove_backup(const char *loader)
 {
-    remove_and_unlist(backup_of(loader));
-    if (!has_backup(path_folder(loader)))
+    if (own_tools() && !has_other_backup(loader))
         remove_and_unlist(tools_beside(loader));
+    remove_and_unlist(backup_of(loader));
 }
 
 static int undo(const char *loader)

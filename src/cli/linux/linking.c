@@ -82,8 +82,9 @@ struct list needed_libraries(const char *file, const char *extra)
     bool is_musl = strstr(linker, "musl") != NULL;
     const char *words[] = {linker, is_musl ? "--list" : real, is_musl ? real : NULL, NULL};
     const char *preloaded = system_variable("LD_PRELOAD");
-    const char *variables[] = {"LD_TRACE_LOADED_OBJECTS=1",
-                               extra ? keep_format("LD_PRELOAD=%s %s", preloaded ? preloaded : "", extra) : NULL, NULL};
+    const char *variables[] = {
+        "LD_TRACE_LOADED_OBJECTS=1",
+        extra ? keep_format("LD_PRELOAD=%s %s", preloaded ? preloaded : "", extra) : NULL, NULL};
     struct span line;
     for (const char *rest = real ? output_of(words, variables, LISTING_LIMIT_S, NULL) : NULL;
          span_next(&rest, '\n', &line);)
@@ -124,8 +125,12 @@ const char *own_loader_fault(void)
 
 const char *own_tools(void)
 {
+#ifdef CLUTCH_TOOLS_ON_DEMAND
     const char *loader = path_real(own_loader());
-    return loader && file_contains(loader, TOOLS_LAYER_FILE) ? path_real(path_join(path_folder(loader), TOOLS_LAYER_FILE)) : NULL;
+    return loader ? path_real(path_join(path_folder(loader), TOOLS_LAYER_FILE)) : NULL;
+#else
+    return NULL;
+#endif
 }
 
 static bool is_definition_of(struct elf_file *elf, const elf_symbol *symbol, uint64_t name, void *wanted)
