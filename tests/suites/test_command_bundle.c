@@ -43,6 +43,20 @@ TEST(the_program_and_the_bundles_driver_each_keep_their_own_library)
     assert_string_equal(last.out, "driver's: 1\nprogram's: 2\n");
 }
 
+TEST(a_fallback_is_opened_only_when_nothing_else_has_a_device)
+{
+    put_fake("driver", "libspare.so", "");
+    clutch("bundle", "--fallback", "made", "./libspare.so");
+    set("OCL_ICD_VENDORS", NULL);
+    set("OPENCL_VENDOR_PATH", "@/vendors");
+    add_driver("host", "devices=g");
+    must("made/bin/clutch list");
+    expect_no(last.out, "spare");
+    add_driver("host", "devices=-");
+    must("made/bin/clutch list");
+    expect(last.out, "\nspare ");
+}
+
 TEST(two_drivers_of_one_name_are_both_kept)
 {
     put_fake("driver", "a/libv.so", "");

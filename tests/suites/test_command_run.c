@@ -113,6 +113,55 @@ TEST(a_folder_of_links_that_a_stranger_made_or_a_cleaner_emptied_is_not_relied_o
     expect_no(last.out, "@/tmp");
 }
 
+static void add_to_environment(const char *environment)
+{
+    put_fake("driver", format("%s/lib/driver.so", environment), format("name=%s", environment));
+    put(format("%s/etc/OpenCL/vendors/%s.icd", environment, environment),
+        format("@/%s/lib/driver.so", environment));
+    make_folder(format("%s/conda-meta", environment));
+}
+
+TEST(the_program_keeps_its_drivers_and_gets_no_others_while_those_work)
+{
+    install_copy();
+    add_driver("system", "");
+    add_to_environment("linked");
+    add_to_environment("active");
+    make_other_loader("linked/lib");
+    put_fake("driver", "prefix/lib/icd-vendors/pocl/staged.so", "name=staged");
+    put("prefix/lib/icd-vendors/staged.icd", "pocl/staged.so");
+    put("prefix/lib/icd-vendors/pocl/staged-from.txt", "/usr\n");
+    put("list.c", "#include <stdio.h>\nint clGetPlatformIDs(int, void **, int *), "
+                  "clGetPlatformInfo(void *, int, size_t, char *, void *);\n"
+                  "int main(void) { void *p[9]; char name[99]; int n = 0; clGetPlatformIDs(9, p, &n);\n"
+                  "  for (int i = 0; i < n; i++) clGetPlatformInfo(p[i], 0x902, 99, name, 0), puts(name); }");
+    must("cc list.c prefix/lib/libOpenCL.so.1 -o plain && cc list.c prefix/lib/libOpenCL.so.1 "
+         "-Wl,-rpath,@/linked/lib -o "
+         "linking && mkdir active/bin && cp plain active/bin");
+    set("LD_LIBRARY_PATH", NULL);
+    set("OCL_ICD_VENDORS", NULL);
+    set("OCL_ICD_DISABLE", "nvidia");
+    set("OPENCL_VENDOR_PATH", "@/vendors");
+    set("VIRTUAL_ENV", "@/active");
+    static const char *const cases[][2] = {{"./plain", "system\n"},
+                                           {"./linking", "linked\nsystem\n"},
+                                           {"active/bin/plain", "active\nsystem\n"},
+                                           {"env active/bin/plain", "active\nsystem\n"},
+                                           {"env OPENCL_VENDOR_PATH=@/none ./plain", "staged\nactive\n"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        must(format("prefix/bin/clutch run -- %s", cases[i][0]));
+        assert_string_equal(last.out, cases[i][1]);
+    }
+}
+
+TEST(the_trace_reaches_our_stderr_when_the_program_captures_its_own)
+{
+    add_driver("good", "");
+    clutch("run", "--trace=calls", "sh", "-c", "^/bin/client list 2>captured");
+    expect(last.err, "call: clGetPlatformIDs");
+    assert_string_equal(contents("captured"), "");
+}
+
 TEST(a_driver_gets_the_cxx_runtime_that_it_needs_and_only_then)
 {
     put("runtime.c", "int older(void) { return 0; } int newer(void) { return 0; }");
