@@ -79,9 +79,11 @@ TEST(the_manuals_and_the_completion_cover_all_that_help_lists)
     const char *completion = contents(SOURCE_FOLDER "/packaging/clutch.bash"),
                *docs = contents(SOURCE_FOLDER "/docs/variables.md");
     int seen = 0;
+    for (const char *hyphen; (hyphen = strstr(command, "\\-"));) /* as roff spells it */
+        command = format("%.*s%s", (int)(hyphen - command), command, hyphen + 1);
     for (char *word = strtok(format("%s", last.out), " \n[],."); word; word = strtok(NULL, " \n[],.")) {
         if (strncmp(word, "--", 2) == 0 && word[2]) {
-            expect(command, word + 2), expect(completion, word);
+            expect(command, word), expect(completion, word);
             seen++;
         } else if (strncmp(word, "OCL_", 4) == 0 || strncmp(word, "OPENCL_", 7) == 0) {
             word[strcspn(word, "=")] = '\0';
@@ -342,6 +344,16 @@ TEST(adding_a_namesake_says_what_it_replaces)
     expect(last.out, "--name v-old");
     set("OCL_ICD_VENDORS", "v.icd");
     expect_platforms("second");
+}
+
+TEST(adding_fails_if_an_earlier_file_hides_the_new_one)
+{
+    put_fake("driver", "libv.so", "");
+    put("py/.libs/v.icd", "");
+    set("PYOPENCL_HOME", "@/py");
+    clutch("add", "libv.so");
+    expect_status(1);
+    expect(last.err, "the file has no effect");
 }
 
 TEST(run_selects_filters_traces_and_leaves_out_the_sick)

@@ -2,6 +2,7 @@
 #include "cli/commands/commands.h"
 #include "cli/examine/survey.h"
 #include "config/settings.h"
+#include "discover/discovery.h"
 #include "discover/entry.h"
 #include "discover/icd_text.h"
 #include "discover/search.h"
@@ -114,6 +115,20 @@ static const char *objection_to(const char *library)
     return survey.failure ? survey.failure : "there is no such library";
 }
 
+/* Why the loader passes over the file that has just been written, or NULL. No driver is started for this. */
+static const char *reason_for_no_effect(const char *path)
+{
+    struct findings findings = {0};
+    system_set_variable("OCL_ICD_VENDORS", NULL);
+    settings_read(&findings);
+    discovery_list_candidates(&findings, own_loader());
+    FINDINGS_EACH (finding, &findings)
+        if (finding->is_decided && finding->record.verdict != CLUTCH_DUPLICATE &&
+            path_is_same_file(finding->record.path, path))
+            return finding->record.reason;
+    return NULL;
+}
+
 static int command_add(char **arguments)
 {
     const char *name = NULL, *library = NULL;
@@ -137,6 +152,11 @@ static int command_add(char **arguments)
     if (status == EXIT_FINE && *file.library && strcmp(file.library, library) != 0)
         printf("It replaces %s. To keep both: clutch add %s --name %s\n", printable(file.library),
                printable(quoted(file.library)), printable(quoted(keep_format("%s-old", file.name))));
+    const char *reason = status == EXIT_FINE ? reason_for_no_effect(file.path) : NULL;
+    if (reason)
+        return fail("but the file has no effect: %s", reason);
+    if (status == EXIT_FINE)
+        printf("Only programs that are on Clutch read it; `clutch doctor PROGRAM` tells whether one is.\n");
     return status;
 }
 

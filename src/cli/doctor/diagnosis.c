@@ -45,7 +45,7 @@ const char *fix_by_leaving_out(const struct seen_record *seen)
     if (record->kind == CLUTCH_KIND_LAYER)
         return *record->path ? fix_by_renaming(record->path)
                              : fix_by_editing("OPENCL_LAYERS", NULL, record->library, NULL);
-    if (strcmp(record->origin, "OCL_ICD_VENDORS") == 0 || strcmp(record->origin, "OCL_ICD_FILENAMES") == 0) {
+    if (seen->origin == ORIGIN_VENDORS || seen->origin == ORIGIN_FILENAMES) {
         const char *before = system_variable("OCL_ICD_DISABLE");
         return keep_format("export OCL_ICD_DISABLE=%s",
                            quoted(before ? keep_format("%s,%s", before, record->name) : record->name));

@@ -10,20 +10,17 @@ static const char *between(const char *text, const char *before, const char *end
     return start ? keep_span(start + strlen(before), strcspn(start + strlen(before), ends)) : NULL;
 }
 
-static bool is_variable(const char *origin)
-{
-    return starts_with(origin, "OCL_ICD_") || starts_with(origin, "OPENCL_");
-}
-
 static const char *adding_to_library_path(const char *file)
 {
     const char *name = os_library_path_variable;
     return keep_format("export %s=%s${%s:+:$%s}", name, quoted(path_folder(file)), name, name);
 }
 
-static bool is_named_directly(const clutch_record *record)
+/* What a variable has put on the search path has that variable's name as its origin. */
+static bool is_named_directly(const struct seen_record *seen)
 {
-    const char *list = is_variable(record->origin) ? system_variable(record->origin) : NULL;
+    const clutch_record *record = &seen->record;
+    const char *list = system_variable(record->origin);
     for (struct span element; span_next(&list, os_list_separator, &element);)
         if (element.length && strcmp(keep_span(element.start, element.length), record_label(record)) == 0)
             return true;
@@ -44,7 +41,7 @@ static const char *fix_in_variable(const struct checkup *checkup, const clutch_r
     struct list dead = {.capacity = 0};
     const struct seen_record *seen;
     LIST_EACH (seen, &checkup->survey.records)
-        if (strcmp(seen->record.origin, record->origin) == 0 && is_named_directly(&seen->record) &&
+        if (strcmp(seen->record.origin, record->origin) == 0 && is_named_directly(seen) &&
             (seen->record.verdict == CLUTCH_NOT_FOUND ||
              (seen->record.verdict == CLUTCH_MISSING_LIBRARY && !*seen->record.path &&
               !stray_library(&seen->record))))
@@ -74,7 +71,7 @@ static void advise_on_missing_library(const struct checkup *checkup, const struc
                     found ? found : "");
     if (found && *record->path)
         advice->fix = fix_in_file(record->path, found);
-    else if (!*record->path && is_variable(record->origin))
+    else if (!*record->path && is_named_directly(seen))
         advice->fix = fix_in_variable(checkup, record, found);
     else
         advice->remark = "Installing the driver again would bring the library back.";
@@ -86,9 +83,8 @@ static void advise_on_unreadable(const struct seen_record *seen, struct diagnosi
     if (closed)
         advice->fix = keep_format("sudo chmod a+rX %s", quoted(closed));
     else if (seen->record.kind == CLUTCH_KIND_FOLDER)
-        advice->fix = is_named_directly(&seen->record)
-                          ? fix_by_editing(seen->record.origin, NULL, seen->record.path, NULL)
-                          : "";
+        advice->fix =
+            is_named_directly(seen) ? fix_by_editing(seen->record.origin, NULL, seen->record.path, NULL) : "";
 }
 
 /* The dynamic linker's messages are all that it tells. These are glibc's and musl's. */
@@ -148,7 +144,7 @@ static void advise(struct checkup *checkup, const struct seen_record *seen, stru
     switch (record->verdict) {
     case CLUTCH_BAD_SETTING: advice->fix = keep_format("unset %s", record->name); break;
     case CLUTCH_NOT_FOUND:
-        if (is_named_directly(record)) {
+        if (is_named_directly(seen)) {
             advice->cause = keep_format("%s names it, and it does not exist", record->origin);
             advice->fix = fix_in_variable(checkup, record, NULL);
         }
@@ -165,6 +161,11 @@ static void advise(struct checkup *checkup, const struct seen_record *seen, stru
     case CLUTCH_WRONG_ARCHITECTURE:
     case CLUTCH_DAMAGED_LIBRARY:
         advice->remark = "It needs a whole copy that is built for this machine.";
+        break;
+    case CLUTCH_UNTRUSTED:
+        advice->fix = "";
+        advice->remark = "Mend its owner or its mode, or, if you trust whoever can change it: export "
+                         "OCL_ICD_ALLOW=untrusted";
         break;
     case CLUTCH_CRASHED:
     case CLUTCH_HUNG: advise_on_fall(seen, advice); break;

@@ -13,13 +13,12 @@ struct choice {
     const char *name;
 };
 
-static const struct seen_record *first_driver(const struct survey *survey, const char *origin,
-                                              const char **reason)
+static const struct seen_record *first_driver(const struct survey *survey, bool is_file, const char **reason)
 {
     const struct seen_record *seen;
     *reason = survey->failure ? survey->failure : "no driver on the search path has that name";
     LIST_EACH (seen, &survey->records) {
-        if (seen->record.kind != CLUTCH_KIND_DRIVER || (origin && strcmp(seen->record.origin, origin) != 0))
+        if (seen->record.kind != CLUTCH_KIND_DRIVER || (is_file && seen->origin != ORIGIN_VENDORS))
             continue;
         if (seen->record.verdict == CLUTCH_LOADED && path_real(seen->file))
             return seen;
@@ -40,7 +39,7 @@ static const struct seen_record *find_driver(const char *wanted)
     system_set_variable("OCL_ICD_VENDORS", is_file ? absolute(wanted) : vendors);
     struct survey survey = survey_take(&plan);
     system_set_variable("OCL_ICD_VENDORS", vendors);
-    const struct seen_record *driver = first_driver(&survey, is_file ? "OCL_ICD_VENDORS" : NULL, &reason);
+    const struct seen_record *driver = first_driver(&survey, is_file, &reason);
     if (!driver)
         exit(fail("cannot bundle %s: %s", wanted, reason));
     return driver;
