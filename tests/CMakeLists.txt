@@ -39,6 +39,8 @@ if(WIN32)
   list(APPEND suites windows)
   add_executable(unelevated client/unelevated.c)
   list(APPEND CMAKE_CROSSCOMPILING_EMULATOR "${PROJECT_BINARY_DIR}/bin/unelevated.exe")
+elseif(APPLE)
+  set(CLUTCH_TARGET_TRAITS macos)
 else()
   target_sources(client PRIVATE client/processes.c client/kernels.c)
   add_fake(exporting fakes/driver.c ${behaviour} DEFINE EXPORTING)
@@ -72,6 +74,8 @@ if(CMAKE_CROSSCOMPILING)
   ExternalProject_Add(suites SOURCE_DIR "${CMAKE_CURRENT_SOURCE_DIR}/suites"
                       BINARY_DIR "${CMAKE_CURRENT_BINARY_DIR}/suites" CMAKE_ARGS -DClutch_VERSION=${PROJECT_VERSION}
                       INSTALL_COMMAND "" BUILD_ALWAYS ON)
+elseif(APPLE)
+  add_subdirectory(suites)
 else()
   add_subdirectory(suites)
   if(NOT CLUTCH_SANITIZE)
@@ -107,6 +111,9 @@ endif()
 
 # A feature with programs of its own has a folder, whose tests.cmake builds them and appends to `suites`.
 file(GLOB features CONFIGURE_DEPENDS */tests.cmake)
+if(APPLE) # The others need what only Linux has.
+  list(FILTER features INCLUDE REGEX "/(core|choice)/tests.cmake$")
+endif()
 foreach(feature IN LISTS features)
   include("${feature}")
 endforeach()
@@ -115,7 +122,7 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${suite}
            COMMAND "${CMAKE_CURRENT_BINARY_DIR}/suites/test_${suite}" "${PROJECT_BINARY_DIR}" "${traits}" "${emulator}")
 endforeach()
-if(WIN32)
+if(WIN32 AND CMAKE_CROSSCOMPILING_EMULATOR MATCHES "^wine")
   # A prefix of their own, whose server stays up between the many short runs. Wine would
   # otherwise put its own opencl.dll in place of ours, under our path.
   set(prefix "WINEPREFIX=${CMAKE_CURRENT_BINARY_DIR}/wine;WINEDEBUG=-all;WINEDLLOVERRIDES=opencl=n;LANG=C.UTF-8")

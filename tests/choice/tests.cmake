@@ -1,6 +1,6 @@
 # The choice of drivers: rivals, binding, trust and probing, and the comparison with ocl-icd.
 list(APPEND suites trust)
-if(WIN32)
+if(WIN32 OR APPLE)
   return()
 endif()
 list(APPEND suites choice probe)

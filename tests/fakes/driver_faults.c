@@ -48,7 +48,7 @@ static void leave_traces(void)
     }
 }
 
-#ifndef _WIN32
+#ifdef __linux__
 static void use_thread_id(void)
 {
     cpu_set_t first, before;
@@ -81,7 +81,7 @@ static void take_lock(void)
         pthread_mutex_lock(&own);
 }
 
-static void misbehave_on_unix(const char *point)
+static void misbehave_on_linux(const char *point)
 {
     if (strcmp(point, "enumerate") == 0 && *fake_option("module") && !dlopen(fake_option("module"), RTLD_NOW))
         crash();
@@ -116,7 +116,7 @@ void misbehave(const char *point)
             fclose(sign);
         usleep((unsigned)strtoul(fake_option("ms"), NULL, 10) * 1000);
     }
-#ifndef _WIN32
-    misbehave_on_unix(point);
+#ifdef __linux__
+    misbehave_on_linux(point);
 #endif
 }

@@ -8,6 +8,8 @@
 
 enum { MOST_TESTS = 128, MOST_VARIABLES = 64, MOST_WORDS = 48, TIME_LIMIT_S = 120 };
 
+extern char **environ;
+
 struct outcome last;
 
 static const char *build, *traits, *emulator, *loader_folder;
@@ -161,14 +163,21 @@ void add_driver(const char *name, const char *options)
 
 const char *built_loader(void)
 {
-    return target_is("windows") ? "^/bin/OpenCL.dll" : "^/lib/libOpenCL.so.1";
+    return target_is("windows") ? "^/bin/OpenCL.dll"
+           : target_is("macos") ? "^/lib/libOpenCL.1.dylib"
+                                : "^/lib/libOpenCL.so.1";
+}
+
+static void use_loader_in(const char *folder)
+{
+    loader_folder = folder;
+    set(target_is("macos") ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH", folder);
 }
 
 void move_loader(const char *folder)
 {
     copy(built_loader(), format("%s%s", folder, strrchr(built_loader(), '/')));
-    loader_folder = format("@/%s", folder);
-    set("LD_LIBRARY_PATH", loader_folder);
+    use_loader_in(format("@/%s", folder));
     if (target_is("windows")) /* where a program's own folder decides */
         copy("^/bin/client.exe", format("%s/client.exe", folder));
 }
@@ -202,8 +211,9 @@ static void become(char **words)
         dup2(opened, file);
     }
     alarm(TIME_LIMIT_S);
+    environ = variables;
     if (words[0])
-        execvpe(words[0], words, variables);
+        execvp(words[0], words);
     _exit(127);
 }
 
@@ -272,7 +282,7 @@ static int open_site(void **state)
     static const char *const inherited[] = {"PATH",           "WINEPREFIX", "WINEDEBUG", "WINEDLLOVERRIDES",
                                             "QEMU_LD_PREFIX", "LANG"};
     (void)state;
-    snprintf(root, sizeof root, "/tmp/clutch-test-XXXXXX");
+    snprintf(root, sizeof root, "%s/tmp/clutch-test-XXXXXX", target_is("macos") ? "/private" : "");
     if (!mkdtemp(root) || chmod(root, 0755) != 0 || chdir(root) != 0)
         return -1;
     memset(variables, 0, sizeof variables);
@@ -280,10 +290,9 @@ static int open_site(void **state)
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
         if (getenv(inherited[i]))
             set(inherited[i], getenv(inherited[i]));
-    loader_folder = target_is("windows") ? "^/bin" : "^/lib";
+    use_loader_in(target_is("windows") ? "^/bin" : "^/lib");
     make_folder("vendors");
     make_folder("layers");
-    set("LD_LIBRARY_PATH", loader_folder);
     set(target_is("windows") ? "XDG_CONFIG_HOME" : "HOME", target_is("windows") ? "@/.config" : "@");
     set("OCL_ICD_VENDORS", "@/vendors");
     set("OPENCL_LAYER_PATH", "@/layers");
