@@ -231,6 +231,26 @@ SCENE(right_callback_uses_its_released_event)
     await_calls_back(1);
 }
 
+static void CL_CALLBACK launch_more(cl_event event, cl_int state, void *paint)
+{
+    (void)event, (void)state;
+    MUST(launch(paint, 1));
+    MUST(clFlush(queue));
+    calls_back++;
+}
+
+SCENE(right_callback_launches_a_kernel)
+{
+    cl_event gate = user_event(), done;
+    cl_mem canvas = buffer(0, 4, NULL);
+    MUST(clEnqueueMarkerWithWaitList(queue, 1, &gate, &done));
+    MUST(clSetEventCallback(done, CL_COMPLETE, launch_more, painter(canvas, 0)));
+    MUST(clFlush(queue));
+    MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+    await_calls_back(1);
+    expect_floats(canvas, 0, 1);
+}
+
 SCENE(right_source_is_filled_by_other_commands)
 {
     static float host[16];

@@ -78,9 +78,10 @@ TEST(host_memory_may_change_once_its_write_is_known_to_have_ended)
     expect_no(last.err, "] cause: ");
 }
 
-TEST(neither_guards_nor_sync_deadlock_on_a_user_event)
+TEST(neither_guards_nor_sync_deadlock_on_a_user_event_or_in_a_callback)
 {
-    play_under("check,sync", "right_launches_wait_for_a_user_event", "right_launches_run_far_ahead");
+    play_under("check,sync", "right_launches_wait_for_a_user_event", "right_launches_run_far_ahead",
+               "right_callback_launches_a_kernel");
     expect_status(0);
     expect_no(last.err, "] cause: ");
 }

@@ -4,13 +4,45 @@
 #include "tools/check/watch.h"
 #include "tools/model/commands.h"
 
+#include <stdlib.h>
+
 /* User events that are in some command's wait list and not set. Their `state` points here. */
 static atomic_uint holding_user_events;
+/* A callback may enqueue commands, but it runs on a thread that the driver needs in order to finish them. */
+static atomic_uint running_callbacks;
 
-bool user_events_hold_commands(void)
+bool waiting_could_deadlock(void)
 {
-    return holding_user_events > 0;
+    return holding_user_events > 0 || running_callbacks > 0;
 }
+
+struct callback {
+    api_event_notify notify;
+    void *user_data;
+};
+
+static void CL_CALLBACK run_callback(cl_event event, cl_int state, void *data)
+{
+    struct callback callback = *(struct callback *)data;
+    free(data);
+    running_callbacks++;
+    callback.notify(event, state, callback.user_data);
+    running_callbacks--;
+}
+
+static void set_callback(struct call *call)
+{
+    struct callback *callback = CALL_POINTER(call, pfn_notify) ? malloc(sizeof *callback) : NULL;
+    if (callback) {
+        *callback = (struct callback){API_FROM_WORD(api_event_notify, CALL_NUMBER(call, pfn_notify)),
+                                      CALL_POINTER(call, user_data)};
+        CALL_SET(call, pfn_notify, &run_callback);
+        CALL_SET(call, user_data, callback);
+    }
+    call_proceed(call);
+    if (call->has_failed)
+        free(callback);
+} /* NOLINT(clang-analyzer-unix.Malloc): run_callback frees it */
 
 static void note_user_events(const struct call *call)
 {
@@ -51,6 +83,10 @@ static void finish_command(struct call *call)
 static void around(struct call *call)
 {
     bool enqueues = call_does(call, DOES_ENQUEUE);
+    if (call->slot == SLOT_clSetEventCallback) {
+        set_callback(call);
+        return;
+    }
     if (enqueues)
         note_user_events(call);
     if (call_does(call, DOES_LAUNCH))
@@ -58,7 +94,7 @@ static void around(struct call *call)
     struct waiting *wait = call_blocks(call) ? wait_begin(call) : NULL;
     call_proceed(call);
     wait_end(wait);
-    if (enqueues && log_wants(LOG_SYNC) && !call->has_failed && !user_events_hold_commands())
+    if (enqueues && log_wants(LOG_SYNC) && !call->has_failed && !waiting_could_deadlock())
         finish_command(call);
 }
 

@@ -16,7 +16,7 @@ void crash_note_launch(struct call *call);
 /* Forgets the launches that the program has seen end. */
 void crash_review(void);
 
-/* sync.c: whether some command waits for a user event that is not set, so that waiting could deadlock. */
-bool user_events_hold_commands(void);
+/* sync.c: true while some command waits for a user event that is not set, or an event's callback runs. */
+bool waiting_could_deadlock(void);
 
 #endif

@@ -6,6 +6,7 @@
  * Nothing waits for them, so a launch that waits for a user event cannot cause a deadlock. The zones are
  * compared when the program next waits. Next to a sub-buffer lie the program's own data, so such a zone is
  * read before the kernel instead of being written. */
+#include "record/log.h"
 #include "tools/causes/signature.h"
 #include "tools/check/parts.h"
 
@@ -38,7 +39,7 @@ struct launch {
     cl_event kernel_event;
     cl_event *events; /* of the checker's commands: first those before the kernel, then those after it */
     cl_uint event_count;
-    bool data_is_comparable, is_void;
+    bool data_is_comparable, is_void, was_awaited;
 };
 
 atomic_uint enqueues_begun, enqueues_in_progress;
@@ -313,12 +314,13 @@ static void inspect(const struct launch *launch, bool has_ended)
 /* The program may have waited for the kernel alone. The reads are right behind it and need only a moment. */
 static bool has_ended(struct launch *launch, bool waits_for_reads)
 {
-    enum { NAP_US = 50, MOST_NAPS = 2000 };
+    enum { NAP_US = 50, MOST_NAPS = 10000 };
     cl_int state = launch->kernel_event ? event_state(launch->kernel_event) : CL_COMPLETE;
     if (state > CL_COMPLETE)
         return false;
     launch->is_void |= state < CL_COMPLETE;
-    unsigned naps = waits_for_reads && launch->kernel_event && !launch->is_void ? MOST_NAPS : 0;
+    unsigned naps = waits_for_reads && !launch->is_void && !launch->was_awaited ? MOST_NAPS : 0;
+    launch->was_awaited |= waits_for_reads;
     while (launch->event_count) {
         cl_event last = launch->events[launch->event_count - 1];
         state = event_state(last);
@@ -385,7 +387,7 @@ void zones_finish(void)
 static bool make_room(cl_command_queue queue)
 {
     collect(false);
-    if (pending_bytes > MOST_PENDING_BYTES && !user_events_hold_commands()) {
+    if (pending_bytes > MOST_PENDING_BYTES && !waiting_could_deadlock()) {
         BELOW(clFinish)(queue);
         collect(true);
     }
@@ -447,6 +449,8 @@ void zones_launch(struct call *call)
     enqueue_transfers(launch, queue->handle);
     proceed_after_transfers(call, launch, is_in_order);
     enqueue_transfers(launch, queue->handle);
+    if (log_wants(LOG_SYNC))
+        BELOW(clFlush)(queue->handle);
     /* Another thread's command between ours could rightly have changed the program's data. */
     launch->data_is_comparable &= is_alone && enqueues == enqueues_begun;
     objects_lock();
