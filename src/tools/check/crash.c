@@ -39,14 +39,14 @@ static void say_last_words(const char *signal_name)
         text_format(&message, "%skernel \"%s\"", i ? " and " : "", launches[i].name);
     text_add(&message, count > 1 ? " were in flight; the word sync would tell which" : " was in flight");
     if (log_options.format == FORMAT_TEXT) {
-        text_add(&message, " [crash-in-kernel], launched at ");
+        text_add(&message, " [crash-during-kernel], launched at ");
         place_add_brief(&message, place);
     }
-    log_line_begin(&line, "cause", "crash-in-kernel", 'i', os_monotonic_ns());
+    log_line_begin(&line, "cause", "crash-during-kernel", 'i', os_monotonic_ns());
     lend_room(&line, line_room, sizeof line_room);
     log_line_add_message(&line, message.data);
     if (log_options.format != FORMAT_TEXT) {
-        text_add(&line, ",\"rule\":\"crash-in-kernel\",\"frames\":");
+        text_add(&line, ",\"rule\":\"crash-during-kernel\",\"frames\":");
         place_add_json(&line, place);
         text_add(&line, log_options.format == FORMAT_JSON ? "}" : "}},");
     }

@@ -41,7 +41,9 @@ static enum fault fault_of(const void *handle, const struct object *object, enum
             check_has_strangers = true;
         return FAULT_NONE;
     }
-    if (object->origin == ORIGIN_FOREIGN)
+    /* Each request for a device's default queue gives the same handle again. */
+    if (object->origin == ORIGIN_FOREIGN ||
+        (object->kind == ARG_QUEUE && object->flags & CL_QUEUE_ON_DEVICE_DEFAULT))
         return FAULT_NONE;
     if (object->kind != kind)
         return object_is_alive(object) || is_certainly_gone(object) ? FAULT_WRONG_KIND : FAULT_NONE;
@@ -180,6 +182,8 @@ static bool refuse_released_arguments(struct call *call)
 {
     struct object *object;
     bool is_refused = false;
+    if (check_has_strangers) /* one of which may have replaced the argument */
+        return false;
     for (unsigned index = 0; !is_refused && argument_of(CALL_OBJECT(call, kernel), index, &object); index++) {
         if (object && (object->kind == ARG_MEM || object->kind == ARG_SAMPLER) &&
             object->origin == ORIGIN_MADE && !object_is_alive(object) && !object->is_doubtful)
@@ -259,17 +263,18 @@ static void lend_the_answer(struct call *call)
     }
 }
 
-static bool makes_or_enqueues(const char *function)
+static bool changes_objects(const char *function)
 {
-    return function && (strstr(function, "Create") || strstr(function, "Enqueue") ||
-                        strstr(function, "Import") || strstr(function, "Alloc"));
+    return function &&
+           (strstr(function, "Create") || strstr(function, "Enqueue") || strstr(function, "Import") ||
+            strstr(function, "Alloc") || strstr(function, "SetKernelArg"));
 }
 
 void handles_after(struct call *call)
 {
     if (call_does(call, DOES_ASK))
         lend_the_answer(call);
-    else if (CALL_HAS(call, func_name) && call->result && makes_or_enqueues(CALL_POINTER(call, func_name)))
+    else if (CALL_HAS(call, func_name) && call->result && changes_objects(CALL_POINTER(call, func_name)))
         check_has_strangers = true;
 }
 
