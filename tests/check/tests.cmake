@@ -5,4 +5,7 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT CLUTCH_SANITIZE MATCHES "thread")
   # Places must be found without frame pointers, and reports need lines.
   target_compile_options(checked PRIVATE -g -O1 -fomit-frame-pointer)
   list(APPEND suites check)
+  if(CLUTCH_COMMAND AND NOT CLUTCH_SANITIZE) # a sanitized library cannot be preloaded into other programs
+    list(APPEND suites check_command)
+  endif()
 endif()

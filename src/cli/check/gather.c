@@ -151,6 +151,8 @@ static void take_event(const struct json *event, void *context)
         add_repeats(report, event);
     else if (strcmp(kind, "wait") == 0)
         add_event(&report->waits, event, "long-wait");
+    else if (strcmp(kind, "driver") == 0)
+        add_event(&report->driver_messages, event, "driver-message");
     else if (strcmp(kind, "cause") == 0 && !is_ignored(report, rule, 1))
         site_of(report, event)->group = add_event(&report->groups, event, rule);
 }

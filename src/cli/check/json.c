@@ -100,6 +100,7 @@ void report_print_json(const struct report *report, FILE *out)
     add_number(&text, "ignored", report->ignored_count);
     add_objects(&text, "findings", &report->groups, add_group);
     add_objects(&text, "waits", &report->waits, add_group);
+    add_objects(&text, "driver_messages", &report->driver_messages, add_group);
     fprintf(out, "%s}\n", text.data);
     text_free(&text);
 }

@@ -13,7 +13,7 @@ struct related_place {
 
 struct group {
     const char *rule, *function, *message; /* of the first that was logged */
-    const char *detail;                    /* further lines, such as a build log */
+    const char *detail;                    /* further lines, from Oclgrind */
     struct list frames, related, tests;
     uint64_t key, count, processes, last_process;
 };
@@ -22,7 +22,8 @@ struct report {
     const struct job *job;
     const char *ignored_rules; /* globs, separated by commas */
     struct list groups;
-    struct list waits; /* groups too: long waits, which are no mistakes but explain a time-out */
+    struct list waits;           /* groups too: long waits, which are no mistakes but explain a time-out */
+    struct list driver_messages; /* groups too: what drivers told a context's callback */
     uint64_t ignored_count, processes;
 
     /* Of the process whose log is being read. */

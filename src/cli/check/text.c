@@ -79,6 +79,8 @@ void report_print_text(const struct report *report, FILE *out)
     size_t count = report->groups.count;
     bool shows_waits = report->job->end == JOB_TIMED_OUT || report->job->interruption;
     print_groups(out, &report->groups);
+    if (count)
+        print_groups(out, &report->driver_messages);
     if (shows_waits)
         print_groups(out, &report->waits);
     fprintf(out, "\nclutch check: %s finding%s in %llu process%s that used OpenCL",
@@ -88,10 +90,9 @@ void report_print_text(const struct report *report, FILE *out)
         fprintf(out, ", and %llu ignored", (unsigned long long)report->ignored_count);
     fprintf(out, ". The command %s.\n", job_ending(report->job));
     if (!report->processes)
-        fputs(
-            "Nothing was checked. If the command does use OpenCL, it has a loader of its own, as pyopencl's "
-            "wheel does; `clutch doctor` on the program says which.\n",
-            out);
+        fputs("Nothing was checked. If the command does use OpenCL, it opens another loader by its path, or "
+              "it clears the environment of its children.\n",
+              out);
     if (report->job->left_processes)
         fputs("Some of its processes were still running, so their later findings are missing.\n", out);
     if (count && frames_lack_a_resolver())

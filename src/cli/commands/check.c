@@ -25,8 +25,17 @@ static int take_options(char ***arguments, struct options *options, struct job *
     return **arguments ? EXIT_FINE : usage_error("check needs a command");
 }
 
+/* A wait that runs into the time limit must have been reported before it. */
+static void report_waits_in_time(const struct job *job)
+{
+    enum { USUAL_WAIT_S = 5 };
+    if (job->limit_s && job->limit_s < 2 * USUAL_WAIT_S && !system_variable("OCL_ICD_CHECK_WAIT"))
+        system_set_variable("OCL_ICD_CHECK_WAIT", keep_format("%u", (job->limit_s + 1) / 2));
+}
+
 static int run_and_report(const struct options *options, struct job *job, struct report *report)
 {
+    report_waits_in_time(job);
     int status = options->is_deep ? deep_start(job) : EXIT_FINE;
     if (status == EXIT_FINE)
         status = job_run(job);
