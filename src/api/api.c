@@ -58,3 +58,18 @@ unsigned api_slots_of_version(unsigned version)
         count--;
     return count;
 }
+
+enum api_kind api_item_kind(enum api_kind list)
+{
+    switch (list) {
+    case ARG_OUT_PLATFORMS: return ARG_PLATFORM;
+    case ARG_DEVICES:
+    case ARG_OUT_DEVICES:
+    case ARG_OUT_SUB_DEVICES: return ARG_DEVICE;
+    case ARG_MEMS: return ARG_MEM;
+    case ARG_PROGRAMS: return ARG_PROGRAM;
+    case ARG_OUT_KERNELS: return ARG_KERNEL;
+    case ARG_SVMS: return ARG_SVM;
+    default: return ARG_EVENT;
+    }
+}

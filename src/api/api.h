@@ -187,6 +187,9 @@ unsigned api_slots_of_version(unsigned version);
 const char *api_status_name(cl_int status);
 bool api_status_is_named(cl_int status);
 
+/* The kind of the handles in a list of this kind. */
+enum api_kind api_item_kind(enum api_kind list);
+
 /* The error for a bad handle of this kind. */
 static inline cl_int api_invalid_handle(enum api_kind kind)
 {

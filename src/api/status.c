@@ -1,8 +1,6 @@
 /* The names of error codes. */
 #include "api/api.h"
 
-#include <string.h>
-
 /* clang-format off */
 #define STATUSES(X) \
     X(CL_SUCCESS) X(CL_DEVICE_NOT_FOUND) X(CL_DEVICE_NOT_AVAILABLE) \
@@ -29,19 +27,39 @@
     X(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR) X(CL_PLATFORM_NOT_FOUND_KHR) X(CL_DEVICE_PARTITION_FAILED_EXT) \
     X(CL_INVALID_PARTITION_COUNT_EXT) X(CL_INVALID_PARTITION_NAME_EXT) X(CL_EGL_RESOURCE_NOT_ACQUIRED_KHR) \
     X(CL_INVALID_EGL_OBJECT_KHR)
-/* clang-format on */
 
-#define AS_CODE(name) name,
-#define AS_TEXT(name) #name "\0"
-static const int16_t codes[] = {STATUSES(AS_CODE)};
-static const char names[] = STATUSES(AS_TEXT);
+#define AS_ROW(name) {name, #name},
+static const struct {
+    cl_int code;
+    const char *name;
+} statuses[] = {
+    STATUSES(AS_ROW)
+    /* From the registry, since the headers have these only on some systems or in newer releases. */
+    {-1002, "CL_INVALID_D3D10_DEVICE_KHR"}, {-1003, "CL_INVALID_D3D10_RESOURCE_KHR"},
+    {-1004, "CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR"}, {-1005, "CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR"},
+    {-1006, "CL_INVALID_D3D11_DEVICE_KHR"}, {-1007, "CL_INVALID_D3D11_RESOURCE_KHR"},
+    {-1008, "CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR"}, {-1009, "CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR"},
+    {-1010, "CL_INVALID_DX9_MEDIA_ADAPTER_KHR"}, {-1011, "CL_INVALID_DX9_MEDIA_SURFACE_KHR"},
+    {-1012, "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR"}, {-1013, "CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR"},
+    {-1094, "CL_INVALID_ACCELERATOR_INTEL"}, {-1095, "CL_INVALID_ACCELERATOR_TYPE_INTEL"},
+    {-1096, "CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL"}, {-1097, "CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL"},
+    {-1098, "CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL"}, {-1099, "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL"},
+    {-1100, "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL"},
+    {-1101, "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL"}, {-1106, "CL_PIPE_FULL_INTEL"},
+    {-1107, "CL_PIPE_EMPTY_INTEL"}, {-1108, "CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM"},
+    {-1121, "CL_CONTEXT_TERMINATED_KHR"}, {-1126, "CL_CANCELLED_IMG"}, {-1127, "CL_PAGE_FAULT_IMG"},
+    {-1128, "CL_SAFETY_FAULT_IMG"}, {-1129, "CL_GENERAL_FAULT_IMG"}, {-1130, "CL_ECC_UNRECOVERED_IMG"},
+    {-1138, "CL_INVALID_COMMAND_BUFFER_KHR"}, {-1139, "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR"},
+    {-1140, "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR"}, {-1141, "CL_INVALID_MUTABLE_COMMAND_KHR"},
+    {-1142, "CL_INVALID_SEMAPHORE_KHR"},
+};
+/* clang-format on */
 
 static const char *find(cl_int status)
 {
-    const char *name = names;
-    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++, name += strlen(name) + 1)
-        if (codes[i] == status)
-            return name;
+    for (size_t i = 0; i < sizeof statuses / sizeof *statuses; i++)
+        if (statuses[i].code == status)
+            return statuses[i].name;
     return NULL;
 }
 

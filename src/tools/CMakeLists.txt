@@ -13,6 +13,11 @@ endif()
 
 if(CLUTCH_TOOLS_ON_DEMAND)
   target_compile_definitions(clutch_core PRIVATE CLUTCH_TOOLS_ON_DEMAND)
+  # The command reads and prints profiles with the layer's own code.
+  set(shared_with_command ${sources})
+  list(FILTER shared_with_command INCLUDE REGEX "^profile/(ledger|report)\\.c$")
+  list(FILTER sources EXCLUDE REGEX "^profile/(ledger|report)\\.c$")
+  target_sources(clutch_core PRIVATE ${shared_with_command})
   set(own_sources ${sources})
 else()
   target_sources(clutch_core PRIVATE ${sources})

@@ -7,14 +7,10 @@ TOOL(summary)
 TOOL(causes)
 
 /* These may refuse a call, or change it for the driver. */
-#if __has_include("tools/check/check.c")
 TOOL(check)
 TOOL(sync)
-#endif
 
 /* This one is nearest to the driver, so that no other tool sees its changes. */
-#if __has_include("tools/profile/profile.c")
 TOOL(profile)
-#endif
 
 #undef TOOL

@@ -204,7 +204,8 @@ bool builds_failed(const struct call *call)
 
 void builds_say_failure(const struct call *call, struct cause *cause)
 {
-    say_failure(call->notes[TOOL_causes], cause);
+    if (call->notes[TOOL_causes])
+        say_failure(call->notes[TOOL_causes], cause);
 }
 
 void builds_finish(struct call *call, bool is_shown)

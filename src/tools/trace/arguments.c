@@ -225,21 +225,6 @@ static void write_answer(const struct writer *writer, const char *answer)
         write_list(writer, shown_as, answer, size / item_size, item_size);
 }
 
-static enum api_kind item_kind(enum api_kind list)
-{
-    switch (list) {
-    case ARG_OUT_PLATFORMS: return ARG_PLATFORM;
-    case ARG_DEVICES:
-    case ARG_OUT_DEVICES:
-    case ARG_OUT_SUB_DEVICES: return ARG_DEVICE;
-    case ARG_MEMS: return ARG_MEM;
-    case ARG_PROGRAMS: return ARG_PROGRAM;
-    case ARG_OUT_KERNELS: return ARG_KERNEL;
-    case ARG_SVMS: return ARG_SVM;
-    default: return ARG_EVENT;
-    }
-}
-
 static void write_output(const struct writer *writer, enum api_kind kind, unsigned i, const void *pointer)
 {
     const struct call *call = writer->call;
@@ -255,7 +240,7 @@ static void write_output(const struct writer *writer, enum api_kind kind, unsign
         break;
     default:
         if (kind <= ARG_OUT_KERNELS)
-            write_list(writer, item_kind(kind), pointer, call_list_length(call, i), sizeof(void *));
+            write_list(writer, api_item_kind(kind), pointer, call_list_length(call, i), sizeof(void *));
         else
             write_item(writer, ARG_UNSIGNED, pointer, 0, size_of_kind(kind));
     }
@@ -292,6 +277,6 @@ void write_pointee(const struct writer *writer, unsigned position)
         if (kind >= ARG_FIRST_OUTPUT)
             write_output(writer, kind, i, pointer);
         else
-            write_list(writer, item_kind(kind), pointer, words[i - 1], sizeof(void *));
+            write_list(writer, api_item_kind(kind), pointer, words[i - 1], sizeof(void *));
     }
 }

@@ -1,0 +1,119 @@
+/* The causes that `errors` gives, on the bundled pocl. The mistakes themselves are in tests/causes. */
+#include "site.h"
+
+static void break_rules(const char *words, const char *mode)
+{
+    skip_if(access(here("^/lib/icd-vendors/pocl.icd"), R_OK) != 0, "this build has no bundled pocl");
+    set("OCL_ICD_VENDORS", "^/lib/icd-vendors/pocl.icd");
+    set("ASAN_OPTIONS", "detect_leaks=0 alloc_dealloc_mismatch=0"); /* the driver's and LLVM's own */
+    set("OPENCL_LAYERS", "^/tests/referee.fake");
+    set("REFEREE", "^/tests/referee.fake");
+    set("OCL_ICD_DEBUG", words);
+    run_built("rule_breaker", mode);
+    expect_no(last.out, "wrong: ");
+    expect_status(0);
+}
+
+static void break_each_rule(const char *words, const char *mode)
+{
+    set("OCL_ICD_DEBUG_FILE", "@/log");
+    set("OCL_ICD_DEBUG_FORMAT", "json");
+    break_rules(words, mode);
+    expect(last.out, " 0 wrong\n");
+}
+
+TEST(every_rule_is_stated_with_its_numbers_and_stands_in_the_manual)
+{
+    break_each_rule("errors", "strict");
+    put("tested", last.out);
+    shell("export LC_ALL=C; rules=" SOURCE_FOLDER "/src/tools/causes/rules; manual=" SOURCE_FOLDER
+          "/docs/rules.md\n"
+          "{ cat $rules/*.c | grep -oE 'RULE(_AFTER)?\\(\"[a-z-]+' | sed -E 's/RULE\\(\"(.*)/\\1 yes/; "
+          "s/.*\"(.*)/\\1 no/'\n"
+          "  echo driver-refused no; echo earlier-command no; } | sort > in_code\n"
+          "sed -nE 's/^\\| `([a-z-]+)` \\|.*\\| (yes|no) \\|$/\\1 \\2/p' $manual | sort | diff in_code - &&\n"
+          "sed -n 's/^right: //p' tested | sort -u > in_tests && cut -d' ' -f1 in_code | sort | diff - "
+          "in_tests && wc -l < in_code");
+    expect_status(0);
+    assert_true(atoi(last.out) > 80);
+}
+
+TEST(the_same_rules_find_what_a_lax_driver_lets_pass)
+{
+    break_each_rule("check", "lax");
+    assert_true(occurrences(last.out, "right: ") > 80);
+}
+
+TEST(arguments_are_named_by_one_second_build_that_the_program_cannot_see)
+{
+    break_rules("errors", "hidden_arguments");
+    expect(last.err, "is declared as `float gain`, and was given 8 bytes");
+    expect(last.err, "argument 0 of rescale, `global float* samples`, was never set; argument 1 of");
+    expect(last.out, "builds before: 1\nbuilds after: 2, options: -DHIDDEN");
+    expect_no(last.out, "arg-info");
+}
+
+TEST(a_build_callback_may_release_its_program)
+{
+    break_rules("all", "releasing_callback");
+    expect(last.out, "called back with mine\nstatus: -11\n");
+    expect(strstr(last.err, "build-log: | "), "'oops'");
+    assert_int_equal(occurrences(last.err, "[build-failed]"), 1);
+}
+
+TEST(a_build_that_fails_only_through_its_callback_is_logged)
+{
+    break_rules("errors", "late_callback");
+    expect(last.out, "called back with the first\ncalled back with the second\n");
+    expect(last.err, "only its callback can tell) [build-failed]");
+    expect(last.err, "build-options: | -DLATE\n");
+    expect(strstr(last.err, "build-log: | "), "'oops'");
+    assert_int_equal(occurrences(last.err, "cause: "), 1);
+}
+
+TEST(what_a_driver_tells_a_context_is_logged_and_still_reaches_the_program)
+{
+    break_rules("errors", "driver_messages");
+    expect(last.err, "driver: to a context without a callback\n");
+    expect(last.err, "driver: a fault\n");
+    assert_string_equal(last.out, "the program hears a fault, with details\n");
+}
+
+TEST(repeats_and_probes_are_folded)
+{
+    break_rules("errors", "floods");
+    assert_int_equal(occurrences(last.err, "probe: "), 2);
+    assert_int_equal(occurrences(last.err, "error: clEnqueueReadBuffer"), 1);
+    assert_int_equal(occurrences(last.err, "error: clEnqueueWriteBuffer"), 8);
+    assert_int_equal(occurrences(last.err, "cause: "), 9);
+    expect(last.err, "repeats: probing in clGetDeviceInfo happened 499 more times\n");
+    expect(last.err, "repeats: out-of-bounds in clEnqueueReadBuffer happened 100 more times, at ");
+    expect(last.err, "repeats: out-of-bounds in clEnqueueReadBuffer happened 249 more times, at ");
+    expect(last.err, "repeats: out-of-bounds in clEnqueueWriteBuffer happened 42 more times, at ");
+}
+
+TEST(a_late_error_names_the_commands_in_flight)
+{
+    break_rules("errors", "late_error");
+    expect(last.err, "in flight on queue#1: clEnqueueWriteBuffer, kernel \"idle\";");
+    expect(last.err, "note: kernel \"idle\" was enqueued in ");
+}
+
+TEST(a_buffer_that_is_retained_through_its_sub_buffer_is_a_leak)
+{
+    break_rules("summary", "revived_buffer");
+    expect(last.err, "leak: mem#1 (4321 bytes) was never released");
+    expect_no(last.err, "leak: mem#2");
+}
+
+TEST(odd_arguments_are_shown_as_they_were_given)
+{
+    break_rules("all", "odd_arguments");
+    expect(last.err, "event_wait_list=[event#1]) = CL_SUCCESS, event=event#2");
+    expect(last.err, "param_value=unreadable) = CL_SUCCESS");
+    expect(last.err, "properties=[0x2030=0x1, ...]");
+    expect(last.err, "width=4, row_pitch=3}");
+    expect(last.err, "result=NULL, binary_status=[-42]");
+    expect(last.err, "= CL_CONTEXT_TERMINATED_KHR (-1121)");
+    expect(last.err, "param_name=CL_DEVICE_SPIRV_CAPABILITIES");
+}
