@@ -183,8 +183,8 @@ static void learn_refusals(struct device *device, cl_event event)
     cl_command_queue plain =
         context ? BELOW(clCreateCommandQueue)(context, device->handle, 0, &status) : NULL;
     if (plain && BELOW(clEnqueueMarker)(plain, &marker) == CL_SUCCESS) {
-        refusal =
-            BELOW(clGetEventProfilingInfo)(marker, CL_PROFILING_COMMAND_QUEUED, sizeof time, &time, NULL);
+        BELOW(clFlush)(plain);
+        refusal = BELOW(clGetEventProfilingInfo)(marker, CL_PROFILING_COMMAND_QUEUED, sizeof time, &time, NULL);
         refusal_of_unknown_query = BELOW(clGetEventProfilingInfo)(marker, 0, sizeof time, &time, NULL);
         BELOW(clReleaseEvent)(marker);
     }
