@@ -6,3 +6,6 @@ if(WIN32)
   target_link_options(profiled PRIVATE -static-libgcc -Wl,-Bstatic,--whole-archive -lwinpthread -Wl,--no-whole-archive)
 endif()
 list(APPEND suites profile)
+if(CLUTCH_COMMAND AND NOT CMAKE_CROSSCOMPILING AND NOT CLUTCH_SANITIZE) # the command preloads the library
+  list(APPEND suites profile_command)
+endif()
