@@ -13,6 +13,7 @@ enum {
      * slow a loop of tiny launches, so two such writes are at least this far apart. */
     WRITE_GAP_NS = 1000000,
     FIRST_QUEUE_TRACK = 1000000000, /* above every thread's number */
+    ARROW_IDS = 1000000000,         /* for each process */
 };
 
 /* Guarded by the profiler's lock. */
@@ -76,31 +77,45 @@ static void append_inlock(struct text *lines)
         timeline_write_inlock();
 }
 
-/* Leaves the event open, for more members. */
-static void begin_event(struct text *line, const char *phase, uint64_t track, uint64_t time_ns)
+/* With printf for its numbers, a line would cost more than all the rest of a call. */
+static void add_number(struct text *line, const char *lead, uint64_t number, unsigned decimals)
 {
-    text_format(line, "{\"ph\":\"%s\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\":%" PRIu64 ".%03u", phase,
-                process_id, track, time_ns / 1000, (unsigned)(time_ns % 1000));
+    char room[sizeof "18446744073709551.615"], *const end = room + sizeof room, *start = end;
+    for (unsigned digits = 0; number || digits <= decimals; digits++, number /= 10) {
+        if (decimals && digits == decimals)
+            *--start = '.';
+        *--start = (char)('0' + number % 10);
+    }
+    text_add(line, lead);
+    text_add_bytes(line, start, (size_t)(end - start));
 }
 
-static void begin_slice(struct text *line, uint64_t track, struct interval span, const char *category)
+/* `kind` is the event's first members. It is left open for more. The format's unit is the microsecond. */
+static void begin_event(struct text *line, const char *kind, uint64_t track, uint64_t time_ns)
 {
-    uint64_t duration_ns = span.end_ns - span.start_ns;
-    text_format(line,
-                "{\"ph\":\"X\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\":%" PRIu64
-                ".%03u,\"dur\":%" PRIu64 ".%03u,\"cat\":\"%s\",\"name\":",
-                process_id, track, span.start_ns / 1000, (unsigned)(span.start_ns % 1000), duration_ns / 1000,
-                (unsigned)(duration_ns % 1000), category);
+    text_add(line, kind);
+    add_number(line, ",\"pid\":", process_id, 0);
+    add_number(line, ",\"tid\":", track, 0);
+    add_number(line, ",\"ts\":", time_ns, 3);
 }
 
-/* Phase "s" is an arrow's start and "f" its end. Each belongs to the slice that holds its time. */
-static void add_arrow(struct text *line, const char *phase, uint64_t track, uint64_t time_ns, uint64_t arrow)
+static void begin_slice(struct text *line, uint64_t track, struct interval span)
 {
-    begin_event(line, phase, track, time_ns);
-    text_format(line,
-                ",\"cat\":\"arrow\",\"name\":\"enqueue\",\"bp\":\"e\",\"id\":\"0x%" PRIx64 "%09" PRIx64
-                "\"},\n",
-                process_id & 0xFFFFFFF, arrow);
+    begin_event(line, "{\"ph\":\"X\"", track, span.start_ns);
+    add_number(line, ",\"dur\":", span.end_ns - span.start_ns, 3);
+}
+
+/* Each end of an arrow belongs to the slice that holds its time. Processes may share a file, so the id has
+ * theirs. */
+#define ARROW_START "{\"ph\":\"s\""
+#define ARROW_END "{\"ph\":\"f\",\"bp\":\"e\""
+
+static void add_arrow(struct text *line, const char *kind, uint64_t track, uint64_t time_ns, uint64_t arrow)
+{
+    begin_event(line, kind, track, time_ns);
+    add_number(line, ",\"cat\":\"arrow\",\"name\":\"enqueue\",\"id\":\"",
+               process_id * ARROW_IDS + arrow % ARROW_IDS, 0);
+    text_add(line, "\"},\n");
 }
 
 static void add_title(struct text *line, const char *what, uint64_t track, const char *title)
@@ -133,8 +148,8 @@ static void open_inlock(void)
 static void add_call_slice(struct text *line, const struct call *call, uint64_t thread)
 {
     const struct object *kernel = call_does(call, DOES_LAUNCH) ? CALL_OBJECT(call, kernel) : NULL;
-    begin_slice(line, thread, (struct interval){call->began_ns, call->began_ns + call->duration_ns}, "call");
-    text_add_char(line, '"');
+    begin_slice(line, thread, (struct interval){call->began_ns, call->began_ns + call->duration_ns});
+    text_add(line, ",\"cat\":\"call\",\"name\":\"");
     text_add(line, api_name(call->slot));
     text_add_char(line, '"');
     if (call->has_failed) {
@@ -156,7 +171,7 @@ void timeline_add_call(const struct call *call, uint64_t arrow, uint64_t arrow_n
     if (!log_wants(LOG_CALLS) || log_options.format != FORMAT_PERFETTO)
         add_call_slice(&lines, call, thread);
     if (arrow)
-        add_arrow(&lines, "s", thread, arrow_ns, arrow);
+        add_arrow(&lines, ARROW_START, thread, arrow_ns, arrow);
     profile_lock();
     open_inlock();
     append_inlock(&lines);
@@ -200,13 +215,12 @@ static struct lane *choose_lane(struct text *lines, struct queue_tracks *tracks,
     return &tracks->lanes[tracks->count - 1];
 }
 
-static void add_sizes(struct text *line, const char *name, const uint64_t sizes[3], uint64_t dimensions)
+static void add_sizes(struct text *line, const char *lead, const uint64_t sizes[3], uint64_t dimensions)
 {
     if (!sizes[0])
         return;
-    text_format(line, ",\"%s\":\"%" PRIu64, name, sizes[0]);
-    for (unsigned i = 1; i < 3 && i < dimensions; i++)
-        text_format(line, "x%" PRIu64, sizes[i]);
+    for (unsigned i = 0; i < 3 && i < dimensions; i++)
+        add_number(line, i ? "x" : lead, sizes[i], 0);
     text_add_char(line, '"');
 }
 
@@ -222,15 +236,17 @@ void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn
         run.end_ns++;
     *lane = (struct lane){lane->track, command->arrow, run.end_ns};
 
-    begin_slice(&lines, lane->track, run, command->row->kind == ROW_KERNEL ? "kernel" : "command");
+    begin_slice(&lines, lane->track, run);
+    text_add(&lines, command->row->kind == ROW_KERNEL ? ",\"cat\":\"kernel\",\"name\":"
+                                                      : ",\"cat\":\"command\",\"name\":");
     escape_json_string(&lines, command->row->name);
-    text_format(&lines, ",\"args\":{\"time_ns\":%" PRIu64, command->time_ns);
+    add_number(&lines, ",\"args\":{\"time_ns\":", command->time_ns, 0);
     if (command->bytes)
-        text_format(&lines, ",\"bytes\":%" PRIu64, command->bytes);
-    add_sizes(&lines, "global_size", command->size->global, command->size->dimensions);
-    add_sizes(&lines, "local_size", command->size->local, command->size->dimensions);
+        add_number(&lines, ",\"bytes\":", command->bytes, 0);
+    add_sizes(&lines, ",\"global_size\":\"", command->size->global, command->size->dimensions);
+    add_sizes(&lines, ",\"local_size\":\"", command->size->local, command->size->dimensions);
     text_add(&lines, "}},\n");
-    add_arrow(&lines, "f", lane->track, run.start_ns, command->arrow);
+    add_arrow(&lines, ARROW_END, lane->track, run.start_ns, command->arrow);
     open_inlock();
     append_inlock(&lines);
 }
@@ -239,7 +255,7 @@ void timeline_add_memory_inlock(uint64_t bytes)
 {
     struct text line;
     text_init(&line);
-    begin_event(&line, "C", process_id, os_monotonic_ns());
+    begin_event(&line, "{\"ph\":\"C\"", process_id, os_monotonic_ns());
     text_format(&line, ",\"name\":\"device memory\",\"args\":{\"bytes\":%" PRIu64 "}},\n", bytes);
     open_inlock();
     append_inlock(&line);
@@ -252,7 +268,7 @@ void timeline_note_untimed_inlock(const struct device *device, const struct row 
     text_init(&line);
     text_format(&message, "%s is not drawn: the driver of %s gives useless times for it", row->name,
                 device->name);
-    begin_event(&line, "i", os_thread_id(), os_monotonic_ns());
+    begin_event(&line, "{\"ph\":\"i\"", os_thread_id(), os_monotonic_ns());
     text_add(&line, ",\"s\":\"p\",\"cat\":\"note\",\"name\":");
     escape_json_string(&line, message.data);
     text_add(&line, "},\n");
