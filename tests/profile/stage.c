@@ -33,8 +33,8 @@ cl_program new_program(void)
     const char *source[] = {"kernel void quick(global float *x) { x[get_global_id(0)] += 1; }\n",
                             "kernel void planted(global float *x) {\n"
                             "    float v = x[get_global_id(0) % 1024];\n"
-                            "    for (int i = 0; i < ROUNDS; i++) v = v * v + 1;\n"
-                            "    if (v < 0) x[0] = v;\n"
+                            "    for (int i = 0; i < ROUNDS; i++) v = v * v - 0.5f;\n"
+                            "    if (v == 0.25f) x[0] = v;\n"
                             "}\n"};
     cl_program made = clCreateProgramWithSource(context, 2, source, NULL, NULL);
     REQUIRE(made);
@@ -81,7 +81,9 @@ static void set_stage(void)
     queue = new_queue(0);
     buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof host, host, NULL);
     program = new_program();
-    OK(clBuildProgram(program, 0, NULL, "-DROUNDS=16", NULL, NULL));
+    const char *options =
+        getenv("PROFILED_OPTIONS"); /* on a GPU, the planted kernel needs more rounds to be slow */
+    OK(clBuildProgram(program, 0, NULL, options ? options : "-DROUNDS=16", NULL, NULL));
     quick = new_kernel(program, "quick");
     planted = new_kernel(program, "planted");
 }
