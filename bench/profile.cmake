@@ -1,0 +1,3 @@
+add_executable(profile_measure profile_measure.c)
+target_link_libraries(profile_measure PRIVATE clutch_flags OpenCL)
+set_target_properties(profile_measure PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
