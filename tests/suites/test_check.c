@@ -114,6 +114,15 @@ TEST(a_released_argument_is_named)
     expect_causes("freed_svm_argument", 1, "canvas`, points into svm#1, which the program has freed");
 }
 
+TEST(what_is_not_the_right_handle_is_refused)
+{
+    play("wrong_kind", "no_handle_at_all", "host_pointer_as_an_argument", "argument_of_another_context");
+    expect_causes("wrong_kind", 1, "command_queue is context#1, where a cl_command_queue is needed");
+    expect_causes("no_handle_at_all", 2, "buffer is 0x1000, which is not the handle of any OpenCL object");
+    expect_causes("host_pointer_as_an_argument", 1, "canvas`, is 0x", "[not-a-handle]");
+    expect_causes("argument_of_another_context", 1, "made_here+");
+}
+
 TEST(svm_is_checked_like_buffers)
 {
     play("freed_svm_twice", "freed_svm_in_a_copy", "freed_svm_from_its_middle", "svm_filled_past_its_end",
@@ -124,6 +133,15 @@ TEST(svm_is_checked_like_buffers)
                   "not a pointer that clSVMAlloc gave");
     expect_causes("svm_filled_past_its_end", 1, "bytes 0 to 1024", "1000 bytes");
     expect_causes("write_past_svm", 1, "has 400 bytes, but the kernel wrote 4 bytes past its end");
+}
+
+TEST(guards_hide_none_of_the_drivers_errors)
+{
+    play("ranges_that_reach_into_a_guard", "access_that_a_guarded_buffer_forbids", "too_much_local_memory");
+    expect_causes("ranges_that_reach_into_a_guard", 6, "64");
+    expect_no(last.err, "[driver-refused]");
+    expect_causes("access_that_a_guarded_buffer_forbids", 3, "CL_MEM_HOST_NO_ACCESS");
+    expect_causes("too_much_local_memory", 1, "local memory");
 }
 
 TEST(a_write_beyond_a_buffer_is_laid_on_its_kernel_and_argument)
