@@ -77,7 +77,7 @@ int main(int argc, char **argv)
     const char *source = "kernel void tiny(global int *x) { x[0]++; }";
 
     cl_platform_id platform;
-    cl_device_id device;
+    cl_device_id device = NULL;
     require(clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS &&
                 clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS,
             "find a device");
