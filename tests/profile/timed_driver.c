@@ -6,6 +6,7 @@
  *   clock=fast|slow its clock, which is always far from the host's, also drifts by 1%
  *   times=useless   it gives 0, 1, 2 and 3, as Rusticl does; times=always: it gives times on any queue
  *   profiling=none  it refuses a queue with profiling
+ *   lists=dropped   it gives an empty list of properties back as none, as NVIDIA's does
  *   devices=2       two devices with one name
  *   slowdown=N      the kernel "planted" takes N times as long */
 #include "fakes/fake.h"
@@ -257,6 +258,7 @@ static cl_int CL_API_CALL get_info(struct thing *thing, QUERY)
     case CL_DEVICE_NAME: return ANSWER_TEXT("Timed");
     case CL_DEVICE_PLATFORM: return ANSWER(void *, &platform);
     case CL_DEVICE_TYPE: return ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
+    case CL_QUEUE_CONTEXT: return ANSWER(void *, copy.parent);
     case CL_QUEUE_DEVICE: return ANSWER(void *, copy.device);
     case CL_QUEUE_PROPERTIES: return ANSWER(cl_properties, copy.flags);
     case CL_QUEUE_PROPERTIES_ARRAY:
@@ -314,7 +316,7 @@ static void *CL_API_CALL create_queue_from_list(struct thing *context, struct th
     for (; list && list[count]; count += 2)
         flags = list[count] == CL_QUEUE_PROPERTIES ? list[count + 1] : flags;
     struct thing *queue = create_queue(context, device, flags, status);
-    if (queue && list && count < MOST_PROPERTIES) {
+    if (queue && list && count < MOST_PROPERTIES && (count || !fake_option_is("lists", "dropped"))) {
         queue->property_count = count + 1;
         memcpy(queue->properties, list, queue->property_count * sizeof *list);
     }

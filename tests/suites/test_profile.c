@@ -191,7 +191,7 @@ static void expect_no_difference(const char *scene, const char *pause_ms)
 
 TEST(queues_and_events_look_as_they_would_have)
 {
-    const char *drivers[] = {"", "runs=late", "times=always", "profiling=none"};
+    const char *drivers[] = {"", "runs=late", "times=always,lists=dropped", "profiling=none"};
     for (size_t i = 0; i < COUNT_OF(drivers); i++) {
         use_timed_driver(drivers[i]);
         expect_no_difference("observer", "0");
@@ -294,7 +294,7 @@ TEST(a_timeline_beside_a_log_of_text_has_a_file_of_its_own)
     use_timed_driver("times=useless");
     set("OCL_ICD_DEBUG", "timeline");
     play("planted");
-    expect(last.err, "note: planted is not drawn: the driver of Timed gives useless times for it");
+    expect(last.err, "note: planted is not drawn: the driver of Timed gives no useful times for it");
     const char *timeline =
         contents(format("clutch-timeline-%.0f.json", number_after(last.err, "clutch-timeline-")));
     expect(timeline, "\"name\":\"clEnqueueNDRangeKernel\",\"args\":{\"kernel\":\"planted\"}");

@@ -2,201 +2,12 @@
 
 #include "record/log.h"
 #include "tools/profile/process.h"
-#include "tools/profile/queues.h"
+#include "tools/profile/sweep.h"
 #include "tools/profile/watcher.h"
 
 #include <stdlib.h>
 
-enum {
-    FEWEST_BETWEEN_SWEEPS = 256,
-    QUICK_SWEEP_MISSES = 8,
-    PATIENCE_NAPS = 2000,
-    PATIENCE_NAP_US = 50,
-    EARLIEST_TRUE_TIME_NS = 1000, /* Rusticl gives 0, 1, 2 and 3 as a command's four times */
-    CLOCK_SLACK_NS = 20000000,    /* a driver's clock may be this coarse */
-};
-
-/* A command in flight. Any thread appends to a queue's list, under the lock; only the sweeper removes. */
-struct pending {
-    struct pending *_Atomic next;
-    cl_event event;           /* the profiler's own reference */
-    struct object *shared_as; /* pinned: the event in the model, if the program has it too */
-    /* The program's callbacks on the event that have not returned. pocl holds the event's lock while one
-     * runs, so a question about the event could wait for a callback that waits for the asking thread. */
-    atomic_uint callbacks;
-    struct row *row;
-    uint64_t number, bytes;
-    struct work_size size;
-    uint64_t enqueued_ns; /* just before the driver got the call */
-    uint64_t seen_ns;     /* when the first wait that covered it returned, or 0 */
-    bool follows_wait, is_booked;
-};
-
-/* Guarded by the profiler's lock. A queue is busy, and pinned, while it has commands in flight. */
-static struct queue *busy_queues;
-static uint64_t last_number, held_count, unbooked_count, next_sweep_at = FEWEST_BETWEEN_SWEEPS;
-static bool has_just_waited;
-
-static atomic_uintptr_t sweeper; /* the thread that is sweeping, or 0 */
-static atomic_bool is_sweeping_in_background, has_destructor_callbacks;
-
-/* Sweeping */
-
-/* The wait for another sweeper is short, since a driver may be holding that thread up. */
-static bool begin_sweeping(enum sweep sweep)
-{
-    const uintptr_t self = os_thread_token();
-    for (unsigned naps = 0; naps < PATIENCE_NAPS; naps++) {
-        uintptr_t other = 0;
-        if (atomic_compare_exchange_strong(&sweeper, &other, self)) {
-            is_sweeping_in_background = sweep == SWEEP_IN_BACKGROUND;
-            return true;
-        }
-        if (other == self || (sweep == SWEEP_QUICK && !is_sweeping_in_background))
-            break;
-        os_sleep_us(PATIENCE_NAP_US);
-    }
-    return false;
-}
-
-static uint64_t time_of(cl_event event, cl_profiling_info moment)
-{
-    cl_ulong time = 0;
-    return BELOW(clGetEventProfilingInfo)(event, moment, sizeof time, &time, NULL) == CL_SUCCESS ? time : 0;
-}
-
-static bool is_believable(struct interval run, uint64_t longest_ns)
-{
-    return run.start_ns >= EARLIEST_TRUE_TIME_NS && run.end_ns >= run.start_ns &&
-           run.end_ns - run.start_ns <= 2 * longest_ns + CLOCK_SLACK_NS;
-}
-
-static void book_run_inlock(struct queue *queue, const struct pending *command, uint64_t queued_ns,
-                            struct interval run, uint64_t now_ns)
-{
-    /* Many drivers compile a kernel at its first launch, so the gap before that is no stall. */
-    device_add_run_inlock(queue->device, ledger_inlock(), run, command->follows_wait && command->row->timed);
-    row_add_time(command->row, run.end_ns - run.start_ns, command->bytes, &command->size);
-    if (!log_wants(LOG_TIMELINE))
-        return;
-    struct interval bounds = {command->enqueued_ns, command->seen_ns ? command->seen_ns : now_ns};
-    timeline_add_command_inlock(
-        &queue->tracks, &(struct drawn_command){queue->object, queue->device, command->row, &command->size,
-                                                command->bytes, command->number, run.end_ns - run.start_ns,
-                                                device_to_host_inlock(queue->device, queued_ns, run, bounds),
-                                                !queue->is_out_of_order});
-}
-
-/* Books the command if it has ended. */
-static bool try_to_book(struct queue *queue, struct pending *command)
-{
-    cl_int state = CL_QUEUED;
-    if (BELOW(clGetEventInfo)(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
-                              NULL) != CL_SUCCESS)
-        state = CL_INVALID_EVENT;
-    if (state > CL_COMPLETE)
-        return false;
-    struct interval run = {0, 0};
-    uint64_t queued_ns = 0;
-    if (state == CL_COMPLETE) {
-        run = (struct interval){time_of(command->event, CL_PROFILING_COMMAND_START),
-                                time_of(command->event, CL_PROFILING_COMMAND_END)};
-        queued_ns = log_wants(LOG_TIMELINE) ? time_of(command->event, CL_PROFILING_COMMAND_QUEUED) : 0;
-    }
-    const uint64_t now_ns = os_monotonic_ns();
-
-    profile_lock();
-    if (state != CL_COMPLETE)
-        command->row->failed++;
-    else if (is_believable(run, now_ns - command->enqueued_ns))
-        book_run_inlock(queue, command, queued_ns, run, now_ns);
-    else if (!command->row->untimed++ && log_wants(LOG_TIMELINE))
-        timeline_note_untimed_inlock(queue->device, command->row);
-    command->is_booked = true;
-    unbooked_count--;
-    profile_unlock();
-    return true;
-}
-
-/* False if the program has just set a callback on it. */
-static bool try_to_remove(struct queue *queue, struct pending *previous, struct pending *command)
-{
-    profile_lock();
-    bool is_free = !command->callbacks;
-    if (is_free) {
-        if (previous)
-            previous->next = command->next;
-        else
-            queue->oldest = command->next;
-        if (queue->newest == command)
-            queue->newest = previous;
-        if (command->shared_as)
-            command->shared_as->state[TOOL_profile] = NULL;
-        held_count--;
-    }
-    profile_unlock();
-    if (is_free) {
-        BELOW(clReleaseEvent)(command->event);
-        object_unpin(command->shared_as);
-        free(command);
-    }
-    return is_free;
-}
-
-static void sweep_queue(struct queue *queue, enum sweep sweep)
-{
-    const bool releases = sweep != SWEEP_IN_BACKGROUND || has_destructor_callbacks;
-    profile_lock();
-    struct pending *command = queue->oldest, *previous = NULL;
-    const uint64_t last = last_number; /* other threads may enqueue faster than this sweeps */
-    profile_unlock();
-    for (unsigned misses = 0; command && command->number <= last;) {
-        struct pending *next = command->next;
-        bool is_askable = !command->callbacks;
-        bool is_booked = command->is_booked || (is_askable && try_to_book(queue, command));
-        if (!is_booked && is_askable && !queue->is_out_of_order)
-            break;
-        if (!is_booked && sweep == SWEEP_QUICK && ++misses == QUICK_SWEEP_MISSES)
-            break;
-        if (!is_booked || !releases || !try_to_remove(queue, previous, command))
-            previous = command;
-        command = next;
-    }
-}
-
-static void sweep_all(enum sweep sweep)
-{
-    profile_lock();
-    for (struct queue **link = &busy_queues, *queue; (queue = *link);) {
-        profile_unlock();
-        sweep_queue(queue, sweep);
-        profile_lock();
-        if (queue->oldest) {
-            link = &queue->next_busy;
-            continue;
-        }
-        *link = queue->next_busy;
-        queue->is_busy = false;
-        object_unpin(queue->object);
-    }
-    /* The gap between sweeps grows with the backlog, so that a command is looked at only a few times. */
-    if (sweep == SWEEP_THOROUGH || 2 * held_count + FEWEST_BETWEEN_SWEEPS < next_sweep_at)
-        next_sweep_at = 2 * held_count + FEWEST_BETWEEN_SWEEPS;
-    profile_unlock();
-}
-
-void flight_sweep(enum sweep sweep)
-{
-    if (!begin_sweeping(sweep))
-        return;
-    sweep_all(sweep);
-    sweeper = 0;
-}
-
-bool flight_needs_watching_inlock(void)
-{
-    return has_destructor_callbacks ? held_count : unbooked_count;
-}
+static bool has_just_waited; /* guarded by the profiler's lock */
 
 /* Enqueuing */
 
@@ -241,7 +52,7 @@ void flight_enqueue(struct call *call)
         call_proceed(call);
         return;
     }
-    *command = (struct pending){.enqueued_ns = os_monotonic_ns()};
+    *command = (struct pending){.enqueued_ns = log_wants(LOG_TIMELINE) ? os_monotonic_ns() : 0};
     if (!wanted)
         CALL_SET(call, event, &command->event);
     call_proceed(call);
@@ -256,30 +67,20 @@ void flight_enqueue(struct call *call)
     call->notes[TOOL_profile] = command;
 }
 
-static void append_inlock(struct queue *queue, struct pending *command)
-{
-    if (queue->newest)
-        queue->newest->next = command;
-    else
-        queue->oldest = command;
-    queue->newest = command;
-    held_count++;
-    unbooked_count++;
-    if (queue->is_busy)
-        return;
-    /* At the end of the list, so that a sweeper's link to an earlier queue stays true. */
-    struct queue **link = &busy_queues;
-    while (*link)
-        link = &(*link)->next_busy;
-    *link = queue;
-    queue->next_busy = NULL;
-    queue->is_busy = true;
-    object_pin(queue->object);
-}
-
 static uint64_t return_time(const struct call *call)
 {
     return call->began_ns + call->duration_ns;
+}
+
+/* The last command's row is tried first, since loops enqueue one thing again and again. */
+static struct row *row_for_inlock(struct queue *queue, enum row_kind kind, const char *name)
+{
+    struct ledger *ledger = ledger_inlock();
+    if (!ledger)
+        return NULL;
+    if (queue->newest && queue->newest->row->kind == kind && strcmp(queue->newest->row->name, name) == 0)
+        return queue->newest->row;
+    return ledger_row(ledger, device_number_inlock(queue->device, ledger), kind, name);
 }
 
 uint64_t flight_note_enqueued(struct call *call, uint64_t *time_ns)
@@ -291,52 +92,42 @@ uint64_t flight_note_enqueued(struct call *call, uint64_t *time_ns)
     const char *name = name_of(call, room, sizeof room);
     struct queue *queue = queue_of(CALL_OBJECT(call, command_queue));
     uint64_t number = 0;
+    bool is_sweep_due = false;
     *time_ns = command->enqueued_ns;
 
     profile_lock();
-    struct ledger *ledger = queue ? ledger_inlock() : NULL;
-    if (ledger) {
-        command->row = ledger_row(ledger, device_number_inlock(queue->device, ledger), kind_of(call), name);
-        row_add_enqueued(command->row, command->bytes, &command->size);
-        if (command->event && queue->is_timed)
-            number = command->number = ++last_number;
-        else
-            command->row->untimed++;
-    }
-    if (number) {
+    struct row *row = command->row = queue ? row_for_inlock(queue, kind_of(call), name) : NULL;
+    if (row)
+        row_add_enqueued(row, command->bytes, &command->size);
+    if (row && command->event && queue->is_timed) {
         command->follows_wait = has_just_waited;
         has_just_waited = false;
         command->seen_ns = call_blocks(call) ? return_time(call) : 0;
         command->shared_as = object_pin(call->made);
-        if (call->made)
-            call->made->state[TOOL_profile] = command;
-        append_inlock(queue, command);
+        is_sweep_due = sweep_add_inlock(queue, command);
+        number = command->number;
+    } else if (row) {
+        timeline_note_untimed_inlock(queue->device, row);
+        row->untimed++;
     }
-    bool is_sweep_due = held_count >= next_sweep_at;
     profile_unlock();
 
-    if (!number) {
-        if (command->event)
-            BELOW(clReleaseEvent)(command->event);
+    if (!number && command->event)
+        BELOW(clReleaseEvent)(command->event);
+    if (!number)
         free(command);
-    }
     if (is_sweep_due)
-        flight_sweep(SWEEP_THOROUGH);
+        sweep_queues(SWEEP_THOROUGH);
     watcher_wake();
     return number;
 }
 
 /* Waiting */
 
-static struct pending *command_of_inlock(const struct object *event)
-{
-    return event && event->kind == ARG_EVENT ? event->state[TOOL_profile] : NULL;
-}
-
 static void mark_seen_inlock(const struct object *object, uint64_t enqueued_by_ns, uint64_t seen_ns)
 {
     const struct queue *queue = object && object->kind == ARG_QUEUE ? object->state[TOOL_profile] : NULL;
-    for (struct pending *command = queue && queue->is_busy ? queue->oldest : NULL;
+    for (struct pending *command = queue ? queue->oldest : NULL;
          command && command->enqueued_ns <= enqueued_by_ns; command = command->next)
         if (!command->seen_ns)
             command->seen_ns = seen_ns;
@@ -376,7 +167,7 @@ void flight_note_wait(const struct call *call)
     profile_lock();
     has_just_waited = true;
     profile_unlock();
-    flight_sweep(SWEEP_QUICK);
+    sweep_queues(SWEEP_QUICK);
 }
 
 void flight_note_build(void)
@@ -386,7 +177,7 @@ void flight_note_build(void)
     profile_unlock();
 }
 
-/* Hiding the profiler's references */
+/* Callbacks */
 
 struct callback {
     api_event_notify notify;
@@ -422,44 +213,3 @@ void flight_set_callback(struct call *call)
     if (!command || call->has_failed)
         free(callback);
 } /* NOLINT(clang-analyzer-unix.Malloc): otherwise the driver has it, and run_callback frees it. */
-
-/* In most drivers an event holds references to its queue, and in some to its context and its buffers. The
- * driver holds those of an unfinished command anyway, so after a sweep only the count of the event itself is
- * off. */
-void flight_count_references(struct call *call)
-{
-    bool is_sweeper = begin_sweeping(SWEEP_THOROUGH);
-    if (is_sweeper)
-        sweep_all(SWEEP_THOROUGH);
-    call_proceed(call);
-    profile_lock();
-    bool is_held = command_of_inlock(CALL_OBJECT(call, event)) != NULL;
-    profile_unlock();
-    if (is_sweeper)
-        sweeper = 0;
-
-    cl_uint count;
-    void *answer = CALL_POINTER(call, param_value);
-    if (!is_held || call->has_failed || !answer || CALL_NUMBER(call, param_value_size) < sizeof count)
-        return;
-    memcpy(&count, answer, sizeof count);
-    count -= count > 0;
-    memcpy(answer, &count, sizeof count);
-}
-
-void flight_note_destructor_callback(void)
-{
-    has_destructor_callbacks = true;
-    watcher_wake();
-}
-
-void flight_continue_in_child(void)
-{
-    for (struct queue *queue = busy_queues; queue; queue = queue->next_busy) {
-        queue->oldest = queue->newest = NULL;
-        queue->is_busy = false;
-    }
-    busy_queues = NULL;
-    held_count = unbooked_count = 0;
-    sweeper = 0;
-}

@@ -6,6 +6,7 @@
 #include "tools/profile/programs.h"
 #include "tools/profile/queues.h"
 #include "tools/profile/report.h"
+#include "tools/profile/sweep.h"
 #include "tools/profile/watcher.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 static void continue_in_child(void)
 {
     ledger_leave_inlock();
-    flight_continue_in_child();
+    sweep_continue_in_child();
     timeline_continue_in_child();
     watcher_continue_in_child();
     profile_unlock();
@@ -77,14 +78,15 @@ static void route(struct call *call)
     case SLOT_clReleaseContext:
         /* The profiler's events would keep the object alive, and some drivers finish a queue on its release.
          */
-        flight_sweep(SWEEP_THOROUGH);
+        sweep_queues(SWEEP_THOROUGH);
         call_proceed(call);
-        flight_sweep(SWEEP_THOROUGH);
+        sweep_queues(SWEEP_THOROUGH);
         break;
     case SLOT_clSetContextDestructorCallback:
     case SLOT_clSetMemObjectDestructorCallback:
     case SLOT_clSetProgramReleaseCallback:
-        flight_note_destructor_callback();
+        sweep_expect_destructor_callbacks();
+        watcher_wake();
         call_proceed(call);
         break;
     default: call_proceed(call);
@@ -111,7 +113,7 @@ static void around(struct call *call)
     else if (call_does(call, DOES_BUILD))
         programs_build(call);
     else if (asks_for_references(call))
-        flight_count_references(call);
+        sweep_and_count_references(call);
     else
         route(call);
     if (wait_start_ns)

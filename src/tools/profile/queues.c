@@ -6,12 +6,12 @@
 
 static const cl_command_queue_properties profiling = CL_QUEUE_PROFILING_ENABLE;
 
+/* A queue's state is set once and never changes, so it is read without the lock. */
 static struct queue *state_of(const struct object *object)
 {
-    profile_lock();
-    struct queue *queue = object && object->kind == ARG_QUEUE ? object->state[TOOL_profile] : NULL;
-    profile_unlock();
-    return queue;
+    return object && object->kind == ARG_QUEUE
+               ? __atomic_load_n(&object->state[TOOL_profile], __ATOMIC_ACQUIRE)
+               : NULL;
 }
 
 /* Completes a state from what the driver says, and gives it to the object unless another thread was first. */
@@ -30,7 +30,7 @@ static struct queue *attach(struct object *object, struct queue *queue)
 
     profile_lock();
     if (!object->state[TOOL_profile] && queue->device)
-        object->state[TOOL_profile] = queue;
+        __atomic_store_n(&object->state[TOOL_profile], queue, __ATOMIC_RELEASE);
     else
         free(queue);
     profile_unlock();
@@ -61,7 +61,7 @@ static bool change_list(const cl_properties *list, struct queue *queue, cl_prope
             flags_at = length + 1;
     }
     queue->has_other_list = true;
-    queue->list_length = list ? length + 1 : 0;
+    queue->is_list_null = !list;
     if (!flags_at) {
         changed[length] = CL_QUEUE_PROPERTIES;
         flags_at = length + 1;
@@ -101,28 +101,23 @@ void queues_note_created(struct call *call)
         free(call->notes[TOOL_profile]);
 }
 
-static void answer_with_own_list(struct call *call, const struct queue *queue)
+/* Drivers differ in how they give a list back, so the question is put to a queue made with the program's
+ * list. */
+static void ask_stand_in(struct call *call, const struct queue *queue)
 {
-    void *answer = CALL_POINTER(call, param_value);
-    size_t size = queue->list_length * sizeof *queue->list,
-           *size_out = CALL_POINTER(call, param_value_size_ret);
-    if (answer && CALL_NUMBER(call, param_value_size) < size) {
-        call_answer(call, CL_INVALID_VALUE, NULL);
-        return;
-    }
-    if (answer)
-        memcpy(answer, queue->list, size);
-    if (size_out)
-        *size_out = size;
-    call_answer(call, CL_SUCCESS, NULL);
-}
-
-static bool driver_shows_list(const struct queue *queue)
-{
-    size_t size = 0;
-    return BELOW(clGetCommandQueueInfo)(queue->object->handle, CL_QUEUE_PROPERTIES_ARRAY, 0, NULL, &size) ==
-               CL_SUCCESS &&
-           size;
+    cl_context context = NULL;
+    cl_int status;
+    BELOW(clGetCommandQueueInfo)(queue->object->handle, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
+    cl_command_queue stand_in =
+        !context
+            ? NULL
+            : BELOW(clCreateCommandQueueWithProperties)(context, queue->object->queue.device,
+                                                        queue->is_list_null ? NULL : queue->list, &status);
+    if (stand_in)
+        CALL_SET(call, command_queue, stand_in);
+    call_proceed(call);
+    if (stand_in)
+        BELOW(clReleaseCommandQueue)(stand_in);
 }
 
 /* The program's memory need not be aligned. */
@@ -138,8 +133,8 @@ void queues_get_info(struct call *call)
 {
     const struct queue *queue = state_of(CALL_OBJECT(call, command_queue));
     const uint64_t query = CALL_NUMBER(call, param_name);
-    if (queue && queue->has_other_list && query == CL_QUEUE_PROPERTIES_ARRAY && driver_shows_list(queue)) {
-        answer_with_own_list(call, queue);
+    if (queue && queue->has_other_list && query == CL_QUEUE_PROPERTIES_ARRAY) {
+        ask_stand_in(call, queue);
         return;
     }
     call_proceed(call);
@@ -184,7 +179,8 @@ static void learn_refusals(struct device *device, cl_event event)
         context ? BELOW(clCreateCommandQueue)(context, device->handle, 0, &status) : NULL;
     if (plain && BELOW(clEnqueueMarker)(plain, &marker) == CL_SUCCESS) {
         BELOW(clFlush)(plain);
-        refusal = BELOW(clGetEventProfilingInfo)(marker, CL_PROFILING_COMMAND_QUEUED, sizeof time, &time, NULL);
+        refusal =
+            BELOW(clGetEventProfilingInfo)(marker, CL_PROFILING_COMMAND_QUEUED, sizeof time, &time, NULL);
         refusal_of_unknown_query = BELOW(clGetEventProfilingInfo)(marker, 0, sizeof time, &time, NULL);
         BELOW(clReleaseEvent)(marker);
     }

@@ -20,6 +20,9 @@ enum {
 static struct text unwritten, path;
 static uint64_t process_id, track_count, written_ns;
 static bool is_open, has_finished;
+/* The members that name a track are kept for the next event, which is usually on the same one. */
+static struct text track_members;
+static uint64_t named_track;
 
 static const char *own_folder;
 
@@ -67,42 +70,57 @@ bool timeline_has_unwritten_inlock(void)
     return unwritten.length != 0;
 }
 
-/* Takes whole lines, and frees them. */
-static void append_inlock(struct text *lines)
+/* Writes backwards from `end`, and gives the start. With printf for its numbers, a line would cost more than
+ * all the rest of a call. */
+static char *put_digits(char *end, uint64_t number, unsigned fewest)
 {
-    if (!lines->failed)
-        text_add_bytes(&unwritten, lines->data, lines->length);
-    text_free(lines);
-    if (unwritten.length >= BUFFER_SIZE || has_finished)
-        timeline_write_inlock();
+    const char *const start = end - fewest;
+    do
+        *--end = (char)('0' + number % 10);
+    while ((number /= 10) || end > start);
+    return end;
 }
 
-/* With printf for its numbers, a line would cost more than all the rest of a call. */
-static void add_number(struct text *line, const char *lead, uint64_t number, unsigned decimals)
+enum { NUMBER_SIZE = sizeof "18446744073709551.615" };
+
+static void add_number(struct text *line, const char *lead, uint64_t number)
 {
-    char room[sizeof "18446744073709551.615"], *const end = room + sizeof room, *start = end;
-    for (unsigned digits = 0; number || digits <= decimals; digits++, number /= 10) {
-        if (decimals && digits == decimals)
-            *--start = '.';
-        *--start = (char)('0' + number % 10);
-    }
+    char room[NUMBER_SIZE], *const end = room + sizeof room;
+    const char *start = put_digits(end, number, 1);
     text_add(line, lead);
     text_add_bytes(line, start, (size_t)(end - start));
 }
 
-/* `kind` is the event's first members. It is left open for more. The format's unit is the microsecond. */
+/* The format's unit is the microsecond. */
+static void add_time(struct text *line, uint64_t time_ns)
+{
+    char room[NUMBER_SIZE], *const end = room + sizeof room;
+    char *point = put_digits(end, time_ns % 1000, 3) - 1;
+    *point = '.';
+    const char *start = put_digits(point, time_ns / 1000, 1);
+    text_add_bytes(line, start, (size_t)(end - start));
+}
+
+/* `kind` is the event's first members. It is left open for more. */
 static void begin_event(struct text *line, const char *kind, uint64_t track, uint64_t time_ns)
 {
+    if (track != named_track) {
+        named_track = track;
+        text_truncate(&track_members, 0);
+        add_number(&track_members, ",\"pid\":", process_id);
+        add_number(&track_members, ",\"tid\":", track);
+        text_add(&track_members, ",\"ts\":");
+    }
     text_add(line, kind);
-    add_number(line, ",\"pid\":", process_id, 0);
-    add_number(line, ",\"tid\":", track, 0);
-    add_number(line, ",\"ts\":", time_ns, 3);
+    text_add_bytes(line, track_members.data, track_members.length);
+    add_time(line, time_ns);
 }
 
 static void begin_slice(struct text *line, uint64_t track, struct interval span)
 {
     begin_event(line, "{\"ph\":\"X\"", track, span.start_ns);
-    add_number(line, ",\"dur\":", span.end_ns - span.start_ns, 3);
+    text_add(line, ",\"dur\":");
+    add_time(line, span.end_ns - span.start_ns);
 }
 
 /* Each end of an arrow belongs to the slice that holds its time. Processes may share a file, so the id has
@@ -114,7 +132,7 @@ static void add_arrow(struct text *line, const char *kind, uint64_t track, uint6
 {
     begin_event(line, kind, track, time_ns);
     add_number(line, ",\"cat\":\"arrow\",\"name\":\"enqueue\",\"id\":\"",
-               process_id * ARROW_IDS + arrow % ARROW_IDS, 0);
+               process_id * ARROW_IDS + arrow % ARROW_IDS);
     text_add(line, "\"},\n");
 }
 
@@ -137,12 +155,23 @@ static void open_inlock(void)
         name_own_file();
     struct text program;
     text_init(&program);
-    if (os_read_file("/proc/self/comm", LEDGER_NAME_SIZE, &program) ==
-        0) { /* other systems leave it unnamed */
+    /* On other systems than Linux the process stays unnamed. */
+    if (os_read_file("/proc/self/comm", LEDGER_NAME_SIZE, &program) == 0) {
         text_truncate(&program, strcspn(program.data, "\n"));
         add_title(&unwritten, "process_name", process_id, program.data);
     }
     text_free(&program);
+}
+
+/* Takes whole lines, and frees them. */
+static void append_inlock(struct text *lines)
+{
+    open_inlock();
+    if (!lines->failed)
+        text_add_bytes(&unwritten, lines->data, lines->length);
+    text_free(lines);
+    if (unwritten.length >= BUFFER_SIZE || has_finished)
+        timeline_write_inlock();
 }
 
 static void add_call_slice(struct text *line, const struct call *call, uint64_t thread)
@@ -167,13 +196,12 @@ void timeline_add_call(const struct call *call, uint64_t arrow, uint64_t arrow_n
     const uint64_t thread = os_thread_id();
     struct text lines;
     text_init(&lines);
+    profile_lock();
     /* With `calls` in the same file, the call has its slice already, with all its arguments. */
     if (!log_wants(LOG_CALLS) || log_options.format != FORMAT_PERFETTO)
         add_call_slice(&lines, call, thread);
     if (arrow)
         add_arrow(&lines, ARROW_START, thread, arrow_ns, arrow);
-    profile_lock();
-    open_inlock();
     append_inlock(&lines);
     if (call_blocks(call) && call->began_ns + call->duration_ns >= written_ns + WRITE_GAP_NS)
         timeline_write_inlock();
@@ -220,7 +248,7 @@ static void add_sizes(struct text *line, const char *lead, const uint64_t sizes[
     if (!sizes[0])
         return;
     for (unsigned i = 0; i < 3 && i < dimensions; i++)
-        add_number(line, i ? "x" : lead, sizes[i], 0);
+        add_number(line, i ? "x" : lead, sizes[i]);
     text_add_char(line, '"');
 }
 
@@ -240,14 +268,13 @@ void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn
     text_add(&lines, command->row->kind == ROW_KERNEL ? ",\"cat\":\"kernel\",\"name\":"
                                                       : ",\"cat\":\"command\",\"name\":");
     escape_json_string(&lines, command->row->name);
-    add_number(&lines, ",\"args\":{\"time_ns\":", command->time_ns, 0);
+    add_number(&lines, ",\"args\":{\"time_ns\":", command->time_ns);
     if (command->bytes)
-        add_number(&lines, ",\"bytes\":", command->bytes, 0);
+        add_number(&lines, ",\"bytes\":", command->bytes);
     add_sizes(&lines, ",\"global_size\":\"", command->size->global, command->size->dimensions);
     add_sizes(&lines, ",\"local_size\":\"", command->size->local, command->size->dimensions);
     text_add(&lines, "}},\n");
     add_arrow(&lines, ARROW_END, lane->track, run.start_ns, command->arrow);
-    open_inlock();
     append_inlock(&lines);
 }
 
@@ -257,22 +284,22 @@ void timeline_add_memory_inlock(uint64_t bytes)
     text_init(&line);
     begin_event(&line, "{\"ph\":\"C\"", process_id, os_monotonic_ns());
     text_format(&line, ",\"name\":\"device memory\",\"args\":{\"bytes\":%" PRIu64 "}},\n", bytes);
-    open_inlock();
     append_inlock(&line);
 }
 
 void timeline_note_untimed_inlock(const struct device *device, const struct row *row)
 {
+    if (row->untimed || !log_wants(LOG_TIMELINE))
+        return;
     struct text message, line;
     text_init(&message);
     text_init(&line);
-    text_format(&message, "%s is not drawn: the driver of %s gives useless times for it", row->name,
+    text_format(&message, "%s is not drawn: the driver of %s gives no useful times for it", row->name,
                 device->name);
     begin_event(&line, "{\"ph\":\"i\"", os_thread_id(), os_monotonic_ns());
     text_add(&line, ",\"s\":\"p\",\"cat\":\"note\",\"name\":");
     escape_json_string(&line, message.data);
     text_add(&line, "},\n");
-    open_inlock();
     append_inlock(&line);
     if (log_options.format != FORMAT_PERFETTO && !log_wants(LOG_PROFILE)) /* whose table says so itself */
         log_message("note", "%s", message.data);
@@ -289,6 +316,7 @@ void timeline_continue_in_child(void)
 {
     process_id = os_process_id();
     is_open = false;
+    named_track = 0;
     text_truncate(&unwritten, 0);
     text_truncate(&path, 0);
 }
@@ -299,6 +327,7 @@ void timeline_start(void)
     text_init(&folder);
     text_init(&unwritten);
     text_init(&path);
+    text_init(&track_members);
     own_folder = os_real_path(".", &folder) ? folder.data : NULL;
     process_id = os_process_id();
 }

@@ -36,7 +36,7 @@ void timeline_start(void);
 void timeline_add_call(const struct call *call, uint64_t arrow, uint64_t arrow_ns);
 void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn_command *command);
 void timeline_add_memory_inlock(uint64_t bytes);
-/* Says why a row's commands are missing. */
+/* Says why a row's commands are missing, unless the row has had one without a time before. */
 void timeline_note_untimed_inlock(const struct device *device, const struct row *row);
 
 bool timeline_has_unwritten_inlock(void);

@@ -1,8 +1,8 @@
 #include "tools/profile/watcher.h"
 
 #include "os/watch.h"
-#include "tools/profile/flight.h"
 #include "tools/profile/process.h"
+#include "tools/profile/sweep.h"
 #include "tools/profile/timeline.h"
 
 #include <stdlib.h>
@@ -13,7 +13,7 @@ static atomic_bool is_running, is_exiting;
 
 static bool has_work_inlock(void)
 {
-    return flight_needs_watching_inlock() || timeline_has_unwritten_inlock();
+    return sweep_is_needed_inlock() || timeline_has_unwritten_inlock();
 }
 
 static void watch(void)
@@ -22,7 +22,7 @@ static void watch(void)
         for (unsigned naps = 0; naps < NAPS_PER_ROUND && !is_exiting; naps++)
             os_sleep_us(NAP_US);
         bool is_last = is_exiting;
-        flight_sweep(SWEEP_IN_BACKGROUND);
+        sweep_queues(SWEEP_IN_BACKGROUND);
         profile_lock();
         idle_rounds = has_work_inlock() ? 0 : idle_rounds + 1;
         timeline_write_inlock();
