@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails if a file of src/ includes one from a folder that comes after its own. So the folders form no cycle."""
+"""Fails if a file of src/ includes one from a later folder, which keeps the folders free of cycles."""
 
 import re
 import sys
