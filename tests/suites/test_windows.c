@@ -103,5 +103,5 @@ TEST(probing_says_that_it_is_not_available)
     add_driver("good", "");
     set("OCL_ICD_PROBE", "1");
     expect_platforms("good");
-    expect(last.out, "drivers are loaded untried");
+    expect(last.out, "so they are loaded untried");
 }

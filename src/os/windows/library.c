@@ -29,6 +29,14 @@ static bool read_at(FILE *stream, long offset, void *out, size_t size)
     return fseek(stream, offset, SEEK_SET) == 0 && fread(out, size, 1, stream) == 1;
 }
 
+static bool is_on_arm64(void)
+{
+    typedef BOOL(WINAPI * question)(HANDLE, USHORT *, USHORT *);
+    question ask = (question)(void *)GetProcAddress(GetModuleHandleW(L"kernel32.dll"), "IsWow64Process2");
+    USHORT emulated, native;
+    return ask && ask(GetCurrentProcess(), &emulated, &native) && native == IMAGE_FILE_MACHINE_ARM64;
+}
+
 static void check_image(FILE *stream, struct os_library_file *file)
 {
     const IMAGE_NT_HEADERS *own =
@@ -44,7 +52,7 @@ static void check_image(FILE *stream, struct os_library_file *file)
     /* An Arm64X DLL calls itself Arm64, and also loads in x64 programs on that processor. Only trying tells.
      */
     bool may_be_hybrid = headers.FileHeader.Machine == IMAGE_FILE_MACHINE_ARM64 &&
-                         own->FileHeader.Machine == IMAGE_FILE_MACHINE_AMD64;
+                         own->FileHeader.Machine == IMAGE_FILE_MACHINE_AMD64 && is_on_arm64();
     if (headers.FileHeader.Machine != own->FileHeader.Machine && !may_be_hybrid) {
         refuse(file,
                headers.OptionalHeader.Magic == own->OptionalHeader.Magic ? OS_LIBRARY_OTHER_MACHINE
