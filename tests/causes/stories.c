@@ -19,7 +19,7 @@ static void hidden_arguments(void)
 
 static void CL_CALLBACK release_program(cl_program program, void *data)
 {
-    printf("called back with %s\n", (const char *)data);
+    printf("called back with %s\n", data ? (const char *)data : "nothing");
     MUST(!clReleaseProgram(program));
 }
 
@@ -37,11 +37,13 @@ static void late_callback(void)
     referee->build_notify(faulty, referee->build_data);
     MUST(!clBuildProgram(sound, 0, NULL, NULL, release_program, "the second"));
     referee->build_notify(sound, referee->build_data);
+    referee->build_notify(new_program(""), NULL);
 }
 
 static void CL_CALLBACK print_message(const char *message, const void *details, size_t size, void *data)
 {
-    printf("%s hears %s, with %.*s\n", (const char *)data, message, (int)size, (const char *)details);
+    printf("%s hears %s, with %.*s\n", data ? (const char *)data : "nobody", message, (int)size,
+           (const char *)details);
 }
 
 static void driver_messages(void)
@@ -49,6 +51,7 @@ static void driver_messages(void)
     referee->context_notify("to a context without a callback\n", NULL, 0, referee->context_data);
     MUST(clCreateContext(NULL, 1, &device, print_message, "the program", NULL));
     referee->context_notify("a fault", "details", 7, referee->context_data);
+    referee->context_notify("no user_data", "", 0, NULL);
 }
 
 static void floods(void)

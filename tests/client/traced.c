@@ -1,6 +1,17 @@
 /* Scenarios for the tracer, on the fake driver. */
 #include "client.h"
 
+#ifdef __linux__
+#include "api/layer.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
+
 static cl_kernel make_kernel(struct session session, const char *name, const char *options)
 {
     const char *source = "kernel void saxpy() {}XXXX";
@@ -101,3 +112,128 @@ SCENARIO(many_objects)
     free(events);
     close_session(session);
 }
+
+SCENARIO(failed_release)
+{
+    CHECK(clReleaseKernel(make_kernel(open_session(platform_at(0)), "saxpy", NULL)) == CL_OUT_OF_RESOURCES);
+}
+
+#ifdef __linux__
+static void *call_for_ever(void *unused)
+{
+    for (cl_uint count; !unused;)
+        clGetPlatformIDs(0, NULL, &count);
+    return NULL;
+}
+
+static void leave(int signal_number)
+{
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+    exit(signal_number != SIGALRM); /* NOLINT(bugprone-signal-handler): this is what programs do */
+}
+
+/* exit_while_logging handler|thread: the log fills a pipe that nobody reads, so its lock is held at the exit.
+ */
+SCENARIO(exit_while_logging)
+{
+    int ends[2];
+    pthread_t thread;
+    CHECK(pipe(ends) == 0 && dup2(ends[1], STDERR_FILENO) >= 0);
+    platform_at(0);
+    if (strcmp(arguments[0], "thread") == 0) {
+        CHECK(pthread_create(&thread, NULL, call_for_ever, NULL) == 0 && pthread_detach(thread) == 0);
+        usleep(200000);
+        leave(SIGALRM);
+    }
+    signal(SIGALRM, leave);
+    ualarm(200000, 0);
+    call_for_ever(NULL);
+}
+
+/* daemon [child]: closes all descriptors, and opens a file of its own under their numbers. */
+SCENARIO(daemon)
+{
+    enum { LAST = 260 };
+    int status;
+    platform_at(0);
+    fflush(stdout);
+    if (arguments[0] && fork()) {
+        CHECK(wait(&status) > 0 && status == 0);
+        return;
+    }
+    for (int file = 3; file <= LAST; file++)
+        close(file);
+    for (int file = 3; file <= LAST; file++)
+        CHECK(open("own", O_WRONLY | O_CREAT | O_APPEND, 0600) == file);
+    CHECK(chdir("/") == 0 && clFinish(NULL) == CL_INVALID_COMMAND_QUEUE);
+    for (int file = 3; file <= LAST; file++)
+        CHECK(write(file, "x", 1) == 1);
+}
+
+static void *fail_until_stopped(void *is_stopped)
+{
+    while (!*(_Atomic bool *)is_stopped)
+        clFinish(NULL);
+    return NULL;
+}
+
+SCENARIO(fork_beside_failures)
+{
+    _Atomic bool is_stopped = false;
+    pthread_t thread;
+    int status;
+    platform_at(0);
+    CHECK(pthread_create(&thread, NULL, fail_until_stopped, (void *)&is_stopped) == 0);
+    for (int i = 0; i < 100; i++) {
+        if (!fork()) {
+            alarm(20);
+            _exit(!dlopen(arguments[0], RTLD_NOW) || clFlush(NULL) != CL_INVALID_COMMAND_QUEUE);
+        }
+        CHECK(wait(&status) > 0 && status == 0);
+    }
+    is_stopped = true;
+    pthread_join(thread, NULL);
+}
+
+/* The program's own file must be read for its symbols once, and not at each failure. */
+SCENARIO(reads_of_failures)
+{
+    unsigned long reads[3] = {0};
+    for (int round = 0; round < 3; round++) {
+        for (int i = 0; i < 200; i++)
+            clFinish(NULL);
+        char text[512] = "";
+        int file = open("/proc/self/io", O_RDONLY);
+        if (file < 0 || read(file, text, sizeof text - 1) <= 0 || close(file))
+            return;
+        reads[round] = strtoul(strstr(text, "syscr: ") + strlen("syscr: "), NULL, 10);
+    }
+    printf("reads: %s\n", reads[2] - reads[1] < 100 ? "few" : "many");
+}
+
+static cl_int CL_API_CALL refuse_query(void *object, cl_uint name, size_t room, void *out, size_t *size)
+{
+    (void)object, (void)name, (void)room, (void)out, (void)size;
+    return CL_OUT_OF_HOST_MEMORY;
+}
+
+/* old_loader LIBRARY: plays a loader whose table ends after clGetPlatformInfo. */
+SCENARIO(old_loader)
+{
+    const api_function below[] = {NULL, (api_function)refuse_query}, *table;
+    void *library = dlopen(arguments[0], RTLD_NOW);
+    char name[32];
+    cl_uint count = 0;
+    CHECK(library);
+    layer_info describe = (layer_info)dlsym(library, "clGetLayerInfo");
+    layer_init start = (layer_init)dlsym(library, "clInitLayer");
+    CHECK(describe(LAYER_NAME, 2, name, NULL) == CL_INVALID_VALUE);
+    OK(describe(LAYER_NAME, sizeof name, name, &(size_t){0}));
+    OK(start(2, below, &count, &table));
+    CHECK(count == 2 && start(2, below, &count, &table) == CL_INVALID_OPERATION);
+    CHECK(((api_clGetPlatformInfo)table[1])(NULL, CL_PLATFORM_NAME, 0, NULL, NULL) == CL_OUT_OF_HOST_MEMORY);
+    CHECK(((api_clFinish)table[SLOT_clFinish])(NULL) == CL_INVALID_OPERATION);
+    OK(((layer_deinit)dlsym(library, "clDeinitLayer"))());
+    printf("layer: %s\n", name);
+}
+#endif

@@ -1,12 +1,17 @@
 /* The causes that `errors` gives, on the bundled pocl. The mistakes themselves are in tests/causes. */
 #include "site.h"
 
+static const char *layers;
+
 static void break_rules(const char *words, const char *mode)
 {
     skip_if(access(here("^/lib/icd-vendors/pocl.icd"), R_OK) != 0, "this build has no bundled pocl");
-    set("OCL_ICD_VENDORS", "^/lib/icd-vendors/pocl.icd");
+    /* Other loaders do not take a path that is relative to its file. */
+    put("vendors/pocl.icd",
+        format("^/lib/icd-vendors/%s", strstr(contents("^/lib/icd-vendors/pocl.icd"), "\npocl/") + 1));
     set("ASAN_OPTIONS", "detect_leaks=0 alloc_dealloc_mismatch=0"); /* the driver's and LLVM's own */
-    set("OPENCL_LAYERS", "^/tests/referee.fake");
+    set("OPENCL_LAYERS", layers ? layers : "^/tests/referee.fake");
+    layers = NULL;
     set("REFEREE", "^/tests/referee.fake");
     set("OCL_ICD_DEBUG", words);
     run_built("rule_breaker", mode);
@@ -44,6 +49,15 @@ TEST(the_same_rules_find_what_a_lax_driver_lets_pass)
     assert_true(occurrences(last.out, "right: ") > 80);
 }
 
+TEST(the_rules_hold_under_the_systems_loader)
+{
+    skip_if(target_is("sanitized") || access(SYSTEM_LOADER, R_OK) != 0,
+            "there is no other loader that this build's programs can use");
+    set("LD_PRELOAD", SYSTEM_LOADER);
+    layers = "^/tests/referee.fake:^/lib/libclutch-tools.so";
+    break_each_rule("errors", "strict");
+}
+
 TEST(arguments_are_named_by_one_second_build_that_the_program_cannot_see)
 {
     break_rules("errors", "hidden_arguments");
@@ -64,7 +78,7 @@ TEST(a_build_callback_may_release_its_program)
 TEST(a_build_that_fails_only_through_its_callback_is_logged)
 {
     break_rules("errors", "late_callback");
-    expect(last.out, "called back with the first\ncalled back with the second\n");
+    expect(last.out, "called back with the first\ncalled back with the second\ncalled back with nothing\n");
     expect(last.err, "only its callback can tell) [build-failed]");
     expect(last.err, "build-options: | -DLATE\n");
     expect(strstr(last.err, "build-log: | "), "'oops'");
@@ -76,7 +90,8 @@ TEST(what_a_driver_tells_a_context_is_logged_and_still_reaches_the_program)
     break_rules("errors", "driver_messages");
     expect(last.err, "driver: to a context without a callback\n");
     expect(last.err, "driver: a fault\n");
-    assert_string_equal(last.out, "the program hears a fault, with details\n");
+    assert_string_equal(last.out,
+                        "the program hears a fault, with details\nnobody hears no user_data, with \n");
 }
 
 TEST(repeats_and_probes_are_folded)

@@ -238,3 +238,125 @@ TEST(an_unwritable_file_sends_the_log_to_stderr)
     expect(last.err, "cannot write to @/no/such/folder");
     expect(last.err, "call: clFinish");
 }
+
+TEST(the_first_call_is_charged_with_the_start_of_the_drivers)
+{
+    trace("calls,summary", "");
+    set("OCL_ICD_DEBUG_FILE", "@/log");
+    set("OCL_ICD_DEBUG_FORMAT", "json");
+    client("list");
+    /* The log starts with the loader, so the first line's time is nearly all of that start. */
+    expect_of_json("log",
+                   "min(e[1]['duration_ns'], next(x['time_ns'] for x in e if x['event'] == 'summary')) > "
+                   "e[0]['time'] * 1e9 / 20 and e[1]['duration_ns'] > (e[1]['time'] - e[0]['time']) * 1e9");
+}
+
+TEST(nothing_is_asked_about_an_object_whose_release_failed)
+{
+    trace("errors", "fail=clReleaseKernel,crash=clGetKernelInfo");
+    client("failed_release");
+    expect(last.err, "error: clReleaseKernel(kernel=kernel#1 \"saxpy\") = CL_OUT_OF_RESOURCES");
+}
+
+static void trace_on_linux(const char *words)
+{
+    skip_if(target_is("windows"), "this needs signals, forks or descriptors");
+    trace(words, "");
+}
+
+TEST(the_exit_does_not_wait_for_a_lock_whose_holder_cannot_go_on)
+{
+    static const char *const holders[] = {"handler", "thread"};
+    trace_on_linux("calls,summary");
+    skip_if(target_is("thread"),
+            "ThreadSanitizer reports exit in a signal handler, and the lock that is given up");
+    for (size_t i = 0; i < COUNT_OF(holders); i++) {
+        client("exit_while_logging", holders[i]);
+        expect(last.out, "leaks: 0 objects");
+    }
+}
+
+TEST(the_log_stays_out_of_a_daemons_files)
+{
+    trace_on_linux("calls");
+    client("daemon");
+    expect(last.err, "call: clFinish");
+    set("OCL_ICD_DEBUG_FILE", "log");
+    client("daemon");
+    expect(contents("log"), "call: clFinish");
+    set("OCL_ICD_DEBUG_FILE", "log-%p");
+    client("daemon", "child");
+    shell("cat log-*");
+    expect(last.out, "call: clFinish");
+    assert_int_equal(strspn(contents("own"), "x"), 3 * 258);
+    assert_int_equal(strlen(contents("own")), 3 * 258);
+}
+
+TEST(a_child_that_is_forked_beside_failing_calls_can_load_libraries)
+{
+    trace_on_linux("errors");
+    skip_if(target_is("sanitized") || target_is("emulated"),
+            "sanitizers and qemu have locks of their own that a fork breaks");
+    client("fork_beside_failures", "^/tests/helper.fake");
+    assert_int_equal(occurrences(last.err, "error: clFlush"), 100);
+}
+
+TEST(a_failing_call_does_not_search_the_symbols_again)
+{
+    trace_on_linux("errors");
+    client("reads_of_failures");
+    skip_if(!strstr(last.out, "reads: "), "this kernel does not count a process's reads");
+    expect(last.out, "reads: few\n");
+}
+
+TEST(the_log_goes_to_the_stderr_that_run_names)
+{
+    trace_on_linux("errors");
+    skip_if(target_is("emulated"), "the client is started by a shell");
+    /* The second client has lost the descriptor, and the third is told of another file. */
+    shell("exec 7>kept; export CLUTCH_STDERR=7:$(stat -c %d:%i kept):$$ LD_LIBRARY_PATH=^/lib; "
+          "client=^/bin/client\n"
+          "$client wild_pointers; ($client wild_pointers 7>&-); CLUTCH_STDERR=7:1:1:$$ $client "
+          "wild_pointers; true");
+    assert_int_equal(occurrences(contents("kept"), "error: clSVMAlloc"), 2);
+    assert_int_equal(occurrences(last.err, "error: clSVMAlloc"), 1);
+}
+
+TEST(the_tools_are_not_stacked_twice)
+{
+    trace_on_linux("calls,discovery");
+    set("OPENCL_LAYERS", "^/lib/libclutch-tools.so");
+    client("work");
+    expect(last.err, "duplicate: ");
+    assert_int_equal(occurrences(last.err, "call: clSVMAlloc"), 1);
+}
+
+TEST(the_layer_works_under_the_systems_loader)
+{
+    trace_on_linux("calls,summary");
+    skip_if(target_is("cross") || target_is("sanitized") || access(SYSTEM_LOADER, R_OK) != 0,
+            "there is no other loader that this build's programs can use");
+    set("LD_PRELOAD", SYSTEM_LOADER);
+    set("OCL_ICD_DEBUG_FILE", "@/log");
+    set("OCL_ICD_DEBUG_FORMAT", "json");
+    run_built("client", "work");
+    assert_int_not_equal(access(here("@/log"), R_OK), 0);
+    set("OPENCL_LAYERS", "^/lib/libclutch-tools.so");
+    run_built("client", "work");
+    expect_status(0);
+    expect(last.out, "loader: " SYSTEM_LOADER);
+    expect(contents("log"), "\"kernel\":\"saxpy\",\"launches\":2}");
+    expect(contents("log"), "\"object\":\"mem#2\",\"size\":4096");
+    assert_int_equal(occurrences(contents("log"), "\"event\":\"leaks\""), 1);
+}
+
+TEST(the_layer_takes_a_short_table_and_complains_of_bad_settings)
+{
+    trace_on_linux("errors,nonsense");
+    set("OCL_ICD_DEBUG_FILE", "@/no/such/folder");
+    client("old_loader", "^/lib/libclutch-tools.so");
+    expect(last.out, "layer: Clutch tools\n");
+    expect(last.err, "error: clGetPlatformInfo(platform=NULL, param_name=CL_PLATFORM_NAME");
+    expect(last.err, "\"nonsense\" in OCL_ICD_DEBUG is ignored");
+    expect(last.err, "cannot write to @/no/such/folder");
+}

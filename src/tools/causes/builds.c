@@ -29,6 +29,9 @@ struct build {
     struct device_log *logs;
 };
 
+/* For a driver that forgets user_data, as the Khronos loader's stub does. */
+static _Atomic api_program_notify latest_notify;
+
 char *builds_read_log(cl_program program, cl_device_id device, cl_int *status)
 {
     size_t size = 0;
@@ -151,6 +154,10 @@ static void leave(struct build *build)
 static void CL_CALLBACK on_built(cl_program program, void *user_data)
 {
     struct build *build = user_data;
+    if (!build) {
+        latest_notify(program, NULL);
+        return;
+    }
     api_program_notify notify = build->notify;
     struct os_shield shield;
     user_data = build->user_data;
@@ -183,6 +190,7 @@ void builds_watch(struct call *call)
     text_init(&build->options);
     peek_string(CALL_POINTER(call, options), LONGEST_OPTIONS, &build->options);
     if (build->notify) {
+        latest_notify = build->notify;
         build->place = place_here(call->caller);
         CALL_SET(call, pfn_notify, &on_built);
         CALL_SET(call, user_data, build);

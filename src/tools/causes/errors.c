@@ -13,12 +13,13 @@ static struct listener {
     api_context_notify notify;
     void *user_data;
 } listeners[MOST_LISTENERS];
-static size_t listener_count;
+static atomic_size_t listener_count;
 
 static void CL_CALLBACK on_driver_message(const char *message, const void *details, size_t size,
                                           void *user_data)
 {
-    const struct listener *listener = user_data;
+    /* A driver that forgets user_data, as the Khronos loader's stub does, is taken to mean the latest. */
+    const struct listener *listener = user_data ? user_data : &listeners[listener_count - 1];
     struct os_shield shield;
     struct cause cause;
     os_shield_raise(&shield);
@@ -32,7 +33,7 @@ static void CL_CALLBACK on_driver_message(const char *message, const void *detai
     cause_discard(&cause);
     os_shield_lower(&shield);
     if (listener->notify)
-        listener->notify(message, details, size, listener->user_data);
+        listener->notify(message, details, size, user_data ? listener->user_data : NULL);
 }
 
 static void listen_to_context(struct call *call)
@@ -47,7 +48,7 @@ static void listen_to_context(struct call *call)
            (listeners[i].notify != own.notify || listeners[i].user_data != own.user_data))
         i++;
     if (i == listener_count && i < MOST_LISTENERS)
-        listeners[listener_count++] = own;
+        listeners[i] = own, listener_count++;
     objects_unlock();
     if (i < MOST_LISTENERS) {
         CALL_SET(call, pfn_notify, &on_driver_message);
