@@ -118,28 +118,53 @@ void call_proceed(struct call *call)
     call->words = outer;
 }
 
+static void finish(struct call *call)
+{
+    lifetimes_note(call);
+    for (const struct tool *const *tool = tools_on; *tool; tool++)
+        if ((*tool)->after)
+            (*tool)->after(call);
+    if (call->status == CL_PLATFORM_NOT_FOUND_KHR && call->slot == SLOT_clGetPlatformIDs &&
+        tools_host.explain_no_platform)
+        tools_host.explain_no_platform();
+    lifetimes_end(call);
+    if (call->supplied.program_event && call->supplied.event)
+        *call->supplied.program_event = call->supplied.event;
+    os_shield_lower(&call->shield);
+}
+
+/* `errors` alone is left on in production, and has nothing to say about a call that succeeds. So the calls
+ * that programs make in their inner loops go to the driver first, and meet the tools only if they fail. */
+static void run_routine(struct call *call)
+{
+    bool is_released = call_does(call, DOES_RELEASE) && lifetimes_release_early(call);
+    uint64_t result = wrappers_out[call->slot](call->words);
+    if ((cl_int)result == CL_SUCCESS) {
+        lifetimes_note_routine(call);
+        return;
+    }
+    judge(call, result);
+    os_shield_raise(&call->shield);
+    lifetimes_begin(call);
+    if (is_released && call->objects[0])
+        object_retain(call->objects[0]);
+    finish(call);
+}
+
 uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller)
 {
     struct call call = {.slot = slot, .row = &api_rows[slot], .caller = caller, .words = words};
+    if (!log_wants(LOG_TOOLS & ~LOG_ERRORS) && lifetimes_is_routine(&call)) {
+        run_routine(&call);
+        return call.result;
+    }
     os_shield_raise(&call.shield);
     supply_outputs(&call);
     protect_wait_list(&call);
     lifetimes_begin(&call);
-
     call.began_ns = calls_are_timed ? os_monotonic_ns() : 0;
     call_proceed(&call);
     call.duration_ns = calls_are_timed ? os_monotonic_ns() - call.began_ns : 0;
-
-    lifetimes_note(&call);
-    for (const struct tool *const *tool = tools_on; *tool; tool++)
-        if ((*tool)->after)
-            (*tool)->after(&call);
-    if (call.status == CL_PLATFORM_NOT_FOUND_KHR && slot == SLOT_clGetPlatformIDs &&
-        tools_host.explain_no_platform)
-        tools_host.explain_no_platform();
-    lifetimes_end(&call);
-    if (call.supplied.program_event && call.supplied.event)
-        *call.supplied.program_event = call.supplied.event;
-    os_shield_lower(&call.shield);
+    finish(&call);
     return call.result;
 }

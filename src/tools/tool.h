@@ -7,6 +7,8 @@
  *   3. The model takes note of the outcome, with the program's own arguments.
  *   4. Each tool's `after` runs, in the list's order.
  *
+ * With `errors` alone, the commonest calls skip all this unless they fail: see run_routine in call.c.
+ *
  * Hooks run on the program's threads with no lock held. They need not care for errno or cancellation. */
 #ifndef CLUTCH_TOOLS_TOOL_H
 #define CLUTCH_TOOLS_TOOL_H

@@ -1,7 +1,5 @@
 #include "tools/model/commands.h"
 
-#include "record/log.h"
-
 #include <stdlib.h>
 
 static struct object *of_kind(struct object *object, enum api_kind kind)
@@ -119,19 +117,15 @@ static void note_enqueued_inlock(struct call *call, struct object *queue, const 
         end_up_to_inlock(queue, command.sequence);
 }
 
-void commands_note(struct call *call)
+void commands_note_inlock(struct call *call, const struct place *place)
 {
     struct object *queue = of_kind(CALL_OBJECT(call, command_queue), ARG_QUEUE);
-    bool enqueues = queue && call_does(call, DOES_ENQUEUE);
-    const struct place *place = enqueues && log_wants(LOG_CHECK | LOG_SYNC) ? call_place(call) : NULL;
-    objects_lock();
-    if (enqueues)
+    if (queue && call_does(call, DOES_ENQUEUE))
         note_enqueued_inlock(call, queue, place);
     else if (queue)
         end_up_to_inlock(queue, UINT64_MAX);
     else if (call_does(call, DOES_WAIT))
         note_wait_inlock(call);
-    objects_unlock();
 }
 
 unsigned commands_copy(struct object *queue, struct command copies[MOST_COMMANDS], bool *has_more)

@@ -5,8 +5,8 @@
 
 #include "tools/call.h"
 
-/* Takes note of a successful call: what it enqueued, and what it saw end. */
-void commands_note(struct call *call);
+/* Takes note of a successful call: what it enqueued, and what it saw end. `place` may be NULL. */
+void commands_note_inlock(struct call *call, const struct place *place);
 
 /* Copies a queue's commands, oldest first, and gives their number. `has_more` says whether there are others
  * for which the queue had no room. The copies are pinned until commands_unpin. */

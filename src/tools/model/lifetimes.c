@@ -3,6 +3,7 @@
 #include "record/log.h"
 #include "tools/model/commands.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { LONGEST_NAME = 127, MOST_ARGUMENTS = 4096 };
@@ -203,14 +204,13 @@ static bool make_room_inlock(struct object *kernel, unsigned count)
     return true;
 }
 
-static void note_argument(const struct call *call, struct object *kernel)
+static void note_argument_inlock(const struct call *call, struct object *kernel)
 {
     const void *value = CALL_POINTER(call, arg_value), *handle = NULL;
     uint64_t index = CALL_NUMBER(call, arg_index);
     struct kernel_argument argument = {true, !value, (size_t)CALL_NUMBER(call, arg_size), NULL};
     if (value && argument.size == sizeof handle)
         memcpy((void *)&handle, value, sizeof handle);
-    objects_lock();
     if (index < MOST_ARGUMENTS && make_room_inlock(kernel, (unsigned)index + 1)) {
         struct object *object = handle ? objects_find_inlock(handle) : CALL_OBJECT(call, arg_value);
         struct object *before = kernel->kernel.arguments[index].object;
@@ -221,7 +221,6 @@ static void note_argument(const struct call *call, struct object *kernel)
     } else {
         kernel->is_doubtful = true; /* so that no rule takes the argument for unset */
     }
-    objects_unlock();
 }
 
 static void note_mapping(struct call *call, struct object *memory)
@@ -259,7 +258,11 @@ static void note_changes(struct call *call, struct object *first)
 {
     switch (call->slot) {
     case SLOT_clSetKernelArg:
-    case SLOT_clSetKernelArgSVMPointer: note_argument(call, first); break;
+    case SLOT_clSetKernelArgSVMPointer:
+        objects_lock();
+        note_argument_inlock(call, first);
+        objects_unlock();
+        break;
     case SLOT_clEnqueueMapBuffer: note_mapping(call, CALL_OBJECT(call, buffer)); break;
     case SLOT_clEnqueueMapImage: note_mapping(call, CALL_OBJECT(call, image)); break;
     case SLOT_clEnqueueUnmapMemObject: note_unmapping(call, CALL_OBJECT(call, memobj)); break;
@@ -288,6 +291,55 @@ void lifetimes_note(struct call *call)
         return;
     if (first_object(call))
         note_changes(call, first_object(call));
-    if (call_does(call, DOES_ENQUEUE | DOES_WAIT) && log_wants(LOG_ERRORS))
-        commands_note(call);
+    if (call_does(call, DOES_ENQUEUE | DOES_WAIT) && log_wants(LOG_ERRORS)) {
+        const struct place *place =
+            call_does(call, DOES_ENQUEUE) && log_wants(LOG_CHECK | LOG_SYNC) ? call_place(call) : NULL;
+        objects_lock();
+        commands_note_inlock(call, place);
+        objects_unlock();
+    }
+}
+
+bool lifetimes_release_early(const struct call *call)
+{
+    objects_lock();
+    struct object *object = objects_find_inlock(call_pointer(call, 0));
+    bool is_held = object && object->kind == call->row->kinds[0] && object->references;
+    if (is_held)
+        object_release(object, NULL);
+    objects_unlock();
+    return is_held;
+}
+
+/* Its objects are not pinned, so only the living are taken, whose records cannot go while the lock is held.
+ */
+static void find_living_inlock(struct call *call, unsigned position)
+{
+    struct object *object =
+        call->row->kinds[position] < ARG_SVM ? objects_find_inlock(call_pointer(call, position)) : NULL;
+    call->objects[position] = object && object_is_alive(object) ? object : NULL;
+}
+
+void lifetimes_note_routine(struct call *call)
+{
+    if (!call_does(call, DOES_ENQUEUE | DOES_WAIT) && call->slot != SLOT_clSetKernelArg)
+        return;
+    int error_number = errno;
+    cl_event *event = CALL_POINTER(call, event);
+    objects_lock();
+    /* The model needs only the queue, and the kernel or memory object after it. */
+    for (unsigned i = 0; i < 2 && i < call->row->parameter_count; i++)
+        find_living_inlock(call, i);
+    if (call->slot == SLOT_clEnqueueUnmapMemObject)
+        note_unmapping(call, CALL_OBJECT(call, memobj));
+    if (event)
+        call->made = add_made(call, *event, ARG_EVENT);
+    if (call->slot != SLOT_clSetKernelArg)
+        commands_note_inlock(call, NULL);
+    else if (first_object(call))
+        note_argument_inlock(call, first_object(call));
+    objects_unlock();
+    if (call->made)
+        object_unpin(call->made);
+    errno = error_number;
 }

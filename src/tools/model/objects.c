@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Nothing tells when a foreign object dies, so only so many are remembered. */
-enum { FEWEST_BUCKETS = 256, MOST_FOREIGN = 4096, MOST_DEAD = 4096, MOST_DEAD_WHEN_CHECKING = 32768 };
+enum { FEWEST_BUCKETS = 256, MOST_FOREIGN = 4096, MOST_DEAD = 1024, MOST_DEAD_WHEN_CHECKING = 32768 };
 
 /* Each record in the hash table is in one of two lists, which pins it. */
 static struct object_list {
@@ -161,16 +161,12 @@ static void trim_inlock(void)
 
 struct object *object_new(void *handle, enum api_kind kind, enum object_origin origin, struct object *parent)
 {
-    struct object *object = handle ? calloc(1, sizeof *object) : NULL;
+    struct object *object = handle ? malloc(sizeof *object) : NULL;
     if (!object)
         return NULL;
-    object->handle = handle;
-    object->kind = kind;
-    object->origin = origin;
+    *object = (struct object){.handle = handle, .kind = kind, .origin = origin, .references = 1, .pins = 1};
     object->parent = object_pin(parent);
     object->context = kind == ARG_CONTEXT ? object : parent ? parent->context : NULL;
-    atomic_init(&object->references, 1);
-    atomic_init(&object->pins, 1);
     return object;
 }
 
@@ -181,7 +177,8 @@ static void displace_inlock(struct object *object)
         object->parent->living_children--;
         settle_inlock(object->parent);
     }
-    object->is_doubtful = object->list == &living;
+    if (object->list == &living)
+        object->is_doubtful = true;
     drop_contents(object);
     remove_inlock(object);
 }
@@ -220,7 +217,7 @@ void object_release(struct object *object, const struct place *place)
 {
     objects_lock();
     if (object->origin != ORIGIN_PERMANENT && object->references && --object->references == 0) {
-        object->released_at = place;
+        atomic_store_explicit(&object->released_at, place, memory_order_release);
         settle_inlock(object);
         /* Whoever made a foreign object may hold it still, so it must not be taken for dead. */
         if (object->origin == ORIGIN_FOREIGN && object->list == &dead)

@@ -1,7 +1,7 @@
 /* The one model of the program's objects, which all tools share.
  *
  * An object is *held* while the program has references to it, and *alive* while it is held or is the
- * parent of one that is alive. The records of the last few thousand that died are kept, so that a stale
+ * parent of one that is alive. The records of the last thousand or more that died are kept, so that a stale
  * handle can be told from nonsense. A record is *pinned* by whoever keeps a pointer to it: it stays in
  * memory, whatever becomes of the object. A call pins its arguments.
  *
