@@ -104,6 +104,7 @@ SCENE(two_devices)
 {
     launch_many(queue, 1);
     launch_many(clCreateCommandQueue(context, other_device, 0, NULL), 2);
+    OK(clFinish(queue));
 }
 
 SCENE(many_names)
@@ -115,6 +116,7 @@ SCENE(many_names)
         launch(queue, kernel, NULL, NULL);
         OK(clReleaseKernel(kernel));
     }
+    OK(clFinish(queue));
 }
 
 static void *launch_on_own_and_shared_queue(void *unused)

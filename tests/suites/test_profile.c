@@ -224,6 +224,7 @@ TEST(the_exit_does_not_wait_for_a_command)
     use_timed_driver("");
     expect_no_difference("abandoned", "0");
     expect(last.out, "asked to wait 0 times");
+    skip_if(target_is("windows"), "Windows ends all other threads before the exit, so there is no last sweep");
     expect(last.err, "\"kernel\":\"quick\",\"count\":5,");
     expect(rest_of_line(last.err, "\"kernel\":\"planted\",\"count\":0,"), "\"unfinished\":1");
 }
@@ -333,6 +334,16 @@ TEST(on_pocl_the_times_are_the_drivers_own)
     play("self_timed");
     expect(last.err, format("\"kernel\":\"planted\",\"count\":5,\"time_ns\":%.0f,",
                             number_after(last.out, "own time: ")));
+}
+
+TEST(on_pocl_the_checkers_own_commands_are_not_counted)
+{
+    use_pocl();
+    log_json("check,sync,profile");
+    play("planted");
+    assert_int_equal(occurrences(last.err, "\"event\":\"device-time\""), 4);
+    expect(rest_of_line(last.err, "\"command\":\"clEnqueueReadBuffer\",\"count\":3,"), "\"bytes\":48,");
+    expect(last.err, "\"peak_memory_bytes\":100000}");
 }
 
 TEST(on_pocl_the_program_cannot_tell)

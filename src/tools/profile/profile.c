@@ -108,6 +108,8 @@ static void book_wait(uint64_t start_ns)
 static void around(struct call *call)
 {
     uint64_t wait_start_ns = call_blocks(call) ? os_monotonic_ns() : 0;
+    if (wait_start_ns)
+        sweep_before_wait();
     if (enqueues_work(call))
         flight_enqueue(call);
     else if (call_does(call, DOES_BUILD))

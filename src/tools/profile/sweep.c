@@ -7,6 +7,7 @@
 
 enum {
     FEWEST_BETWEEN_SWEEPS = 256,
+    FEWEST_BEFORE_WAIT = 16,
     QUICK_SWEEP_MISSES = 8,
     PATIENCE_NAPS = 2000,
     PATIENCE_NAP_US = 50,
@@ -243,6 +244,15 @@ void sweep_queues(enum sweep sweep)
         return;
     sweep_all(sweep);
     sweeper = 0;
+}
+
+void sweep_before_wait(void)
+{
+    profile_lock();
+    bool is_worth_it = held_count >= FEWEST_BEFORE_WAIT;
+    profile_unlock();
+    if (is_worth_it)
+        sweep_queues(SWEEP_QUICK);
 }
 
 bool sweep_is_needed_inlock(void)

@@ -42,6 +42,9 @@ enum sweep {
 };
 
 void sweep_queues(enum sweep sweep);
+/* Before a blocking call. What is swept while the device still works need not be swept while it waits for the next
+ * command. */
+void sweep_before_wait(void);
 /* Whether a sweep in the background may yet find something to do. */
 bool sweep_is_needed_inlock(void);
 void sweep_expect_destructor_callbacks(void);
