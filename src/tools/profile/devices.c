@@ -122,7 +122,8 @@ static uint64_t merge_run(struct device *device, struct interval run)
         counted_ns += met->end_ns - met->start_ns;
         run = (struct interval){least(run.start_ns, met->start_ns), most(run.end_ns, met->end_ns)};
     }
-    memmove(busy + first + 1, busy + after, (device->busy_count - after) * sizeof *busy);
+    if (after < device->busy_count)
+        memmove(busy + first + 1, busy + after, (device->busy_count - after) * sizeof *busy);
     device->busy_count = device->busy_count + 1 - (after - first);
     busy[first] = run;
     return run.end_ns - run.start_ns - counted_ns;

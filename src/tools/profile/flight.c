@@ -44,27 +44,21 @@ static const char *name_of(const struct call *call, char *room, size_t size)
                : "(unnamed kernel)";
 }
 
+/* The call's note is the profiler's own reference to the command's event. */
 void flight_enqueue(struct call *call)
 {
     const cl_event *wanted = CALL_POINTER(call, event);
-    struct pending *command = call->notes[TOOL_profile] ? NULL : malloc(sizeof *command);
-    if (!command) {
-        call_proceed(call);
-        return;
-    }
-    *command = (struct pending){.enqueued_ns = log_wants(LOG_TIMELINE) ? os_monotonic_ns() : 0};
+    cl_event event = NULL;
     if (!wanted)
-        CALL_SET(call, event, &command->event);
+        CALL_SET(call, event, &event);
     call_proceed(call);
-    if (call->has_failed) {
-        free(command);
+    if (call->has_failed)
         return;
-    }
     if (wanted && *wanted && BELOW(clRetainEvent)(*wanted) == CL_SUCCESS)
-        command->event = *wanted;
-    command->size = size_of(call);
-    command->bytes = call_does(call, DOES_MOVE_BYTES) ? call_bytes(call) : 0;
-    call->notes[TOOL_profile] = command;
+        event = *wanted;
+    if (call->notes[TOOL_profile]) /* an outer tool has enqueued twice for one call */
+        BELOW(clReleaseEvent)(call->notes[TOOL_profile]);
+    call->notes[TOOL_profile] = event;
 }
 
 static uint64_t return_time(const struct call *call)
@@ -83,39 +77,40 @@ static struct row *row_for_inlock(struct queue *queue, enum row_kind kind, const
     return ledger_row(ledger, device_number_inlock(queue->device, ledger), kind, name);
 }
 
-uint64_t flight_note_enqueued(struct call *call, uint64_t *time_ns)
+uint64_t flight_note_enqueued(const struct call *call)
 {
-    struct pending *command = call->notes[TOOL_profile];
-    if (!command)
-        return 0;
+    cl_event event = call->notes[TOOL_profile];
     char room[1024];
     const char *name = name_of(call, room, sizeof room);
+    const struct work_size size = size_of(call);
+    const uint64_t bytes = call_does(call, DOES_MOVE_BYTES) ? call_bytes(call) : 0;
     struct queue *queue = queue_of(CALL_OBJECT(call, command_queue));
     uint64_t number = 0;
-    bool is_sweep_due = false;
-    *time_ns = command->enqueued_ns;
 
     profile_lock();
-    struct row *row = command->row = queue ? row_for_inlock(queue, kind_of(call), name) : NULL;
+    struct row *row = queue ? row_for_inlock(queue, kind_of(call), name) : NULL;
+    struct pending *command =
+        row && event && queue->is_timed ? sweep_add_inlock(queue, event, call->made) : NULL;
     if (row)
-        row_add_enqueued(row, command->bytes, &command->size);
-    if (row && command->event && queue->is_timed) {
-        command->follows_wait = has_just_waited;
-        has_just_waited = false;
-        command->seen_ns = call_blocks(call) ? return_time(call) : 0;
-        command->shared_as = object_pin(call->made);
-        is_sweep_due = sweep_add_inlock(queue, command);
+        row_add_enqueued(row, bytes, &size);
+    if (command) {
         number = command->number;
+        command->row = row;
+        command->bytes = bytes;
+        command->size = size;
+        command->follows_wait = has_just_waited;
+        command->enqueued_ns = call->began_ns;
+        command->seen_ns = call_blocks(call) ? return_time(call) : 0;
+        has_just_waited = false;
     } else if (row) {
         timeline_note_untimed_inlock(queue->device, row);
         row->untimed++;
     }
+    bool is_sweep_due = sweep_is_due_inlock();
     profile_unlock();
 
-    if (!number && command->event)
-        BELOW(clReleaseEvent)(command->event);
-    if (!number)
-        free(command);
+    if (event && !number)
+        BELOW(clReleaseEvent)(event);
     if (is_sweep_due)
         sweep_queues(SWEEP_THOROUGH);
     watcher_wake();

@@ -8,9 +8,9 @@
 void flight_enqueue(struct call *call);
 void flight_set_callback(struct call *call);
 
-/* After a call that went through flight_enqueue. Gives the arrow to its command for the timeline, or 0, and
- * the time at which that arrow starts. */
-uint64_t flight_note_enqueued(struct call *call, uint64_t *time_ns);
+/* After a call that went through flight_enqueue and succeeded. Gives the command's number, or 0 if it is not
+ * timed. */
+uint64_t flight_note_enqueued(const struct call *call);
 /* After a blocking call, and after flight_note_enqueued if that applies too. */
 void flight_note_wait(const struct call *call);
 /* The device waits for a build whatever the program does, so the gap before the next command is no stall. */

@@ -124,9 +124,7 @@ static void around(struct call *call)
 
 static void after(struct call *call)
 {
-    uint64_t arrow = 0, arrow_ns = 0;
-    if (enqueues_work(call))
-        arrow = flight_note_enqueued(call, &arrow_ns);
+    uint64_t command = enqueues_work(call) && !call->has_failed ? flight_note_enqueued(call) : 0;
     if (call_blocks(call))
         flight_note_wait(call);
     if (call->row->made == ARG_QUEUE) {
@@ -138,7 +136,7 @@ static void after(struct call *call)
     if (!call->has_failed)
         memory_note(call);
     if (log_wants(LOG_TIMELINE))
-        timeline_add_call(call, arrow, arrow_ns);
+        timeline_add_call(call, command);
 }
 
 static void forget(struct object *object)

@@ -19,6 +19,10 @@ enum {
 static struct queue *busy_queues;
 static uint64_t last_number, held_count, unbooked_count, next_sweep_at = FEWEST_BETWEEN_SWEEPS;
 
+/* Records are used again, since malloc is slow for the hundreds that a sweep frees at once. */
+static struct pending *spares[2 * FEWEST_BETWEEN_SWEEPS];
+static size_t spare_count;
+
 static atomic_uintptr_t sweeper; /* the thread that is sweeping, or 0 */
 static atomic_bool is_sweeping_in_background, has_destructor_callbacks;
 
@@ -33,11 +37,19 @@ static void make_busy_inlock(struct queue *queue)
     object_pin(queue->object);
 }
 
-bool sweep_add_inlock(struct queue *queue, struct pending *command)
+struct pending *sweep_add_inlock(struct queue *queue, cl_event event, struct object *shared_as)
 {
+    struct pending *command = spare_count ? spares[--spare_count] : malloc(sizeof *command);
+    if (!command)
+        return NULL;
+    command->next = NULL;
+    command->event = event;
+    command->shared_as = object_pin(shared_as);
+    atomic_init(&command->callbacks, 0);
     command->number = ++last_number;
-    if (command->shared_as)
-        command->shared_as->state[TOOL_profile] = command;
+    command->stage = STAGE_IN_FLIGHT;
+    if (shared_as)
+        shared_as->state[TOOL_profile] = command;
     if (queue->newest) {
         queue->newest->next = command;
     } else {
@@ -46,7 +58,13 @@ bool sweep_add_inlock(struct queue *queue, struct pending *command)
     }
     queue->newest = command;
     unbooked_count++;
-    return ++held_count >= next_sweep_at;
+    held_count++;
+    return command;
+}
+
+bool sweep_is_due_inlock(void)
+{
+    return held_count >= next_sweep_at;
 }
 
 struct pending *command_of_inlock(const struct object *event)
@@ -158,7 +176,7 @@ static void book_inlock(struct queue *queue, struct pending *command, uint64_t n
 static struct pending *book_queue_inlock(struct queue *queue, uint64_t last, bool removes)
 {
     const uint64_t now_ns = os_monotonic_ns();
-    struct pending *removed = NULL, *previous = NULL, *next;
+    struct pending *removed = NULL, **removed_end = &removed, *previous = NULL, *next;
     for (struct pending *command = queue->oldest; command && command->number <= last; command = next) {
         next = command->next;
         if (command->stage == STAGE_ENDED || command->stage == STAGE_FAILED)
@@ -176,22 +194,31 @@ static struct pending *book_queue_inlock(struct queue *queue, uint64_t last, boo
         if (command->shared_as)
             command->shared_as->state[TOOL_profile] = NULL;
         held_count--;
-        command->next = removed;
-        removed = command;
+        command->next = NULL;
+        *removed_end = command;
+        removed_end = &command->next;
     }
     return removed;
 }
 
 /* Last the events are released, again without the lock. */
 
-static void release_all(struct pending *command)
+static void release_all(const struct pending *command)
 {
-    while (command) {
-        struct pending *next = command->next;
+    for (; command; command = command->next) {
         BELOW(clReleaseEvent)(command->event);
         object_unpin(command->shared_as);
-        free(command);
-        command = next;
+    }
+}
+
+static void discard_all_inlock(struct pending *command)
+{
+    for (struct pending *next; command; command = next) {
+        next = command->next;
+        if (spare_count < COUNT_OF(spares))
+            spares[spare_count++] = command;
+        else
+            free(command);
     }
 }
 
@@ -214,6 +241,7 @@ static void sweep_all(enum sweep sweep)
         profile_unlock();
         release_all(removed);
         profile_lock();
+        discard_all_inlock(removed);
     }
     /* The gap between sweeps grows with the backlog, so that a command is looked at only a few times. */
     if (sweep == SWEEP_THOROUGH || 2 * held_count + FEWEST_BETWEEN_SWEEPS < next_sweep_at)

@@ -18,7 +18,7 @@ struct pending {
     uint64_t number, bytes;
     struct work_size size;
     bool follows_wait;
-    /* On the host's clock, and only for the timeline: just before the driver got the call, and when the first
+    /* On the host's clock, and only for the timeline: when its call began, and when the first
      * wait that covered the command returned, or 0. */
     uint64_t enqueued_ns, seen_ns;
 
@@ -28,8 +28,10 @@ struct pending {
     struct interval run;
 };
 
-/* Gives the command its number. True if so many have gathered that a thorough sweep is due. */
-bool sweep_add_inlock(struct queue *queue, struct pending *command);
+/* Appends a numbered command for the caller to complete, or gives NULL. `shared_as` may be NULL. */
+struct pending *sweep_add_inlock(struct queue *queue, cl_event event, struct object *shared_as);
+/* Whether so many have gathered that it is time for a thorough sweep. */
+bool sweep_is_due_inlock(void);
 /* The command of an event that the program has, while the profiler holds that event too. */
 struct pending *command_of_inlock(const struct object *event);
 
@@ -42,8 +44,8 @@ enum sweep {
 };
 
 void sweep_queues(enum sweep sweep);
-/* Before a blocking call. What is swept while the device still works need not be swept while it waits for the next
- * command. */
+/* Before a blocking call. What is swept while the device still works need not be swept while it waits for the
+ * next command. */
 void sweep_before_wait(void);
 /* Whether a sweep in the background may yet find something to do. */
 bool sweep_is_needed_inlock(void);

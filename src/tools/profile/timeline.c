@@ -191,7 +191,7 @@ static void add_call_slice(struct text *line, const struct call *call, uint64_t 
     text_add(line, "},\n");
 }
 
-void timeline_add_call(const struct call *call, uint64_t arrow, uint64_t arrow_ns)
+void timeline_add_call(const struct call *call, uint64_t arrow)
 {
     const uint64_t thread = os_thread_id();
     struct text lines;
@@ -201,7 +201,7 @@ void timeline_add_call(const struct call *call, uint64_t arrow, uint64_t arrow_n
     if (!log_wants(LOG_CALLS) || log_options.format != FORMAT_PERFETTO)
         add_call_slice(&lines, call, thread);
     if (arrow)
-        add_arrow(&lines, ARROW_START, thread, arrow_ns, arrow);
+        add_arrow(&lines, ARROW_START, thread, call->began_ns, arrow);
     append_inlock(&lines);
     if (call_blocks(call) && call->began_ns + call->duration_ns >= written_ns + WRITE_GAP_NS)
         timeline_write_inlock();

@@ -32,8 +32,8 @@ struct drawn_command {
 
 void timeline_start(void);
 
-/* `arrow` is 0, or the number of the command that the call enqueued at `arrow_ns`. */
-void timeline_add_call(const struct call *call, uint64_t arrow, uint64_t arrow_ns);
+/* `arrow` is 0, or the number of the command that the call enqueued. */
+void timeline_add_call(const struct call *call, uint64_t arrow);
 void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn_command *command);
 void timeline_add_memory_inlock(uint64_t bytes);
 /* Says why a row's commands are missing, unless the row has had one without a time before. */
