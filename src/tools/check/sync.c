@@ -66,7 +66,7 @@ static void finish_command(struct call *call)
     struct waiting *wait = wait_begin(call);
     cl_int status = BELOW(clFinish)(CALL_POINTER(call, command_queue));
     wait_end(wait);
-    if (queue)
+    if (status == CL_SUCCESS)
         call->notes[TOOL_sync] = queue;
     /* A device that has faulted fails everything from then on, and only the first command is to blame. */
     if (status == CL_SUCCESS || (queue && queue->state[TOOL_sync]))
