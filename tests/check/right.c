@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static size_t memory_number(cl_mem memory, cl_mem_info name)
 {
@@ -42,6 +44,17 @@ SCENE(right_queries_show_no_guards)
             expect_floats(whole, 0, 7);
         MUST(clReleaseMemObject(part));
         MUST(clReleaseMemObject(whole));
+    }
+}
+
+SCENE(right_buffers_are_as_large_as_the_device_allows)
+{
+    size_t largest = (size_t)device_number(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    const size_t sizes[] = {20 << 20, largest};
+    for (size_t i = 0; i < 2; i++) {
+        cl_mem memory = buffer(0, sizes[i], NULL);
+        REQUIRE(memory_number(memory, CL_MEM_SIZE) == sizes[i]);
+        MUST(clReleaseMemObject(memory));
     }
 }
 
@@ -163,6 +176,7 @@ static void await_calls_back(int count)
 
 SCENE(right_destructors_run_on_time)
 {
+
     cl_mem whole = buffer(0, 8192, NULL), part = part_of(whole, 0, 64);
     MUST(clSetMemObjectDestructorCallback(whole, count_destruction, NULL));
     MUST(clReleaseMemObject(whole));
@@ -261,13 +275,32 @@ SCENE(right_source_is_filled_by_other_commands)
     MUST(clEnqueueWriteBuffer(queue, copy, CL_FALSE, 0, sizeof host, host, 0, NULL, NULL));
     MUST(clSetUserEventStatus(gate, CL_COMPLETE));
     nap_ms(100);
-    expect_floats(copy, 15, 1);
+    MUST(clFinish(queue));
+    REQUIRE(host[15] == 1);
     memset(host, 0, sizeof host);
     MUST(clEnqueueWriteBuffer(queue, copy, CL_FALSE, 0, sizeof host, host, 0, NULL, NULL));
     MUST(clEnqueueReadBuffer(queue, canvas, CL_FALSE, 0, sizeof host, host, 0, NULL, NULL));
     MUST(clFlush(queue));
     nap_ms(50);
     MUST(clFinish(queue));
+}
+
+SCENE(right_source_is_memory_that_opencl_writes)
+{
+    static float host[16];
+    cl_mem canvas = buffer(CL_MEM_USE_HOST_PTR, sizeof host, host), copy = buffer(0, sizeof host, NULL);
+    cl_event gate = user_event();
+    MUST(clEnqueueMarkerWithWaitList(queue, 1, &gate, NULL));
+    MUST(launch(painter(canvas, 0), 16));
+    MUST(clEnqueueWriteBuffer(queue, copy, CL_FALSE, 0, sizeof host, host, 0, NULL, NULL));
+    float *mapped =
+        clEnqueueMapBuffer(queue, copy, CL_FALSE, CL_MAP_READ, 0, sizeof host, 0, NULL, NULL, &status);
+    MUST(clEnqueueWriteBuffer(queue, canvas, CL_FALSE, 0, sizeof host, mapped, 0, NULL, NULL));
+    MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+    nap_ms(50);
+    MUST(clEnqueueUnmapMemObject(queue, copy, mapped, 0, NULL, NULL));
+    MUST(clFinish(queue));
+    MUST(clReleaseMemObject(canvas));
 }
 
 SCENE(right_bytes_between_the_rows_of_a_write_change)
@@ -356,4 +389,20 @@ SCENE(right_threads_share_a_queue)
         REQUIRE(pthread_create(&threads[i], NULL, work_alone, painter(NULL, 0)) == 0);
     for (size_t i = 0; i < 4; i++)
         pthread_join(threads[i], NULL);
+}
+
+/* A child has none of the driver's threads, and its parent's objects are not its own to leak. */
+SCENE(right_a_forked_child_reports_nothing_of_its_parent)
+{
+    cl_mem held[30];
+    int child_status = -1;
+    for (size_t i = 0; i < 30; i++)
+        held[i] = buffer(0, 64, NULL);
+    MUST(clReleaseMemObject(buffer(0, 64, NULL)));
+    pid_t child = fork();
+    if (child == 0)
+        exit(0);
+    REQUIRE(waitpid(child, &child_status, 0) == child && child_status == 0);
+    for (size_t i = 0; i < 30; i++)
+        MUST(clReleaseMemObject(held[i]));
 }

@@ -2,6 +2,7 @@
 #include "stage.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <sys/mman.h>
 
 static const size_t origin[] = {0, 0, 0}, pixel[] = {1, 1, 1};
@@ -51,6 +52,19 @@ SCENE(released_event_in_a_wait_list)
     MUST(clReleaseEvent(event));
     GIVES(CL_INVALID_EVENT_WAIT_LIST, clEnqueueBarrierWithWaitList(queue, 1, &event, NULL));
     GIVES(CL_INVALID_EVENT, clWaitForEvents(1, &event));
+}
+
+SCENE(released_objects_in_other_lists)
+{
+    cl_mem memory = made_here();
+    cl_program program = clCreateProgramWithSource(context, 1, &(const char *){"int x;"}, NULL, &status);
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 1, .buffer = memory};
+    dropped_here(memory);
+    MUST(clReleaseProgram(program));
+    GIVES(CL_INVALID_MEM_OBJECT, clEnqueueMigrateMemObjects(queue, 1, &memory, 0, 0, NULL, NULL));
+    REQUIRE(!clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_FLOAT}, &shape, NULL, &status));
+    REQUIRE(!clLinkProgram(context, 0, NULL, NULL, 1, &program, NULL, NULL, &status));
+    GIVES(CL_INVALID_PROGRAM, status);
 }
 
 SCENE(released_queue)
@@ -107,6 +121,20 @@ SCENE(freed_svm_argument)
     MUST(clSetKernelArgSVMPointer(paint, 0, shared + 16));
     clSVMFree(context, shared);
     GIVES(CL_INVALID_KERNEL_ARGS, launch(paint, 1));
+}
+
+SCENE(freed_svm_argument_of_a_clone)
+{
+    need_svm();
+    void *shared = clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0);
+    cl_kernel paint = painter(NULL, 0);
+    MUST(clSetKernelArgSVMPointer(paint, 0, shared));
+    cl_kernel clone = clCloneKernel(paint, &status);
+    need(clone != NULL);
+    MUST(clEnqueueSVMFree(queue, 1, &shared, NULL, NULL, 0, NULL, NULL));
+    MUST(clFinish(queue));
+    GIVES(CL_INVALID_KERNEL_ARGS, launch(clone, 1));
+    clSVMFree(context, shared);
 }
 
 SCENE(freed_svm_twice)
@@ -272,6 +300,27 @@ SCENE(source_of_an_image_changed)
     MUST(clFinish(queue));
 }
 
+SCENE(source_of_a_rectangle_changed_after_another_wait)
+{
+    const size_t from[] = {4, 1, 0}, region[] = {8, 2, 1};
+    cl_event gate = user_event();
+    MUST(clEnqueueWriteBufferRect(queue, made_here(), CL_FALSE, origin, from, region, 0, 0, 100, 0, host, 1,
+                                  &gate, NULL));
+    MUST(clFinish(new_queue(0)));
+    host[211]++;
+    MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+    MUST(clFinish(queue));
+}
+
+SCENE(source_of_an_svm_copy_changed)
+{
+    need_svm();
+    MUST(clEnqueueSVMMemcpy(queue, CL_FALSE, clSVMAlloc(context, CL_MEM_READ_WRITE, 100, 0), host, 100, 0,
+                            NULL, NULL));
+    host[99]++;
+    MUST(clFinish(queue));
+}
+
 SCENE(source_freed)
 {
     void *pages = mmap(NULL, 1 << 16, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -342,6 +391,36 @@ SCENE(kernel_crashes)
     MUST(launch(mirror, 1));
     MUST(launch(paint, 1));
     MUST(clFinish(queue));
+}
+
+static void leave_on_signal(int number, siginfo_t *info, void *state)
+{
+    (void)state;
+    exit(number == info->si_signo ? 40
+                                  : 41); /* NOLINT(bugprone-signal-handler): the signal is raised, not sent */
+}
+
+SCENE(crash_with_a_handler_of_its_own)
+{
+    cl_kernel paint = painter(made_here(), 0);
+    cl_event gate = user_event();
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = leave_on_signal, .sa_flags = SA_SIGINFO}, NULL);
+    MUST(clEnqueueTask(queue, paint, 1, &gate, NULL));
+    raise(SIGBUS);
+}
+
+static void CL_CALLBACK dawdle(void *unused)
+{
+    (void)unused;
+    nap_ms(1700);
+}
+
+SCENE(slow_command)
+{
+    cl_event done;
+    need(device_number(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL);
+    MUST(clEnqueueNativeKernel(queue, dawdle, NULL, 0, 0, NULL, NULL, 0, NULL, &done));
+    MUST(clWaitForEvents(1, &done));
 }
 
 SCENE(kernel_hangs)

@@ -36,19 +36,12 @@ static void expect_causes_list(const char *scene, int count, const char *const *
 }
 #define expect_causes(scene, count, ...) expect_causes_list(scene, count, (const char *[]){__VA_ARGS__, NULL})
 
-static void expect_no_cause(void)
-{
-    expect_status(0);
-    if (!strstr(last.err, "the device cannot play this scene"))
-        expect_no(last.err, "] cause: ");
-}
-
 TEST(guards_cannot_be_seen)
 {
     play("right_queries_show_no_guards", "right_transfers_land_where_they_should",
          "right_images_and_buffers_exchange_pixels", "right_kernels_use_every_byte",
          "right_kernels_write_neighbouring_parts", "right_svm_is_used_and_freed",
-         "right_destructors_run_on_time");
+         "right_buffers_are_as_large_as_the_device_allows", "right_destructors_run_on_time");
     expect_no(last.err, "] cause: ");
 }
 
@@ -65,16 +58,24 @@ TEST(guards_work_by_sub_buffers_too)
 
 TEST(objects_that_are_kept_alive_or_made_elsewhere_draw_no_cause)
 {
-    play("right_callback_uses_its_released_event", "right_objects_live_on_through_others",
-         "right_handles_come_from_elsewhere");
-    expect_no_cause();
+    const char *scenes[] = {"right_callback_uses_its_released_event", "right_objects_live_on_through_others",
+                            "right_handles_come_from_elsewhere"};
+    play(scenes[0], scenes[1], scenes[2]);
+    for (size_t i = 0; i < COUNT_OF(scenes); i++)
+        expect_causes(scenes[i], 0, "scene");
+}
+
+TEST(a_forked_child_reports_no_leaks_of_its_parent)
+{
+    play("right_a_forked_child_reports_nothing_of_its_parent");
+    expect_no(last.err, "] cause: ");
 }
 
 TEST(host_memory_may_change_once_its_write_is_known_to_have_ended)
 {
     play("right_source_is_reused_after_each_kind_of_wait", "right_source_is_freed_by_a_callback",
          "right_source_is_filled_by_other_commands", "right_bytes_between_the_rows_of_a_write_change",
-         "right_threads_share_a_queue");
+         "right_source_is_memory_that_opencl_writes", "right_threads_share_a_queue");
     expect_no(last.err, "] cause: ");
 }
 
@@ -90,7 +91,9 @@ TEST(a_released_object_is_refused_with_its_history)
 {
     play("released_buffer_after_its_address_could_be_reused", "released_twice",
          "released_twice_while_a_part_lives", "released_event_in_a_wait_list", "released_queue",
-         "released_kernel", "released_context_that_a_queue_keeps");
+         "released_kernel", "released_context_that_a_queue_keeps", "released_objects_in_other_lists");
+    expect_causes("released_objects_in_other_lists", 3, "mem_objects[0] is mem#",
+                  "image_desc->buffer is mem#", "input_programs[0] is program#");
     expect_causes("released_buffer_after_its_address_could_be_reused", 1, "buffer is mem#1,",
                   "[used-after-release]", "mem#1 was made in made_here+",
                   "mem#1 was released in dropped_here+", "called from released_buffer_after");
@@ -106,7 +109,8 @@ TEST(a_released_object_is_refused_with_its_history)
 TEST(a_released_argument_is_named)
 {
     play("released_buffer_as_an_argument", "released_argument", "released_sampler_argument",
-         "freed_svm_argument");
+         "freed_svm_argument", "freed_svm_argument_of_a_clone");
+    expect_causes("freed_svm_argument_of_a_clone", 2, "[argument-released]", "[released-twice]");
     expect_causes("released_buffer_as_an_argument", 1, "`global float* canvas`", "[used-after-release]");
     expect_causes("released_argument", 1, "argument 0 of paint, `global float* canvas`, is mem#",
                   "[argument-released]", "was released in dropped_here+");
@@ -160,7 +164,11 @@ TEST(a_write_beyond_a_buffer_is_laid_on_its_kernel_and_argument)
 
 TEST(a_source_that_changes_too_early_is_found)
 {
-    play("source_changed_after_the_driver_has_read_it", "source_of_an_image_changed", "source_freed");
+    play("source_changed_after_the_driver_has_read_it", "source_of_an_image_changed", "source_freed",
+         "source_of_a_rectangle_changed_after_another_wait", "source_of_an_svm_copy_changed");
+    expect_causes("source_of_a_rectangle_changed_after_another_wait", 1,
+                  "clEnqueueWriteBufferRect of 16 bytes");
+    expect_causes("source_of_an_svm_copy_changed", 1, "clEnqueueSVMMemcpy of 100 bytes");
     expect_causes("source_changed_after_the_driver_has_read_it", 1,
                   "clEnqueueWriteBuffer of 64 bytes to mem#1 had its host memory changed",
                   "by the time of clFinish");
@@ -194,6 +202,36 @@ TEST(a_long_wait_names_its_user_event)
     expect_causes("user_event_forgotten", 1, "clEnqueueReadBuffer has waited for 1 s",
                   "clSetUserEventStatus is called for the user event event#1", "queue#1: clEnqueueFillBuffer",
                   "event#1 was made in user_event+");
+}
+
+TEST(a_slow_command_is_named_but_is_no_mistake)
+{
+    play("slow_command");
+    expect_causes("slow_command", 0,
+                  "wait: clWaitForEvents has waited for 1 s; in flight on queue#1: clEnqueueNativeKernel");
+}
+
+TEST(a_crash_still_reaches_the_programs_own_handler)
+{
+    play_under("check", "crash_with_a_handler_of_its_own");
+    expect_status(40);
+    expect(last.err, "cause: the process got SIGBUS while kernel \"paint\" was in flight "
+                     "[crash-during-kernel], launched at crash_with_a_handler");
+}
+
+TEST(guards_can_be_turned_off_and_bad_settings_are_named)
+{
+    use_real_driver();
+    set("OCL_ICD_DEBUG", "check");
+    set("OCL_ICD_CHECK_GUARDS", "none");
+    set("OCL_ICD_CHECK_WAIT", "soon");
+    run_built("checked", "write_past_a_part");
+    expect(last.err, "OCL_ICD_CHECK_WAIT is ignored");
+    expect_no(last.err, "] cause: ");
+    set("OCL_ICD_CHECK_GUARDS", "many");
+    run_built("checked", "write_past_a_part");
+    expect(last.err, "OCL_ICD_CHECK_GUARDS is ignored");
+    expect(last.err, "[write-past-buffer]");
 }
 
 TEST(sync_lays_a_fault_on_its_kernel_alone)

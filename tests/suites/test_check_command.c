@@ -79,6 +79,14 @@ TEST(a_crash_is_reported_with_what_came_before)
     expect(last.err, " in kernel_crashes\n");
 }
 
+TEST(last_words_are_read_from_the_log)
+{
+    check("--json", "^/bin/checked", "crash_with_a_handler_of_its_own");
+    expect_status(40);
+    expect(last.out, "\"rule\":\"crash-during-kernel\"");
+    expect(last.out, "\"symbol\":\"crash_with_a_handler_of_its_own\"");
+}
+
 TEST(a_time_out_names_the_kernel_that_ran)
 {
     check("--timeout", "3", "^/bin/checked", "kernel_hangs");
