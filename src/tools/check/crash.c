@@ -1,18 +1,18 @@
 /* Names the kernels that were in flight when the process crashed. On a CPU, a kernel that goes astray takes
- * the process with it, often by wrecking the heap. So the last words allocate nothing and leave the model
- * alone: they come from a small table that is kept up to date beforehand. */
+ * the process with it, often after overwriting much of the heap. So the last words neither allocate nor read
+ * the heap: they come from a small static table that is kept up to date beforehand. */
 #include "os/lock.h"
 #include "os/watch.h"
 #include "record/log.h"
 #include "tools/check/watch.h"
 
-enum { MOST_LAUNCHES = 8, LONGEST_NAME = 64 };
+enum { MOST_LAUNCHES = 8, LONGEST_NAME = 64, LONGEST_PLACE = 3000 };
 
 /* Changed under objects_lock. The latest is last. */
 static struct launch {
     struct object *queue, *kernel; /* pinned */
     char name[LONGEST_NAME];
-    const struct place *place;
+    char place[LONGEST_PLACE]; /* as the log's format has it */
 } launches[MOST_LAUNCHES];
 static atomic_uint launch_count;
 
@@ -31,7 +31,7 @@ static void say_last_words(const char *signal_name)
     unsigned count = launch_count;
     if (!count)
         return;
-    const struct place *place = launches[count - 1].place;
+    const char *place = launches[count - 1].place;
     text_init(&message);
     lend_room(&message, message_room, sizeof message_room);
     text_format(&message, "the process got %s while ", signal_name);
@@ -40,14 +40,14 @@ static void say_last_words(const char *signal_name)
     text_add(&message, count > 1 ? " were in flight; the word sync would tell which" : " was in flight");
     if (log_options.format == FORMAT_TEXT) {
         text_add(&message, " [crash-during-kernel], launched at ");
-        place_add_brief(&message, place);
+        text_add(&message, place);
     }
     log_line_begin(&line, "cause", "crash-during-kernel", 'i', os_monotonic_ns());
     lend_room(&line, line_room, sizeof line_room);
     log_line_add_message(&line, message.data);
     if (log_options.format != FORMAT_TEXT) {
         text_add(&line, ",\"rule\":\"crash-during-kernel\",\"frames\":");
-        place_add_json(&line, place);
+        text_add(&line, place);
         text_add(&line, log_options.format == FORMAT_JSON ? "}" : "}},");
     }
     text_add_char(&line, '\n');
@@ -63,11 +63,20 @@ static void remove_inlock(unsigned position)
     memmove(&launches[position], &launches[position + 1], (launch_count - position) * sizeof *launches);
 }
 
+static void write_place(struct launch *launch, const struct place *place)
+{
+    struct text text;
+    text_init(&text);
+    (log_options.format == FORMAT_TEXT ? place_add_brief : place_add_json)(&text, place);
+    if (!text.failed && text.length < sizeof launch->place)
+        memcpy(launch->place, text.data, text.length + 1);
+    text_free(&text);
+}
+
 void crash_note_launch(struct call *call)
 {
     static atomic_bool is_listening;
-    struct launch launch = {CALL_OBJECT(call, command_queue), CALL_OBJECT(call, kernel), "",
-                            call_place(call)};
+    struct launch launch = {CALL_OBJECT(call, command_queue), CALL_OBJECT(call, kernel), "", "[]"};
     if (!launch.queue || launch.queue->kind != ARG_QUEUE || !launch.kernel || !launch.kernel->name)
         return;
     /* By now the driver has set its own handlers, so that ours comes first. */
@@ -76,7 +85,7 @@ void crash_note_launch(struct call *call)
         os_on_crash(say_last_words);
     }
     memcpy(launch.name, launch.kernel->name, strnlen(launch.kernel->name, LONGEST_NAME - 1));
-    place_prepare(launch.place);
+    write_place(&launch, call_place(call));
     objects_lock();
     object_pin(launch.queue);
     object_pin(launch.kernel);

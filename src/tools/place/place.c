@@ -87,12 +87,6 @@ struct code_place place_of_code(const void *caller)
     return (struct code_place){frame->file, frame->symbol, frame->offset};
 }
 
-void place_prepare(const struct place *place)
-{
-    for (size_t i = 0; place && i < place->count; i++)
-        named_frame(place, i);
-}
-
 static void add_frame_text(struct text *out, const struct frame *frame)
 {
     if (!frame->address) {

@@ -30,10 +30,6 @@ struct code_place {
 };
 struct code_place place_of_code(const void *caller);
 
-/* Looks up the symbols now. The functions below then take no lock for this place, and allocate only if
- * `out` must grow, so that a signal handler can call them. */
-void place_prepare(const struct place *place);
-
 /* The first frame, as "fill+0x1c in ./job+0x11d4" or "fill at job.py:12". Not escaped. */
 void place_add_brief(struct text *out, const struct place *place);
 /* All frames, with `separator` between them, and then pytest's test. Not escaped. */
