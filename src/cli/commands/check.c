@@ -36,6 +36,9 @@ static void report_waits_in_time(const struct job *job)
 static int run_and_report(const struct options *options, struct job *job, struct report *report)
 {
     report_waits_in_time(job);
+    /* A program from pyopencl's cache of binaries has no source, and so no names for its arguments. */
+    if (!system_variable("PYOPENCL_NO_CACHE"))
+        system_set_variable("PYOPENCL_NO_CACHE", "1");
     int status = options->is_deep ? deep_start(job) : EXIT_FINE;
     if (status == EXIT_FINE)
         status = job_run(job);
