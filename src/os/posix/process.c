@@ -59,7 +59,7 @@ void os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(
     pthread_atfork(before, in_parent, in_child);
 }
 
-#if __has_include(<sys/single_threaded.h>)
+#if defined __GLIBC__ && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 32)
 #include <sys/single_threaded.h>
 #define IS_ALONE __libc_single_threaded
 #else
