@@ -188,7 +188,7 @@ void settings_read(struct findings *findings)
     settings.format = (enum log_format)read_choice(findings, OCL_ICD_DEBUG_FORMAT, "text, json, perfetto");
     if (!settings.values[OCL_ICD_DEBUG_FORMAT])
         settings.format = log_default_format(settings.topics, settings.values[OCL_ICD_DEBUG_FILE]);
-    settings.sort_platforms = read_choice(findings, OCL_ICD_PLATFORM_SORT, "devices, none") == 0;
+    settings.sort = (enum platform_sort)read_choice(findings, OCL_ICD_PLATFORM_SORT, "devices, none, extra");
     settings.probe = read_switch(findings, OCL_ICD_PROBE);
     if (settings.probe)
         os_each_variable(stamp_variable);

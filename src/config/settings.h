@@ -23,7 +23,8 @@ struct settings {
     unsigned allowances;
     unsigned topics;
     enum log_format format;
-    bool sort_platforms, probe, assume_icd_extension, legacy_termination;
+    enum platform_sort { SORT_BY_DEVICES, SORT_NONE, SORT_EXTRA_FIRST } sort;
+    bool probe, assume_icd_extension, legacy_termination;
     unsigned probe_limit_ms;
 };
 

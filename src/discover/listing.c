@@ -35,10 +35,19 @@ struct device_counts listing_count_devices(struct platform *platform)
     return platform->devices;
 }
 
+static bool is_put_first(const struct platform *platform)
+{
+    const struct source *source = &platform->driver->finding->source;
+    return settings.sort == SORT_EXTRA_FIRST && source->origin == ORIGIN_EXTRA_VENDORS &&
+           !source->is_fallback && platform->devices.all;
+}
+
 /* This is the order of ocl-icd's code. Its manual says accelerators where the code counts all devices. */
 static int compare_platforms(const void *first, const void *second)
 {
     const struct platform *a = *(struct platform *const *)first, *b = *(struct platform *const *)second;
+    if (is_put_first(a) != is_put_first(b))
+        return is_put_first(a) ? -1 : 1;
     if (a->devices.gpus != b->devices.gpus)
         return a->devices.gpus > b->devices.gpus ? -1 : 1;
     if (a->devices.cpus != b->devices.cpus)
@@ -79,7 +88,7 @@ static void log_platforms(const struct discovery *discovery)
 void listing_finish(struct discovery *discovery, struct findings *findings)
 {
     struct platform *platform;
-    if (settings.sort_platforms && discovery->listed.count > 1) {
+    if (settings.sort != SORT_NONE && discovery->listed.count > 1) {
         LIST_EACH (platform, &discovery->listed)
             listing_count_devices(platform);
         list_sort(&discovery->listed, compare_platforms);

@@ -183,6 +183,18 @@ TEST(platforms_are_sorted_by_their_devices)
     expect_platforms("a b c d e f g");
 }
 
+TEST(the_extra_folders_platforms_can_be_put_first)
+{
+    use_default_path();
+    add_at("extra/cpu.icd", "cpu");
+    add_driver("gpu", "devices=g");
+    set("OPENCL_VENDOR_PATH", "@/vendors");
+    set("OCL_ICD_EXTRA_VENDORS", "@/extra");
+    expect_platforms("gpu cpu");
+    set("OCL_ICD_PLATFORM_SORT", "extra");
+    expect_platforms("cpu gpu");
+}
+
 TEST(a_single_platform_is_not_asked_for_devices)
 {
     add_driver("lone", "crash=clGetDeviceIDs,icd2=pure");
