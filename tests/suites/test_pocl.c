@@ -82,7 +82,7 @@ TEST(a_pyopencl_syntax_error_is_clear_from_the_log)
     run_pyopencl("errors", "try: cl.Program(context, 'kernel void f(global int *v) { v[0] = 1 "
                            "}').build()\nexcept cl.Error: pass");
     expect(last.err, "= CL_BUILD_PROGRAM_FAILURE (-11), called from ");
-    expect(last.err, "pyopencl/_cl.");
+    expect(last.err, "<module> at <string>:3");
     expect(strstr(last.err, "build-log: | "), ":1:40: expected ';' after expression");
 }
 
