@@ -37,6 +37,7 @@ TEST(builds_that_can_share_a_process_are_all_kept)
 
 TEST(of_builds_that_cannot_share_a_process_the_best_is_kept)
 {
+    skip_if(target_is("musl"), "musl does not find a loaded library by its SONAME");
     static const char *const cases[][4] = {{"devices=c", "devices=g", "b", "has a GPU"},
                                            {"devices=-", "devices=c", "b", "has a device"},
                                            {"devices=gc", "devices=gg", "a", "comes first"},

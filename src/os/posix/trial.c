@@ -72,12 +72,12 @@ static void take_library_locks(void)
     atexit(leave_at_once);
 }
 
-/* The word of a lock is 0 while it is free, and 1 or 2 while it is held. */
+/* Every kind of lock has a word that is 0 while it is free, and it is this word that a thread waits on. */
 static bool has_inherited_held_lock(const struct shared *shared)
 {
     for (size_t i = 0; i < shared->suspect_count; i++) {
         int word;
-        if (os_read_memory(&word, (const void *)shared->suspects[i], sizeof word) && (word == 1 || word == 2))
+        if (os_read_memory(&word, (const void *)shared->suspects[i], sizeof word) && word)
             return true;
     }
     return false;
