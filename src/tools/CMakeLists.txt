@@ -11,16 +11,10 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   endif()
 endif()
 
+# A loader that opens the layer on demand names none of these, so the linker's --gc-sections leaves them out of it.
+target_sources(clutch_core PRIVATE ${sources})
 if(CLUTCH_TOOLS_ON_DEMAND)
   target_compile_definitions(clutch_core PRIVATE CLUTCH_TOOLS_ON_DEMAND)
-  # The command reads and prints profiles with the layer's own code.
-  set(shared_with_command ${sources})
-  list(FILTER shared_with_command INCLUDE REGEX "^profile/(ledger|report)\\.c$")
-  list(FILTER sources EXCLUDE REGEX "^profile/(ledger|report)\\.c$")
-  target_sources(clutch_core PRIVATE ${shared_with_command})
-  set(own_sources ${sources})
-else()
-  target_sources(clutch_core PRIVATE ${sources})
 endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -28,7 +22,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_library(clutch_parts STATIC $<TARGET_OBJECTS:clutch_core>)
   set_target_properties(clutch_parts PROPERTIES LINKER_LANGUAGE C
                         ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-  add_library(clutch-tools MODULE standalone.c ${own_sources})
+  add_library(clutch-tools MODULE standalone.c)
   target_link_libraries(clutch-tools PRIVATE clutch_flags clutch_parts)
   set_target_properties(clutch-tools PROPERTIES SKIP_BUILD_RPATH ON)
   target_link_options(clutch-tools PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"

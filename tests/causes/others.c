@@ -109,7 +109,7 @@ static void queues(void)
     PRETEND(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, cl_ulong, CL_QUEUE_PROFILING_ENABLE);
     REFUSED("queue-properties-unsupported", "offer CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE",
             CL_INVALID_QUEUE_PROPERTIES, clCreateCommandQueue, context, device, 3, NULL);
-    CERTAIN("kind-of-queue", "without CL_QUEUE_ON_DEVICE", CL_INVALID_COMMAND_QUEUE,
+    REFUSED("kind-of-queue", "without CL_QUEUE_ON_DEVICE", CL_INVALID_COMMAND_QUEUE,
             clSetDefaultDeviceCommandQueue, context, device, queue);
 }
 

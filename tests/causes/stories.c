@@ -38,6 +38,11 @@ static void late_callback(void)
     MUST(!clBuildProgram(sound, 0, NULL, NULL, release_program, "the second"));
     referee->build_notify(sound, referee->build_data);
     referee->build_notify(new_program(""), NULL);
+    referee->build_notify(new_program(""), referee->build_data);
+    referee->defers_builds = false;
+    /* More than the tools keep. */
+    for (int i = 0; i < 300; i++)
+        MUST(clBuildProgram(NULL, 0, NULL, NULL, release_program, NULL) == CL_INVALID_PROGRAM);
 }
 
 static void CL_CALLBACK print_message(const char *message, const void *details, size_t size, void *data)

@@ -78,11 +78,12 @@ TEST(a_build_callback_may_release_its_program)
 TEST(a_build_that_fails_only_through_its_callback_is_logged)
 {
     break_rules("errors", "late_callback");
-    expect(last.out, "called back with the first\ncalled back with the second\ncalled back with nothing\n");
+    expect(last.out, "called back with the first\ncalled back with the second\ncalled back with "
+                     "nothing\ncalled back with the second\n");
     expect(last.err, "only its callback can tell) [build-failed]");
     expect(last.err, "build-options: | -DLATE\n");
     expect(strstr(last.err, "build-log: | "), "'oops'");
-    assert_int_equal(occurrences(last.err, "cause: "), 1);
+    assert_int_equal(occurrences(last.err, "[build-failed]"), 1);
 }
 
 TEST(what_a_driver_tells_a_context_is_logged_and_still_reaches_the_program)

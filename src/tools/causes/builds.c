@@ -18,19 +18,23 @@ struct device_log {
 /* A callback may release its program, so the logs are read before it runs. It may run during the call or
  * after it, on any thread: whichever of the two ends last reports a failure that the call did not. */
 struct build {
+    struct build *older;
     atomic_uint users;
+    atomic_bool is_over; /* no callback is due any more */
     api_program_notify notify;
     void *user_data;
     const char *function;
     const struct place *place;
     struct text options;
-    atomic_bool is_inspected;
+    atomic_bool has_called_back, is_inspected;
     bool has_failed, is_reported;
     struct device_log *logs;
 };
 
-/* For a driver that forgets user_data, as the Khronos loader's stub does. */
-static _Atomic api_program_notify latest_notify;
+/* The builds that have a callback, under the model's lock. A record outlasts its build by many later ones,
+ * because a driver may call back twice, or after it has refused the call. */
+enum { MOST_BUILDS_KEPT = 256 };
+static struct build *newest;
 
 char *builds_read_log(cl_program program, cl_device_id device, cl_int *status)
 {
@@ -128,6 +132,15 @@ static void say_failure(const struct build *build, struct cause *cause)
     }
 }
 
+static void drop_texts(struct build *build)
+{
+    for (struct device_log *log; (log = build->logs); free(log)) {
+        build->logs = log->next;
+        free(log->text);
+    }
+    text_free(&build->options);
+}
+
 static void leave(struct build *build)
 {
     if (--build->users)
@@ -143,27 +156,46 @@ static void leave(struct build *build)
         }
         cause_discard(&cause);
     }
-    for (struct device_log *log; (log = build->logs); free(log)) {
-        build->logs = log->next;
-        free(log->text);
-    }
-    text_free(&build->options);
-    free(build);
+    drop_texts(build);
+    if (build->notify)
+        build->is_over = true;
+    else
+        free(build);
 }
 
-static void CL_CALLBACK on_built(cl_program program, void *user_data)
+static void remember(struct build *build)
 {
-    struct build *build = user_data;
-    if (!build) {
-        latest_notify(program, NULL);
-        return;
+    objects_lock();
+    build->older = newest;
+    newest = build;
+    struct build **link = &newest;
+    for (unsigned count = 0; *link; count++) {
+        struct build *old = *link;
+        if (count < MOST_BUILDS_KEPT || !old->is_over) {
+            link = &old->older;
+            continue;
+        }
+        *link = old->older;
+        drop_texts(old);
+        free(old);
     }
-    api_program_notify notify = build->notify;
+    objects_unlock();
+}
+
+static void CL_CALLBACK on_built(cl_program program, void *own_data)
+{
     struct os_shield shield;
-    user_data = build->user_data;
     os_shield_raise(&shield);
-    inspect(build, program, false);
-    leave(build);
+    /* A driver that forgets user_data, as the Khronos loader's stub does, is taken to mean the latest. */
+    objects_lock();
+    struct build *build = own_data ? own_data : newest;
+    api_program_notify notify = build->notify;
+    void *user_data = own_data ? build->user_data : NULL;
+    objects_unlock();
+    if (own_data && !atomic_exchange(&build->has_called_back, true)) {
+        inspect(build, program, false);
+        leave(build);
+    }
     os_shield_lower(&shield);
     notify(program, user_data);
 }
@@ -190,7 +222,7 @@ void builds_watch(struct call *call)
     text_init(&build->options);
     peek_string(CALL_POINTER(call, options), LONGEST_OPTIONS, &build->options);
     if (build->notify) {
-        latest_notify = build->notify;
+        remember(build);
         build->place = place_here(call->caller);
         CALL_SET(call, pfn_notify, &on_built);
         CALL_SET(call, user_data, build);
@@ -198,7 +230,7 @@ void builds_watch(struct call *call)
     call_proceed(call);
 
     /* Without a callback the program still holds its program. With one that has not run, the build never
-     * began or goes on; the record then stays, in case the driver calls after all. */
+     * began or goes on. */
     cl_program program =
         CALL_HAS(call, program) ? CALL_POINTER(call, program) : (void *)(uintptr_t)call->result;
     if (!build->notify && is_compilers_verdict(call->status))
@@ -224,6 +256,9 @@ void builds_finish(struct call *call, bool is_shown)
     bool is_inspected = build->is_inspected;
     if (is_shown && (builds_failed(call) || call->slot == SLOT_clLinkProgram))
         log_details(build, is_inspected);
-    build->is_reported = call->has_failed && (is_inspected || !builds_failed(call));
+    bool never_began = call->has_failed && !builds_failed(call);
+    build->is_reported = never_began || (call->has_failed && is_inspected);
+    if (never_began && build->notify && !atomic_exchange(&build->has_called_back, true))
+        leave(build);
     leave(build);
 }

@@ -56,11 +56,24 @@ static cl_int apply(struct inquiry *q, const struct rule *rule)
     return rule->check(q);
 }
 
+/* A device that lacks an optional feature must answer CL_INVALID_OPERATION whatever the arguments are, and
+ * programs test for the feature with nonsense for arguments. */
+static bool may_lack_function(const struct inquiry *q)
+{
+    number offered = 0;
+    if (IS(clSetDefaultDeviceCommandQueue) || HAS(host_timestamp) || HAS(il) || HAS(spec_id) ||
+        IS(clSetProgramReleaseCallback))
+        return true;
+    return uses_svm(q) && !(ask_limit(q, CL_DEVICE_SVM_CAPABILITIES, &offered) && offered);
+}
+
 bool rules_before(struct call *call, struct cause *cause, struct breach *breach)
 {
     struct inquiry q;
     const struct rule *mildest = NULL;
     begin(&q, call, true);
+    if (may_lack_function(&q))
+        return false;
     q.cause = cause;
     cause_begin(cause, "", NULL);
     breach->status = CL_SUCCESS;

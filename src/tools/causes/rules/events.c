@@ -97,9 +97,10 @@ static void add_if_busy(struct object *object, void *context)
  */
 bool rules_blame_earlier_commands(struct inquiry *q)
 {
-    bool can_be_late = call_blocks(q->call) || q->status == CL_OUT_OF_RESOURCES ||
-                       (q->queue && q->status == CL_INVALID_COMMAND_QUEUE) ||
-                       (q->status && !api_status_is_named(q->status));
+    bool can_be_late =
+        call_does(q->call, DOES_WAIT) || q->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ||
+        q->status == CL_OUT_OF_RESOURCES || (q->queue && q->status == CL_INVALID_COMMAND_QUEUE) ||
+        (q->status && !api_status_is_named(q->status));
     struct busy_queues busy = {.context = q->context};
     if (can_be_late && (q->context || IS(clWaitForEvents)))
         objects_each(add_if_busy, &busy);

@@ -96,6 +96,7 @@ struct property {
 unsigned read_properties(const struct inquiry *q, struct property *properties, unsigned room);
 
 /* For rules of several files. */
+bool uses_svm(const struct inquiry *q);
 cl_int check_range(struct inquiry *q, const struct object *buffer, number offset, number size);
 /* For a failure that breaks no rule: if it can be a late one, names the commands in flight and gives true. */
 bool rules_blame_earlier_commands(struct inquiry *q);

@@ -1,12 +1,16 @@
 /* Rules for shared virtual memory. */
 #include "tools/causes/rules/inquiry.h"
 
+bool uses_svm(const struct inquiry *q)
+{
+    return IS(clSVMAlloc) || HAS(svm_pointers) ||
+           call_position_of_kind(q->call, ARG_SVM) < q->call->row->parameter_count;
+}
+
 static cl_int no_svm(struct inquiry *q)
 {
     number offered = 0, flags = IS(clSVMAlloc) ? NUMBER(flags) : 0;
-    bool uses_svm = IS(clSVMAlloc) || HAS(svm_pointers) ||
-                    call_position_of_kind(q->call, ARG_SVM) < q->call->row->parameter_count;
-    if (!uses_svm || !q->context)
+    if (!uses_svm(q) || !q->context)
         return CL_SUCCESS;
     if (!ask_limit(q, CL_DEVICE_SVM_CAPABILITIES, &offered) || !offered)
         return broken(q, CL_INVALID_OPERATION,
