@@ -160,6 +160,9 @@ TEST(the_trace_reaches_our_stderr_when_the_program_captures_its_own)
     clutch("run", "--trace=calls", "sh", "-c", "^/bin/client list 2>captured");
     expect(last.err, "call: clGetPlatformIDs");
     assert_string_equal(contents("captured"), "");
+    /* Python's subprocess also closes the descriptors that it does not know. */
+    must("^/bin/clutch run --trace=calls bash -c '^/bin/client list 2>captured 199>&-; seq 999 >&2' 2>log");
+    expect(contents("log"), "call: clGetPlatformIDs");
 }
 
 TEST(a_driver_gets_the_cxx_runtime_that_it_needs_and_only_then)

@@ -159,6 +159,9 @@ void system_hand_on_stderr(void)
     enum { HIGH_DESCRIPTOR = 199 }; /* out of the way of those that a shell or a program chooses */
     struct stat status;
     int copy = fstat(STDERR_FILENO, &status) == 0 ? fcntl(STDERR_FILENO, F_DUPFD, HIGH_DESCRIPTOR) : -1;
+    /* A child that opens the file again appends to it, and what is written here must not overwrite that. */
+    if (copy >= 0 && S_ISREG(status.st_mode))
+        fcntl(copy, F_SETFL, fcntl(copy, F_GETFL) | O_APPEND);
     system_set_variable("CLUTCH_STDERR",
                         copy < 0 ? NULL
                                  : keep_format("%d:%llu:%llu:%ld", copy, (unsigned long long)status.st_dev,
