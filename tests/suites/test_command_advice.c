@@ -126,6 +126,20 @@ TEST(another_loader_that_finds_nothing_is_a_problem)
     must(format("PATH=^/bin:$PATH; %s && clutch doctor --strict env", fix_for("other-loader")));
 }
 
+TEST(a_driver_that_crashes_the_systems_loader_is_turned_off_for_all)
+{
+    need_namespaces();
+    add_driver("bad", "crash=load");
+    add_driver("also", "");
+    add_driver("good", "");
+    set("OCL_ICD_VENDORS", NULL);
+    set("LD_LIBRARY_PATH", NULL);
+    set("OCL_ICD_SELECT", "good");
+    must("unshare -m sh -c 'mount --bind vendors /etc/OpenCL/vendors && ^/bin/clutch'");
+    assert_string_equal(fix_for("other-loader"),
+                        "sudo mv -i /etc/OpenCL/vendors/bad.icd /etc/OpenCL/vendors/bad.icd.off");
+}
+
 TEST(a_venv_without_a_driver_is_told_what_pip_can_install)
 {
     skip_if(!target_is("x86_64"), "PyPI has drivers only for x86-64");

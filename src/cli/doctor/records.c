@@ -77,9 +77,11 @@ static void advise_on_missing_library(const struct checkup *checkup, const struc
         advice->remark = "Installing the driver again would bring the library back.";
 }
 
-static void advise_on_unreadable(const struct seen_record *seen, struct diagnosis *advice)
+static void advise_on_unreadable(struct checkup *checkup, const struct seen_record *seen,
+                                 struct diagnosis *advice)
 {
     const char *closed = closed_part_of(*seen->file ? seen->file : seen->record.path);
+    checkup->has_curable_driver |= closed && seen->record.kind == CLUTCH_KIND_DRIVER;
     if (closed)
         advice->fix = keep_format("sudo chmod a+rX %s", quoted(closed));
     else if (seen->record.kind == CLUTCH_KIND_FOLDER)
@@ -149,7 +151,7 @@ static void advise(struct checkup *checkup, const struct seen_record *seen, stru
             advice->fix = fix_in_variable(checkup, record, NULL);
         }
         break;
-    case CLUTCH_UNREADABLE: advise_on_unreadable(seen, advice); break;
+    case CLUTCH_UNREADABLE: advise_on_unreadable(checkup, seen, advice); break;
     case CLUTCH_WRONG_EXTENSION:
         advice->fix =
             keep_format("mv -i %s %s", quoted(record->path),

@@ -3,7 +3,6 @@
 
 #include "api/api.h"
 #include "cli/linux/linking.h"
-#include "discover/search.h"
 
 #include <dlfcn.h>
 
@@ -27,12 +26,14 @@ int try_loader(const char *path)
     return EXIT_FINE;
 }
 
-/* How the loader fails, as the end of a sentence; NULL if it finds a device, or cannot be tried. */
-static const char *failure_of(const struct checkup *checkup, const char *loader)
+/* How the loader fails, as the end of a sentence; NULL if it finds a device, or cannot be tried. With
+ * `icd_file`, it is given only that driver. */
+static const char *failure_of(const struct checkup *checkup, const char *loader, const char *icd_file)
 {
+    const char *const variables[] = {icd_file ? keep_format("OCL_ICD_VENDORS=%s", icd_file) : NULL, NULL};
     const char *const words[] = {system_own_program(), "doctor", TRY_LOADER_OPTION, absolute(loader), NULL};
     struct os_trial end;
-    const char *output = output_of(words, NULL, checkup->plan.limit_s, &end);
+    const char *output = output_of(words, variables, checkup->plan.limit_s, &end);
     if (end.end == OS_TRIAL_SIGNALLED || end.end == OS_TRIAL_HUNG)
         return end.end == OS_TRIAL_HUNG ? "hangs" : "crashes";
     return end.end == OS_TRIAL_EXITED && end.detail == EXIT_FINE && !strstr(output, found_mark)
@@ -40,26 +41,27 @@ static const char *failure_of(const struct checkup *checkup, const char *loader)
                : NULL;
 }
 
+static bool is_fatal(const char *failure)
+{
+    return failure && !starts_with(failure, "finds");
+}
+
 /* What `clutch disable` turns off, and what Clutch survives, is still loaded by every other loader. */
-static const char *turning_off_for_all(const struct survey *survey)
+static const char *turning_off_for_all(const struct checkup *checkup, const char *loader)
 {
     const struct seen_record *seen;
-    LIST_EACH (seen, &survey->records) {
-        clutch_verdict verdict = seen->record.verdict;
+    LIST_EACH (seen, &checkup->survey.records)
         if (seen->record.kind == CLUTCH_KIND_DRIVER && seen->origin == ORIGIN_SYSTEM &&
-            (verdict == CLUTCH_CRASHED || verdict == CLUTCH_HUNG || verdict == CLUTCH_DISABLED ||
-             verdict == CLUTCH_HIDDEN || verdict == CLUTCH_DAMAGED_LIBRARY))
+            seen->record.verdict != CLUTCH_LOADED && is_fatal(failure_of(checkup, loader, seen->record.path)))
             return keep_format("sudo %s", fix_by_renaming(seen->record.path));
-    }
     return NULL;
 }
 
 static void diagnose_use(struct checkup *checkup, const struct loader_use *use)
 {
-    const char *failure = failure_of(checkup, use->path);
-    bool is_fatal = failure && !starts_with(failure, "finds");
-    const char *for_all = is_fatal ? turning_off_for_all(&checkup->survey) : NULL;
-    if (!is_fatal && !survey_has_working_device(&checkup->survey))
+    const char *failure = failure_of(checkup, use->path, NULL);
+    const char *for_all = is_fatal(failure) ? turning_off_for_all(checkup, use->path) : NULL;
+    if (!is_fatal(failure) && !survey_has_working_device(&checkup->survey))
         failure = NULL; /* it does no worse */
     if (!failure && use->is_systems)
         return;
@@ -74,8 +76,8 @@ static void diagnose_use(struct checkup *checkup, const struct loader_use *use)
         for_all ? for_all : use->fix);
     if (use->is_systems)
         diagnosis->remark =
-            "That is the system's loader. `clutch run -- PROGRAM` puts a program on Clutch. What "
-            "`clutch add` and `clutch disable` do reaches only such programs, and only this user's.";
+            "That is the system's loader. What `clutch add` and `clutch disable` do reaches only "
+            "programs that are on Clutch, and only this user's.";
 }
 
 void diagnose_other_loaders(struct checkup *checkup)

@@ -46,7 +46,7 @@ static void inspect_system(struct checkup *checkup)
     const char *loader = needed_path(&libraries, CLUTCH_LIBRARY_NAME);
     if (!loader || library_is_clutch(loader))
         return;
-    note_use(checkup, "An ordinary program", loader, "by the system's search", "");
+    note_use(checkup, "An ordinary program", loader, "by the system's search", "clutch run -- PROGRAM");
     ((struct loader_use *)list_at(&checkup->loader_uses, checkup->loader_uses.count - 1))->is_systems = true;
 }
 
@@ -200,9 +200,10 @@ const char *inspect_target(struct checkup *checkup, const char *target)
         python_enter(environment);
     if (!target && !checkup->loader_uses.count)
         inspect_system(checkup);
-    const char *error = checkup->loader_uses.count || !target || (is_python && os_file_kind(program) == OS_FOLDER)
-                            ? NULL
-                            : inspect_file(checkup, program);
+    const char *error =
+        checkup->loader_uses.count || !target || (is_python && os_file_kind(program) == OS_FOLDER)
+            ? NULL
+            : inspect_file(checkup, program);
     if (!error && os_file_kind(program) == OS_REGULAR)
         share_libraries(checkup, program);
     return error;
