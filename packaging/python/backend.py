@@ -100,7 +100,7 @@ def old_glibc_options(processor: str, work: Path) -> list[str]:
 
 
 def install_into(root: Path, build: Path, options: list[str]) -> None:
-    """The wheel's folder is the prefix. Only the files that have Clutch's name go outside it."""
+    """The wheel's folder is the prefix. Only the command goes outside it."""
     options = [
         *options,
         "-GNinja" if version_of("ninja") else "-GUnix Makefiles",
@@ -109,12 +109,13 @@ def install_into(root: Path, build: Path, options: list[str]) -> None:
         f"-DCLUTCH_OPENCL_HEADERS={system_headers() or wheel_headers()}",
         f"-DCMAKE_INSTALL_PREFIX=/{OWN_FOLDER}",
         "-DCMAKE_INSTALL_BINDIR=/bin",
-        "-DCMAKE_INSTALL_DATAROOTDIR=/share",
         *(f"-DCMAKE_{kind}_LINKER_FLAGS_RELEASE=-s" for kind in ("EXE", "SHARED", "MODULE")),
     ]
     subprocess.run(["cmake", "-S", str(SOURCE), "-B", str(build), *options], check=True)
     subprocess.run(["cmake", "--build", str(build), "-j", str(len(os.sched_getaffinity(0)))], check=True)
     subprocess.run(["cmake", "--install", str(build)], env={**os.environ, "DESTDIR": str(root)}, check=True)
+    # pip removes a folder only if a file of the wheel lies directly in it.
+    (root / OWN_FOLDER / "share/doc/clutch/LICENSE").rename(root / OWN_FOLDER / "LICENSE")
 
 
 def wheel_files(root: Path) -> dict[str, bytes]:
