@@ -146,14 +146,15 @@ bool diagnose_clash(struct checkup *checkup, const struct seen_record *driver)
     struct list needs = needed_libraries(driver->file, NULL), theirs = {.capacity = 0}, own = {.capacity = 0};
     system_set_variable("LD_PRELOAD", preloaded);
     const struct seen_record *again = survey_record(&alone, driver->id);
-    bool is_runtime = true;
+    bool is_runtime = false;
     LIST_EACH (library, &checkup->in_drivers_way) {
         const char *drivers_own = needed_path(&needs, path_leaf(library));
         if (!drivers_own || os_file_stamp(drivers_own) == os_file_stamp(library))
             continue;
         list_append(&theirs, library);
         list_append(&own, drivers_own);
-        is_runtime &= has_word(CXX_RUNTIME, path_leaf(library));
+        is_runtime |=
+            has_word(CXX_RUNTIME, path_leaf(library)) && strstr(driver->record.reason, path_leaf(library));
     }
     if (!again || !again->device_count || !own.count)
         return false;
