@@ -8,6 +8,7 @@
 enum {
     FEWEST_BETWEEN_SWEEPS = 256,
     FEWEST_BEFORE_WAIT = 16,
+    SCOUT_DISTANCE = 15,
     QUICK_SWEEP_MISSES = 8,
     PATIENCE_NAPS = 2000,
     PATIENCE_NAP_US = 50,
@@ -88,22 +89,34 @@ static uint64_t time_of(cl_event event, cl_profiling_info moment)
     return BELOW(clGetEventProfilingInfo)(event, moment, sizeof time, &time, NULL) == CL_SUCCESS ? time : 0;
 }
 
-/* If the command has almost certainly ended, a time for its end is proof enough, which saves a question. */
+/* False if they cannot be a finished command's. */
+static bool read_times(struct pending *command)
+{
+    command->run.end_ns = time_of(command->event, CL_PROFILING_COMMAND_END);
+    command->run.start_ns = time_of(command->event, CL_PROFILING_COMMAND_START);
+    return command->run.start_ns >= EARLIEST_TRUE_TIME_NS && command->run.end_ns >= command->run.start_ns;
+}
+
+/* If the command has almost certainly ended, its times are proof enough, which saves a question. */
 static void ask_about(struct pending *command, bool has_likely_ended)
 {
-    uint64_t end_ns = has_likely_ended ? time_of(command->event, CL_PROFILING_COMMAND_END) : 0;
-    if (end_ns < EARLIEST_TRUE_TIME_NS) {
-        cl_int state = state_of(command);
-        if (state < CL_COMPLETE)
-            command->stage = STAGE_FAILED;
-        if (state != CL_COMPLETE)
-            return;
-        end_ns = time_of(command->event, CL_PROFILING_COMMAND_END);
-    }
-    command->stage = STAGE_ENDED;
-    command->run = (struct interval){time_of(command->event, CL_PROFILING_COMMAND_START), end_ns};
-    if (log_wants(LOG_TIMELINE))
+    command->has_times = has_likely_ended && read_times(command);
+    cl_int state = command->has_times ? CL_COMPLETE : state_of(command);
+    if (state == CL_COMPLETE && !command->has_times)
+        command->has_times = read_times(command);
+    if (state <= CL_COMPLETE)
+        command->stage = state == CL_COMPLETE ? STAGE_ENDED : STAGE_FAILED;
+    if (command->has_times && log_wants(LOG_TIMELINE))
         command->queued_ns = time_of(command->event, CL_PROFILING_COMMAND_QUEUED);
+}
+
+/* The question for a command's state is slow in NVIDIA's driver. In a queue that keeps order it is put to a
+ * scout some way ahead, since all before a finished command have ended too. */
+static const struct pending *scout_for(const struct pending *command, const struct pending *newest)
+{
+    for (unsigned steps = 0; steps < SCOUT_DISTANCE && command != newest; steps++)
+        command = command->next;
+    return command;
 }
 
 /* Gives the number of the last command that it looked at. Those that other threads add meanwhile are left. */
@@ -111,12 +124,17 @@ static uint64_t ask_about_queue(const struct queue *queue, enum sweep sweep, str
                                 const struct pending *newest)
 {
     const bool is_in_order = !queue->is_out_of_order;
-    const bool have_all_ended =
-        is_in_order && newest != command && !newest->callbacks && state_of(newest) == CL_COMPLETE;
+    uint64_t scouted = 0;
+    bool has_scout_ended = false;
     for (unsigned misses = 0;; command = command->next) {
         const bool is_asked = command->stage == STAGE_IN_FLIGHT && !command->callbacks;
+        if (is_asked && is_in_order && command->number > scouted) {
+            const struct pending *scout = scout_for(command, newest);
+            scouted = scout->number;
+            has_scout_ended = scout != command && !scout->callbacks && state_of(scout) == CL_COMPLETE;
+        }
         if (is_asked)
-            ask_about(command, have_all_ended);
+            ask_about(command, has_scout_ended);
         if (command == newest)
             return command->number;
         if (command->stage == STAGE_IN_FLIGHT &&
@@ -131,8 +149,7 @@ static bool is_believable(const struct pending *command, uint64_t now_ns)
 {
     const struct interval run = command->run;
     uint64_t longest_ns = now_ns - (command->enqueued_ns ? command->enqueued_ns : log_options.start_ns);
-    return run.start_ns >= EARLIEST_TRUE_TIME_NS && run.end_ns >= run.start_ns &&
-           run.end_ns - run.start_ns <= 2 * longest_ns + CLOCK_SLACK_NS;
+    return command->has_times && run.end_ns - run.start_ns <= 2 * longest_ns + CLOCK_SLACK_NS;
 }
 
 static void draw_inlock(struct queue *queue, const struct pending *command, uint64_t now_ns)

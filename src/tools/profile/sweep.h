@@ -24,6 +24,7 @@ struct pending {
 
     /* The rest is the sweeper's. These times are on the device's clock. */
     enum { STAGE_IN_FLIGHT, STAGE_ENDED, STAGE_FAILED, STAGE_BOOKED } stage;
+    bool has_times;
     uint64_t queued_ns;
     struct interval run;
 };
