@@ -76,6 +76,9 @@ struct device *device_of(cl_device_id handle)
     int length = snprintf(fresh->name, sizeof fresh->name, "%.*s", LONGEST_NAME, name.text);
     if (namesakes)
         snprintf(fresh->name + length, sizeof fresh->name - (size_t)length, " #%u", namesakes + 1);
+    cl_device_type type = 0;
+    BELOW(clGetDeviceInfo)(handle, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    fresh->is_cpu = type & CL_DEVICE_TYPE_CPU;
     fresh->handle = handle;
     device = find_or_add(handle, fresh);
     if (device != fresh)

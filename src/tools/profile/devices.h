@@ -12,11 +12,12 @@ struct interval {
 
 enum { REMEMBERED_INTERVALS = 1024 };
 
-/* All but the name is guarded by the profiler's lock. */
+/* The members that change are guarded by the profiler's lock. */
 struct device {
     struct device *next;
     cl_device_id handle;
     char name[LEDGER_NAME_SIZE];
+    bool is_cpu;
 
     /* What the driver answers when asked for the times of a command on a queue without profiling. */
     bool has_been_asked;

@@ -295,6 +295,8 @@ void sweep_before_wait(void)
 {
     profile_lock();
     bool is_worth_it = held_count >= FEWEST_BEFORE_WAIT;
+    for (const struct queue *queue = busy_queues; queue && is_worth_it; queue = queue->next_busy)
+        is_worth_it = queue->device->is_cpu;
     profile_unlock();
     if (is_worth_it)
         sweep_queues(SWEEP_QUICK);

@@ -45,8 +45,9 @@ enum sweep {
 };
 
 void sweep_queues(enum sweep sweep);
-/* Before a blocking call. What is swept while the device still works need not be swept while it waits for the
- * next command. */
+/* Before a blocking call. What is swept while the device still works does not hold up its next command
+ * afterwards. It does nothing unless all busy devices are CPUs: NVIDIA's driver answers much more slowly
+ * before the wait. */
 void sweep_before_wait(void);
 /* Whether a sweep in the background may yet find something to do. */
 bool sweep_is_needed_inlock(void);
