@@ -81,6 +81,10 @@ static void search_program_prefix(const struct folder_search *search, const char
 {
     const char *program = path_of_program(), *folders[2], *loader_folders[2];
     size_t loader_count = folders_of(loader_file, loader_folders);
+    /* The clutch command searches on another program's behalf, with a loader that is not its own file. */
+    if (program && loader_file && path_of_loader() && path_is_same_file(path_of_loader(), program) &&
+        !path_is_same_file(loader_file, program))
+        return;
     for (size_t i = 0, count = folders_of(program, folders); i < count; i++) {
         const char *prefix = path_folder(folders[i]);
         bool is_also_the_loaders = false;
