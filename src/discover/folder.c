@@ -9,13 +9,13 @@
 
 #include <errno.h>
 
-enum { MOST_OTHERS = 32, MOST_UNTRUSTED = 32 };
+enum { MOST_OTHERS = 256, MOST_UNTRUSTED = 32 };
 
 struct listing {
     const struct folder_search *search;
     bool is_shared;
     struct list wanted;
-    struct list others; /* misnamed files, and what may be links to folders */
+    struct list others; /* among them misnamed files, and links to folders */
 };
 
 /* As an editor or a browser may have saved it: pocl.icd.txt, pocl.txt, pocl.conf, or just pocl.
@@ -35,15 +35,16 @@ static void collect(const char *name, void *context)
     const char *only = listing->search->only, *extension = entry_extension(listing->search->kind);
     if (only ? strcmp(name, only) == 0 : span_ends_with(span_of(name), extension))
         list_append(&listing->wanted, keep_string(name));
-    else if (!only && !listing->is_shared && name[0] != '.' && listing->others.count < MOST_OTHERS &&
-             (looks_misnamed(name) || strstr(name, extension) || !strchr(name, '.')))
+    else if (!only && !listing->is_shared && name[0] != '.' && listing->others.count < MOST_OTHERS)
         list_append(&listing->others, keep_string(name));
 }
 
 static void note_misnamed(const struct folder_search *search, const char *path, struct source source)
 {
     const char *name = path_leaf(path);
-    if (starts_with(name, "README"))
+    bool may_be_meant =
+        looks_misnamed(name) || strstr(name, entry_extension(search->kind)) || !strchr(name, '.');
+    if (!may_be_meant || starts_with(name, "README"))
         return;
     struct finding *finding =
         findings_add(search->findings, search->kind, keep_span(name, strcspn(name, ".")), source);

@@ -249,7 +249,7 @@ TEST(a_link_to_a_folder_is_followed_and_a_folder_is_not)
     put_fake("driver", "system/x.so", "name=system");
     put("system/x.icd", "x.so");
     put("vendors/disabled/bad.icd", "@/gone.so");
-    assert_true(symlink("../system", "vendors/ocl-icd-system") == 0 && symlink(".", "vendors/loop") == 0);
+    assert_true(symlink("../system", "vendors/system.d") == 0 && symlink(".", "vendors/loop") == 0);
     assert_int_equal(symlink("../vendors", "system/back"), 0);
     expect_platforms("own system");
     expect_no(last.out, "bad=");
