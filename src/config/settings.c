@@ -221,3 +221,12 @@ const char *settings_cache_folder(void)
 {
     return user_folder(settings.cache_home, ".cache", "clutch", "probe");
 }
+
+const char *settings_anchor_of(const char *folder)
+{
+    const char *const named[] = {settings.config_home, settings.cache_home, settings.home};
+    for (size_t i = 0; i < COUNT_OF(named); i++)
+        if (named[i] && starts_with(folder, named[i]))
+            return named[i];
+    return "";
+}

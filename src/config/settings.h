@@ -46,6 +46,9 @@ void settings_complain(struct findings *findings, enum variable variable, const 
 /* The user's own vendors folder, and Clutch's cache folder. NULL without a home. */
 const char *settings_user_vendors(void);
 const char *settings_cache_folder(void);
+/* For either of those: the folder that the user has named and that it lies in, as an anchor for
+ * os_is_trusted. */
+const char *settings_anchor_of(const char *folder);
 
 /* One element of OCL_ICD_VISIBLE_DEVICES. */
 struct device_choice {

@@ -6,6 +6,7 @@
 #include "config/settings.h"
 #include "discover/probe_cache.h"
 #include "discover/rehearsal.h"
+#include "discover/trust.h"
 #include "os/path.h"
 
 #include <stdlib.h>
@@ -99,6 +100,9 @@ void probe_candidates(struct discovery *discovery, struct findings *findings)
         return;
     uint64_t key = identify(&candidates);
     const char *folder = settings_cache_folder();
+    /* Another user's cache, as after `sudo -E`, is neither believed nor written. */
+    if (folder && trust_objection(folder, settings_anchor_of(folder)))
+        folder = NULL;
     const char *path =
         folder ? path_join(folder, keep_format("pass-%03u", (unsigned)(key % MOST_CACHE_FILES))) : "";
     if (*path && has_passed(path, key))

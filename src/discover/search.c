@@ -182,10 +182,7 @@ static void search_defaults(struct findings *findings, const char *only, const c
     }
     search_active_conda(&search);
     if (user)
-        folder_read(&search, user,
-                    guessed(ORIGIN_USER, settings.config_home && starts_with(user, settings.config_home)
-                                             ? settings.config_home
-                                             : settings.home));
+        folder_read(&search, user, guessed(ORIGIN_USER, settings_anchor_of(user)));
     search_system(&search, OPENCL_VENDOR_PATH, ORIGIN_VENDOR_PATH, os_vendor_folders);
     add_built_in(&search);
     while (extra_folders)

@@ -154,3 +154,14 @@ TEST(the_doctor_shows_and_clears_a_pass_that_it_contradicts)
            "remembered that @/vendors/moody.icd starts, and now it has crashed; the file has been deleted");
     expect_platforms("");
 }
+
+TEST(another_users_cache_is_not_used)
+{
+    skip_if(geteuid() != 0, "only root can give files to others");
+    add_driver("good", "journal=@/journal");
+    set("OCL_ICD_PROBE", "1");
+    expect_loads(2);
+    shell("chown -R 4002 .cache");
+    expect_loads(2);
+    expect_loads(2);
+}
