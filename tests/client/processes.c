@@ -228,5 +228,9 @@ SCENARIO(starve)
                 : status == CL_OUT_OF_HOST_MEMORY || status == CL_PLATFORM_NOT_FOUND_KHR);
     for (cl_uint i = 0; i < count; i++)
         close_session(open_session(platforms[i]));
+    clGetDiscoveryRecordCLUTCH_fn get =
+        (clGetDiscoveryRecordCLUTCH_fn)clGetExtensionFunctionAddress(CLUTCH_GET_RECORD_NAME);
+    for (cl_uint i = 0; get(i); i++)
+        CHECK(*get(i)->verdict_name && *get(i)->reason);
     printf("starved: %s, with %u\n", has_failed ? "yes" : "no", count);
 }

@@ -60,6 +60,15 @@ TEST(of_builds_that_cannot_share_a_process_the_best_is_kept)
     expect_platforms("a b");
 }
 
+TEST(builds_that_all_have_devices_together_are_rehearsed_once)
+{
+    static const char *const names[] = {"a", "b", "c"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        add_build(names[i], "journal=@/journal", NULL);
+    expect_platforms("a b c");
+    assert_int_equal(occurrences(contents("journal"), "loaded"), 2 * COUNT_OF(names));
+}
+
 TEST(builds_that_crash_together_are_chosen_between)
 {
     add_build("a", "mark=A_IS_LOADED", NULL);
@@ -232,7 +241,10 @@ TEST(a_line_gives_the_other_loaders_reading_too)
     put_fake("driver", "package/libtarget.so", "name=target");
     put("package/target.icd", "libtarget.so");
     assert_int_equal(symlink("../package/target.icd", "vendors/target.icd"), 0);
-    expect_platforms("beside searched working-folder target");
+    put_fake("driver", "vendors/libonly.so", "name=only-beside");
+    put("vendors/only.icd", "libonly.so");
+    expect_platforms("beside searched only-beside working-folder target");
+    assert_int_equal(occurrences(last.out, "\nonly="), 1);
 }
 
 TEST(a_variable_that_names_an_existing_folder_is_not_split)

@@ -264,6 +264,8 @@ TEST(visible_devices_govern_defaults_and_contexts)
     client("defaults");
     expect(last.out, "context: mixed/c2\ndevice: mixed/c2\n");
     client("only_cpus_are_visible");
+    expect_platforms("mixed");
+    expect_no(last.out, "matches no device");
 }
 
 TEST(a_program_adds_drivers_after_the_first_call)

@@ -58,7 +58,7 @@ static void an_icd_file_reads_the_same_however_it_is_saved(UNUSED void **state)
 
 static void globs_agree_with_the_c_librarys(UNUSED void **state)
 {
-    static const char *const pieces[] = {"a", "B", "c", "*", "?", "[a-b]", "[!c]", "[Ac]"};
+    static const char *const pieces[] = {"a", "B", "c", "*", "?", "[a-c]", "[!c]", "[Ac]"};
     for (int round = 0; round < 50000; round++) {
         char name[8] = "";
         struct text glob;
