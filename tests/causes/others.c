@@ -23,7 +23,7 @@ static void handles(void)
             CL_INVALID_MEM_OBJECT, clEnqueueReadBuffer, queue, gone, CL_TRUE, 0, 4, host, NO_EVENTS);
     REFUSED("wrong-kind-of-handle", "context#2, which is a context and not a command queue",
             CL_INVALID_COMMAND_QUEUE, clFinish, (void *)context);
-    REFUSED("not-a-handle", "buffer is not a memory object", CL_INVALID_MEM_OBJECT, clEnqueueReadBuffer,
+    REFUSED("not-a-handle", "buffer should be a memory object", CL_INVALID_CONTEXT, clEnqueueReadBuffer,
             queue, (void *)host, CL_TRUE, 0, 4, host, NO_EVENTS);
     CERTAIN("other-context", "mem#2, which belongs to context#1, but queue#1 belongs to context#2",
             CL_INVALID_CONTEXT, clEnqueueCopyBuffer, queue, buffer, stranger, 0, 0, 4, NO_EVENTS);
@@ -138,7 +138,7 @@ static void events_and_queries(void)
             CL_RUNNING);
     CERTAIN("event-status", "is CL_QUEUED", CL_INVALID_VALUE, clSetEventCallback, done, CL_QUEUED, on_event,
             NULL);
-    CERTAIN("user-event-set-twice", "only once", CL_INVALID_OPERATION, clSetUserEventStatus, failed,
+    CERTAIN("user-event-set-twice", "its status was set", CL_INVALID_OPERATION, clSetUserEventStatus, failed,
             CL_COMPLETE);
     REFUSED("awaited-event-failed", "ended with the error -77", CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
             clWaitForEvents, 2, (cl_event[]){done, failed});

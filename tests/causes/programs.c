@@ -32,7 +32,7 @@ static void builds(void)
     cl_program fresh = new_program("kernel void k() {}"), built = common_program(),
                faulty = new_program("kernel void k() { oops; }");
     cl_kernel kernel = new_kernel("idle");
-    REFUSED("program-not-built", "call clBuildProgram first", CL_INVALID_PROGRAM_EXECUTABLE, clCreateKernel,
+    CERTAIN("program-not-built", "call clBuildProgram first", CL_INVALID_PROGRAM_EXECUTABLE, clCreateKernel,
             fresh, "k", NULL);
     REFUSED("origin-of-program", "made by clCreateProgramWithSource", CL_INVALID_PROGRAM,
             clSetProgramSpecializationConstant, fresh, 1, 4, host);
@@ -44,7 +44,7 @@ static void builds(void)
             NULL, NULL);
     REFUSED("build-options", "the options \\\"-fnonsense", CL_INVALID_BUILD_OPTIONS, clBuildProgram, fresh, 0,
             NULL, "-fnonsense", NULL, NULL);
-    REFUSED("program-has-kernels", "such as kernel#1 \\\"idle", CL_INVALID_OPERATION, clBuildProgram, built,
+    CERTAIN("program-has-kernels", "such as kernel#1 \\\"idle", CL_INVALID_OPERATION, clBuildProgram, built,
             0, NULL, NULL, NULL, NULL);
     PRETEND(CL_PROGRAM_BUILD_STATUS, cl_build_status, CL_BUILD_IN_PROGRESS);
     REFUSED("build-in-progress", "still being built", CL_INVALID_PROGRAM_EXECUTABLE, clCreateKernel, built,
@@ -58,6 +58,10 @@ static void builds(void)
     REFUSED("build-failed", "'oops'", CL_BUILD_PROGRAM_FAILURE, clBuildProgram, faulty, 0, NULL, NULL, NULL,
             NULL);
     REFUSED("program-not-built", "'oops'", CL_INVALID_PROGRAM_EXECUTABLE, clCreateKernel, faulty, "k", NULL);
+    PRETEND(
+        CL_PROGRAM_BUILD_LOG, struct { char text[40]; }, "Error(s) while linking: \nno f\nmore");
+    REFUSED("build-failed", ": Error(s) while linking: no f\"", CL_BUILD_PROGRAM_FAILURE, clBuildProgram,
+            faulty, 0, NULL, NULL, NULL, NULL);
     REFUSED("kernel-name", "no kernel named \\\"re_scale\\\"; its kernels are ", CL_INVALID_KERNEL_NAME,
             clCreateKernel, built, "re_scale", NULL);
     REFUSED("kernel-definition", "idle", CL_INVALID_KERNEL_DEFINITION, clCreateKernel, built, "idle", NULL);
@@ -122,7 +126,7 @@ static void arguments(void)
             LAUNCH(half_set, 1, SIZES(8), NULL));
     MUST(!clSetKernelArg(half_set, 0, 64, NULL));
     PRETEND(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong, 63);
-    REFUSED("argument-too-large", "at most 63 (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)", CL_OUT_OF_RESOURCES,
+    CERTAIN("argument-too-large", "at most 63 (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)", CL_OUT_OF_RESOURCES,
             LAUNCH(half_set, 1, SIZES(8), NULL));
     clReleaseMemObject(gone);
     REFUSED("argument-released", "`constant int* table`, is mem#", CL_INVALID_KERNEL_ARGS,

@@ -114,13 +114,22 @@ static void log_details(const struct build *build, bool has_logs)
 
 void builds_say_first_error(struct cause *cause, const char *log)
 {
-    const char *start = log ? strstr(log, "error") : NULL;
-    start = start || !log ? start : strstr(log, "Error");
+    if (!log)
+        return;
+    const char *start = strstr(log, "error");
+    start = start ? start : strstr(log, "Error");
     while (start && start > log && start[-1] != '\n')
         start--;
-    size_t length = start ? strcspn(start, "\r\n") : 0;
-    if (length)
-        cause_say(cause, ": %.*s", (int)(length < LONGEST_PIECE ? length : LONGEST_PIECE), start);
+    /* A line that ends in a colon, as pocl's "Error(s) while linking:" does, leads to the next. */
+    struct span line;
+    const char *rest = start ? start : span_trim(span_of(log)).start;
+    for (int count = 0; count < 2 && span_next(&rest, '\n', &line) && (line = span_trim(line)).length;
+         count++) {
+        cause_say(cause, "%s%.*s", count ? " " : ": ",
+                  (int)(line.length < LONGEST_PIECE ? line.length : LONGEST_PIECE), line.start);
+        if (line.start[line.length - 1] != ':')
+            break;
+    }
 }
 
 static void say_failure(const struct build *build, struct cause *cause)

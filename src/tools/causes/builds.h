@@ -13,7 +13,7 @@ void builds_say_failure(const struct call *call, struct cause *cause);
 /* Ends the watch. With `is_shown`, logs the options and the devices' logs. */
 void builds_finish(struct call *call, bool is_shown);
 
-/* Adds the first line of a build log that speaks of an error, after a colon. */
+/* Adds the first line of a build log that speaks of an error, or else its very first, after a colon. */
 void builds_say_first_error(struct cause *cause, const char *log);
 /* A device's build log, to be freed; or NULL, with the reason in `status`. */
 char *builds_read_log(cl_program program, cl_device_id device, cl_int *status);

@@ -240,7 +240,7 @@ static void note_mapping(struct call *call, struct object *memory)
     objects_unlock();
 }
 
-static void note_unmapping(const struct call *call, struct object *memory)
+static void note_unmapping(const struct call *call, struct object *memory, const struct place *place)
 {
     if (!memory || memory->kind != ARG_MEM)
         return;
@@ -250,6 +250,7 @@ static void note_unmapping(const struct call *call, struct object *memory)
         link = &(*link)->next;
     struct mapping *undone = *link;
     *link = undone ? undone->next : NULL;
+    memory->mem.unmapped_at = place;
     objects_unlock();
     free(undone);
 }
@@ -265,9 +266,14 @@ static void note_changes(struct call *call, struct object *first)
         break;
     case SLOT_clEnqueueMapBuffer: note_mapping(call, CALL_OBJECT(call, buffer)); break;
     case SLOT_clEnqueueMapImage: note_mapping(call, CALL_OBJECT(call, image)); break;
-    case SLOT_clEnqueueUnmapMemObject: note_unmapping(call, CALL_OBJECT(call, memobj)); break;
+    case SLOT_clEnqueueUnmapMemObject:
+        note_unmapping(call, CALL_OBJECT(call, memobj), call_place(call));
+        break;
     case SLOT_clEnqueueSVMFree: note_enqueued_frees(call); break;
-    case SLOT_clSetUserEventStatus: first->event.is_set = true; break;
+    case SLOT_clSetUserEventStatus:
+        first->event.set_at = call_place(call);
+        first->event.is_set = true;
+        break;
     case SLOT_clSetCommandQueueProperty:
         first->flags = CALL_NUMBER(call, enable) ? first->flags | CALL_NUMBER(call, properties)
                                                  : first->flags & ~CALL_NUMBER(call, properties);
@@ -331,7 +337,7 @@ void lifetimes_note_routine(struct call *call)
     for (unsigned i = 0; i < 2 && i < call->row->parameter_count; i++)
         find_living_inlock(call, i);
     if (call->slot == SLOT_clEnqueueUnmapMemObject)
-        note_unmapping(call, CALL_OBJECT(call, memobj));
+        note_unmapping(call, CALL_OBJECT(call, memobj), NULL);
     if (event)
         call->made = add_made(call, *event, ARG_EVENT);
     if (call->slot != SLOT_clSetKernelArg)

@@ -78,6 +78,7 @@ struct object {
             cl_mem_object_type type; /* 0 if it is shared with a graphics API */
             uint64_t offset;         /* of a sub-buffer */
             struct mapping *mappings;
+            const struct place *unmapped_at; /* the last time; not with `errors` alone */
         } mem;
         struct {
             atomic_bool was_built; /* a build, a compilation or a link was asked for */
@@ -89,7 +90,8 @@ struct object {
         struct {
             uint64_t sequence;
             struct object *user_event; /* as in its command */
-            atomic_bool is_set;        /* a user event has its status */
+            const struct place *set_at;
+            atomic_bool is_set; /* a user event has its status */
         } event;
     };
 

@@ -118,7 +118,7 @@ void trace_log_error(struct call *call, bool is_harmless)
         text_add(&line, is_harmless ? ",\"harmless\":true" : "");
     } else {
         text_init(&place);
-        place_add_brief(&place, place_of_address(call->caller));
+        place_add_brief(&place, call_place(call));
         text_add(&line, ", called from ");
         escape_string(&line, place.data, ESCAPE_PROSE);
         text_free(&place);

@@ -269,9 +269,11 @@ static cl_int not_mapped(struct inquiry *q)
         inside = pointer - (uintptr_t)mapping->pointer < mapping->size ? pointer - (uintptr_t)mapping->pointer
                                                                        : inside;
     }
+    const struct place *unmapped_at = memory->mem.unmapped_at;
     objects_unlock();
     if (is_mapped)
         return CL_SUCCESS;
+    cause_point_to(q->cause, unmapped_at, "it was last unmapped");
     cause_point_to_object(q->cause, memory);
     return dangerous(q, CL_INVALID_VALUE, "mapped_ptr is not a pointer that %s gave for %s: %s",
                      is_image(memory) ? "clEnqueueMapImage" : "clEnqueueMapBuffer", name_of(q, memory),

@@ -32,6 +32,7 @@ static cl_int user_event_set_twice(struct inquiry *q)
     const struct object *event = IS(clSetUserEventStatus) ? HELD(event, ARG_EVENT) : NULL;
     if (!event || !event->event.is_set)
         return CL_SUCCESS;
+    cause_point_to(q->cause, event->event.set_at, "its status was set");
     cause_point_to_object(q->cause, event);
     return broken(q, CL_INVALID_OPERATION,
                   "%s has its status already, and clSetUserEventStatus can set it only once",

@@ -116,10 +116,11 @@ static cl_int wrong_kind(struct inquiry *q)
 
 static cl_int check_known(struct inquiry *q, const struct handle *handle)
 {
-    if (!handle->value || handle->object || q->status != handle->status)
+    /* Drivers that take any pointer for an object find another context in it. */
+    if (!handle->value || handle->object || (q->status != handle->status && q->status != CL_INVALID_CONTEXT))
         return CL_SUCCESS;
-    return broken(q, q->status,
-                  "%s is not %s that the driver accepts, nor one that Clutch has seen in this program",
+    return broken(q, handle->status,
+                  "%s should be %s, and is not the handle of any object that Clutch has seen in this program",
                   subject(q, handle), noun(handle->kind));
 }
 

@@ -224,25 +224,29 @@ static cl_int local_memory(struct inquiry *q)
         largest ? phrase(q, "; %s takes %llu", name_of_argument(q, largest_index), largest) : "");
 }
 
-/* A buffer can be too large for a device, or for its constant memory. */
+/* A buffer can be too large for a device's constant memory, or for the device. */
 static cl_int argument_too_large(struct inquiry *q)
 {
-    bool is_suspect = q->status == CL_OUT_OF_RESOURCES || q->status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    bool is_refused = q->status == CL_OUT_OF_RESOURCES || q->status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    number most_constant, most_at_once;
+    if (!launches(q) || (!is_refused && !q->is_before) ||
+        !ask_device(q->device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, &most_constant) ||
+        !ask_device(q->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, &most_at_once))
+        return CL_SUCCESS;
     cl_int status = CL_SUCCESS;
-    for (unsigned i = 0, count = is_suspect ? argument_count(q) : 0; i < count && !status; i++) {
+    for (unsigned i = 0, count = argument_count(q); i < count && !status; i++) {
         struct object *buffer = argument_at(q, i).object;
         struct parameter parameter;
-        number most, size = buffer && held(buffer, ARG_MEM) ? buffer->size : 0;
-        const char *limit = NULL;
-        if (size && ask_device(q->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, &most) && size > most)
-            limit = "CL_DEVICE_MAX_MEM_ALLOC_SIZE";
-        else if (size && ask_device(q->device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, &most) && size > most &&
-                 signature_parameter(q->kernel, i, true, &parameter) &&
-                 parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT)
-            limit = "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE";
-        if (limit)
-            status = broken(q, q->status, "%s is %s, of %llu bytes, and the device allows at most %llu (%s)",
-                            name_of_argument(q, i), name_of(q, buffer), size, most, limit);
+        number size = buffer && held(buffer, ARG_MEM) ? buffer->size : 0;
+        bool is_constant = size > most_constant &&
+                           signature_parameter(q->kernel, i, is_refused, &parameter) &&
+                           parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+        if (is_constant || (is_refused && size > most_at_once))
+            status = broken(
+                q, is_refused ? q->status : CL_OUT_OF_RESOURCES,
+                "%s is %s, of %llu bytes, and the device allows at most %llu (%s)", name_of_argument(q, i),
+                name_of(q, buffer), size, is_constant ? most_constant : most_at_once,
+                is_constant ? "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE" : "CL_DEVICE_MAX_MEM_ALLOC_SIZE");
         object_unpin(buffer);
     }
     return status;
@@ -271,6 +275,6 @@ const struct rule launch_rules[] = {RULE_AFTER("argument-not-set", argument_not_
                                     RULE("work-group-side", group_side),
                                     RULE("work-group-does-not-divide", group_does_not_divide),
                                     RULE("local-memory", local_memory),
-                                    RULE_AFTER("argument-too-large", argument_too_large),
+                                    RULE("argument-too-large", argument_too_large),
                                     RULE("native-kernel", native_kernel),
                                     END_OF_RULES};

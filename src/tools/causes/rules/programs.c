@@ -120,16 +120,17 @@ static void find_kernel(struct object *object, void *context)
     struct inquiry *q = context;
     if (object->kind == ARG_KERNEL && object->parent == q->program && !q->cause->message.length) {
         cause_point_to_object(q->cause, object);
-        broken(q, q->status, "%s cannot be built again while it has kernels, such as %s: release them first",
+        broken(q, CL_INVALID_OPERATION,
+               "%s cannot be built again while it has kernels, such as %s: release them first",
                name_of(q, q->program), name_of(q, object));
     }
 }
 
 static cl_int program_has_kernels(struct inquiry *q)
 {
-    if (q->status == CL_INVALID_OPERATION && q->program && call_does(q->call, DOES_BUILD))
+    if (q->program && q->program->living_children && call_does(q->call, DOES_BUILD))
         objects_each(find_kernel, q);
-    return q->cause->message.length ? q->status : CL_SUCCESS;
+    return q->cause->message.length ? CL_INVALID_OPERATION : CL_SUCCESS;
 }
 
 static cl_build_status build_state(const struct object *program, cl_device_id device)
@@ -286,12 +287,12 @@ const struct rule program_rules[] = {RULE("missing-code", missing_code),
                                      RULE_AFTER("origin-of-program", origin_of_program),
                                      RULE_AFTER("specialization-constant", unknown_constant),
                                      RULE_AFTER("no-compiler", no_compiler),
-                                     RULE_AFTER("program-has-kernels", program_has_kernels),
+                                     RULE("program-has-kernels", program_has_kernels),
                                      RULE_AFTER("build-in-progress", build_in_progress),
                                      RULE_AFTER("link-input", link_input),
                                      RULE_AFTER("build-options", build_options),
                                      RULE_AFTER("build-failed", build_failed),
-                                     RULE_AFTER("program-not-built", program_not_built),
+                                     RULE("program-not-built", program_not_built),
                                      RULE_AFTER("kernel-name", kernel_name),
                                      RULE_AFTER("kernel-definition", kernel_definition),
                                      RULE_AFTER("no-room-for-kernels", no_room_for_kernels),
