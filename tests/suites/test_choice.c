@@ -230,6 +230,18 @@ TEST(where_only_the_linker_knows_the_file_it_is_asked)
     expect(last.out, "tuned=damaged-library!");
 }
 
+TEST(with_musl_a_bare_name_is_found_on_the_programs_run_path)
+{
+    skip_if(!target_is("musl"), "glibc does not search a program's RUNPATH for another library's dlopen");
+    copy("^/bin/client", "app/client");
+    replace_text("app/client", here("^/lib"), "$ORIGIN/own");
+    put_fake("driver", "app/own/libown.so", "name=own");
+    put("vendors/own.icd", "libown.so");
+    run("@/app/client", "list");
+    expect_our_loader();
+    expect(last.out, "platforms: own\n");
+}
+
 TEST(a_line_gives_the_other_loaders_reading_too)
 {
     move_loader("home");
