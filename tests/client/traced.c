@@ -165,7 +165,7 @@ SCENARIO(daemon)
         close(file);
     for (int file = 3; file <= LAST; file++)
         CHECK(open("own", O_WRONLY | O_CREAT | O_APPEND, 0600) == file);
-    CHECK(chdir("/") == 0 && clFinish(NULL) == CL_INVALID_COMMAND_QUEUE);
+    CHECK(chdir("elsewhere") == 0 && clFinish(NULL) == CL_INVALID_COMMAND_QUEUE);
     for (int file = 3; file <= LAST; file++)
         CHECK(write(file, "x", 1) == 1);
 }

@@ -268,7 +268,7 @@ TEST(the_exit_does_not_wait_for_a_lock_whose_holder_cannot_go_on)
 {
     static const char *const holders[] = {"handler", "thread"};
     trace_on_linux("calls,summary");
-    skip_if(target_is("thread"),
+    skip_if(target_is("sanitized"),
             "ThreadSanitizer reports exit in a signal handler, and the lock that is given up");
     for (size_t i = 0; i < COUNT_OF(holders); i++) {
         client("exit_while_logging", holders[i]);
@@ -279,6 +279,7 @@ TEST(the_exit_does_not_wait_for_a_lock_whose_holder_cannot_go_on)
 TEST(the_log_stays_out_of_a_daemons_files)
 {
     trace_on_linux("calls");
+    make_folder("elsewhere");
     client("daemon");
     expect(last.err, "call: clFinish");
     set("OCL_ICD_DEBUG_FILE", "log");
@@ -288,6 +289,7 @@ TEST(the_log_stays_out_of_a_daemons_files)
     client("daemon", "child");
     shell("cat log-*");
     expect(last.out, "call: clFinish");
+    assert_int_equal(rmdir(here("@/elsewhere")), 0); /* a relative name keeps its first meaning */
     assert_int_equal(strspn(contents("own"), "x"), 3 * 258);
     assert_int_equal(strlen(contents("own")), 3 * 258);
 }
