@@ -119,6 +119,43 @@ static void odd_arguments(void)
     clGetDeviceInfo(device, 0x12BB, 0, NULL, NULL);
 }
 
+/* Each call is at the very limit of a rule, and on its right side. The launches do not reach the driver. */
+static void at_the_limits(void)
+{
+    cl_mem buffer = new_buffer(context, 0, 4800), image = new_image(0, CL_UNORM_INT8, 40, 30, 0);
+    cl_kernel idle = new_kernel("idle"), tiled = new_kernel("tiled");
+    size_t group;
+    cl_ulong local;
+    MUST(!clEnqueueReadBuffer(queue, buffer, CL_TRUE, 4000, 800, host, NO_EVENTS));
+    MUST(!clEnqueueCopyBuffer(queue, buffer, buffer, 100, 0, 100, NO_EVENTS));
+    MUST(!clEnqueueCopyBuffer(queue, buffer, buffer, 0, 100, 100, NO_EVENTS));
+    MUST(!clEnqueueCopyBufferRect(queue, buffer, buffer, SIZES(0), SIZES(50), SIZES(50, 48, 1), 100, 0, 100,
+                                  0, NO_EVENTS));
+    MUST(!clEnqueueFillBuffer(queue, buffer, host, 128, 128, 128, NO_EVENTS));
+    MUST(!clEnqueueReadImage(queue, image, CL_TRUE, SIZES(0, 29), SIZES(40, 1, 1), 160, 0, host, NO_EVENTS));
+    MUST(!clEnqueueCopyImage(queue, image, image, SIZES(0), SIZES(20), SIZES(20, 30, 1), NO_EVENTS));
+    MUST(!clEnqueueCopyImageToBuffer(queue, image, buffer, SIZES(0), SIZES(40, 30, 1), 0, NO_EVENTS));
+    MUST(!clSetKernelArg(new_kernel("rescale"), 2, sizeof(cl_float3), host));
+    MUST(!clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group, &group, NULL));
+    MUST(!clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local, &local, NULL));
+    MUST(!clSetKernelArg(tiled, 0, (size_t)local, NULL) && !clSetKernelArg(tiled, 1, sizeof(cl_mem), NULL));
+    MUST(!clFinish(queue));
+    for (int i = 0; i < 2; i++) {
+        referee->is_armed = true, referee->slot = SLOT_clEnqueueNDRangeKernel, referee->status = CL_SUCCESS;
+        MUST(!clEnqueueNDRangeKernel(queue, i ? tiled : idle, 1, NULL, &group, &group, NO_EVENTS));
+    }
+    _Exit(0); /* without the report of leaks */
+}
+
+static void clone_and_failed_release(void)
+{
+    cl_kernel tiled = new_kernel("tiled");
+    cl_event event = clCreateUserEvent(context, NULL);
+    MUST(!clSetKernelArg(tiled, 0, 4, NULL) && clEnqueueTask(queue, clCloneKernel(tiled, NULL), NO_EVENTS));
+    referee->is_armed = true, referee->slot = SLOT_clReleaseEvent, referee->status = CL_OUT_OF_HOST_MEMORY;
+    MUST(clReleaseEvent(event));
+}
+
 bool tell_story(const char *name)
 {
     static const struct {
@@ -131,7 +168,9 @@ bool tell_story(const char *name)
                    {"floods", floods},
                    {"late_error", late_error},
                    {"revived_buffer", revived_buffer},
-                   {"odd_arguments", odd_arguments}};
+                   {"odd_arguments", odd_arguments},
+                   {"at_the_limits", at_the_limits},
+                   {"clone_and_failed_release", clone_and_failed_release}};
     for (size_t i = 0; i < sizeof stories / sizeof *stories; i++) {
         if (strcmp(name, stories[i].name) == 0) {
             stories[i].tell();

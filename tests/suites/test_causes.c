@@ -49,6 +49,20 @@ TEST(the_same_rules_find_what_a_lax_driver_lets_pass)
     assert_true(occurrences(last.out, "right: ") > 80);
 }
 
+TEST(calls_at_the_very_limit_of_a_rule_draw_no_cause)
+{
+    break_rules("check", "at_the_limits");
+    assert_string_equal(last.err, "");
+}
+
+TEST(a_clone_has_its_sources_arguments_and_a_failed_release_releases_nothing)
+{
+    break_rules("errors", "clone_and_failed_release");
+    expect(last.err, "cause: argument 1 of tiled, `constant int* table`, was never set [argument-not-set]");
+    expect(last.err, "error: clReleaseEvent(event=event#1)");
+    expect_no(last.err, "already released");
+}
+
 TEST(the_rules_hold_under_the_systems_loader)
 {
     skip_if(target_is("sanitized") || access(SYSTEM_LOADER, R_OK) != 0,
