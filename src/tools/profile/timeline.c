@@ -6,9 +6,11 @@
 #include "tools/profile/watcher.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum {
     BUFFER_SIZE = 65536,
+    NUMBER_SIZE = sizeof "18446744073709551.615",
     /* A process may end by _exit right after a wait, as Python's workers do. Writing after every wait would
      * slow a loop of tiny launches, so two such writes are at least this far apart. */
     WRITE_GAP_NS = 1000000,
@@ -20,9 +22,11 @@ enum {
 static struct text unwritten, path;
 static uint64_t process_id, track_count, written_ns;
 static bool is_open, has_finished;
-/* The members that name a track are kept for the next event, which is usually on the same one. */
-static struct text track_members;
-static uint64_t named_track;
+/* An event opens with its process and track. That part is kept for the next, which is usually on the same
+ * track. */
+static char opening[4 * NUMBER_SIZE];
+static size_t opening_length;
+static uint64_t opening_track;
 
 static const char *own_folder;
 
@@ -53,15 +57,19 @@ static void write_own_file(void)
     }
 }
 
+/* A line is unfinished if memory ran out, or if a signal handler has called exit. */
 void timeline_write_inlock(void)
 {
-    if (!unwritten.length)
-        return;
-    if (log_options.format == FORMAT_PERFETTO)
-        log_write(unwritten.data, unwritten.length);
-    else
+    size_t length = unwritten.failed ? 0 : unwritten.length;
+    while (length && unwritten.data[length - 1] != '\n')
+        length--;
+    text_truncate(&unwritten, length);
+    if (length && log_options.format == FORMAT_PERFETTO)
+        log_write(unwritten.data, length);
+    else if (length)
         write_own_file();
     text_truncate(&unwritten, 0);
+    unwritten.failed = false;
     written_ns = os_monotonic_ns();
 }
 
@@ -70,8 +78,15 @@ bool timeline_has_unwritten_inlock(void)
     return unwritten.length != 0;
 }
 
-/* Writes backwards from `end`, and gives the start. With printf for its numbers, a line would cost more than
- * all the rest of a call. */
+/* The pieces of an event. All of them need the lock. */
+
+static inline void add(const char *piece)
+{
+    text_add_bytes(&unwritten, piece, strlen(piece));
+}
+
+/* With printf, a line's numbers would cost more than all the rest of a call. These two write backwards from
+ * `end`, and give the start. */
 static char *put_digits(char *end, uint64_t number, unsigned fewest)
 {
     const char *const start = end - fewest;
@@ -81,75 +96,41 @@ static char *put_digits(char *end, uint64_t number, unsigned fewest)
     return end;
 }
 
-enum { NUMBER_SIZE = sizeof "18446744073709551.615" };
+static char *put_microseconds(char *end, uint64_t time_ns)
+{
+    char *point = put_digits(end, time_ns % 1000, 3) - 1;
+    *point = '.';
+    return put_digits(point, time_ns / 1000, 1);
+}
 
-static void add_number(struct text *line, const char *lead, uint64_t number)
+static void add_number(const char *lead, uint64_t number)
 {
     char room[NUMBER_SIZE], *const end = room + sizeof room;
     const char *start = put_digits(end, number, 1);
-    text_add(line, lead);
-    text_add_bytes(line, start, (size_t)(end - start));
+    add(lead);
+    text_add_bytes(&unwritten, start, (size_t)(end - start));
 }
 
-/* The format's unit is the microsecond. */
-static void add_time(struct text *line, uint64_t time_ns)
+static void add_time(uint64_t time_ns)
 {
     char room[NUMBER_SIZE], *const end = room + sizeof room;
-    char *point = put_digits(end, time_ns % 1000, 3) - 1;
-    *point = '.';
-    const char *start = put_digits(point, time_ns / 1000, 1);
-    text_add_bytes(line, start, (size_t)(end - start));
+    const char *start = put_microseconds(end, time_ns);
+    text_add_bytes(&unwritten, start, (size_t)(end - start));
 }
 
-/* `kind` is the event's first members. It is left open for more. */
-static void begin_event(struct text *line, const char *kind, uint64_t track, uint64_t time_ns)
+static void add_title(const char *what, uint64_t track, const char *title)
 {
-    if (track != named_track) {
-        named_track = track;
-        text_truncate(&track_members, 0);
-        add_number(&track_members, ",\"pid\":", process_id);
-        add_number(&track_members, ",\"tid\":", track);
-        text_add(&track_members, ",\"ts\":");
-    }
-    text_add(line, kind);
-    text_add_bytes(line, track_members.data, track_members.length);
-    add_time(line, time_ns);
-}
-
-static void begin_slice(struct text *line, uint64_t track, struct interval span)
-{
-    begin_event(line, "{\"ph\":\"X\"", track, span.start_ns);
-    text_add(line, ",\"dur\":");
-    add_time(line, span.end_ns - span.start_ns);
-}
-
-/* Each end of an arrow belongs to the slice that holds its time. Processes may share a file, so the id has
- * theirs. */
-#define ARROW_START "{\"ph\":\"s\""
-#define ARROW_END "{\"ph\":\"f\",\"bp\":\"e\""
-
-static void add_arrow(struct text *line, const char *kind, uint64_t track, uint64_t time_ns, uint64_t arrow)
-{
-    begin_event(line, kind, track, time_ns);
-    add_number(line, ",\"cat\":\"arrow\",\"name\":\"enqueue\",\"id\":\"",
-               process_id * ARROW_IDS + arrow % ARROW_IDS);
-    text_add(line, "\"},\n");
-}
-
-static void add_title(struct text *line, const char *what, uint64_t track, const char *title)
-{
-    text_format(line,
-                "{\"ph\":\"M\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"name\":\"%s\",\"args\":{\"name\":",
+    text_format(&unwritten,
+                "{\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ph\":\"M\",\"name\":\"%s\",\"args\":{\"name\":",
                 process_id, track, what);
-    escape_json_string(line, title);
-    text_add(line, "}},\n");
+    escape_json_string(&unwritten, title);
+    add("}},\n");
 }
 
-/* A forked child that only becomes another program leaves no file. */
-static void open_inlock(void)
+/* This waits for the first event, so that a forked child which only becomes another program leaves no file.
+ */
+static void open_timeline(void)
 {
-    if (is_open)
-        return;
     is_open = true;
     if (log_options.format != FORMAT_PERFETTO)
         name_own_file();
@@ -158,58 +139,90 @@ static void open_inlock(void)
     /* On other systems than Linux the process stays unnamed. */
     if (os_read_file("/proc/self/comm", LEDGER_NAME_SIZE, &program) == 0) {
         text_truncate(&program, strcspn(program.data, "\n"));
-        add_title(&unwritten, "process_name", process_id, program.data);
+        add_title("process_name", process_id, program.data);
     }
     text_free(&program);
 }
 
-/* Takes whole lines, and frees them. */
-static void append_inlock(struct text *lines)
+static void begin_event(uint64_t track, uint64_t time_ns)
 {
-    open_inlock();
-    if (!lines->failed)
-        text_add_bytes(&unwritten, lines->data, lines->length);
-    text_free(lines);
-    if (unwritten.length >= BUFFER_SIZE || has_finished)
+    if (!is_open)
+        open_timeline();
+    if (track != opening_track) {
+        opening_track = track;
+        opening_length = (size_t)snprintf(
+            opening, sizeof opening, "{\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\":", process_id, track);
+    }
+    text_add_bytes(&unwritten, opening, opening_length);
+    add_time(time_ns);
+}
+
+static inline void end_event(const char *closing)
+{
+    add(closing);
+    if (unwritten.length >= BUFFER_SIZE || unwritten.failed || has_finished)
         timeline_write_inlock();
 }
 
-static void add_call_slice(struct text *line, const struct call *call, uint64_t thread)
+static void begin_slice(uint64_t track, struct interval span)
+{
+    begin_event(track, span.start_ns);
+    add(",\"dur\":");
+    add_time(span.end_ns - span.start_ns);
+}
+
+/* Each end of an arrow belongs to the slice that holds its time. Processes may share a file, so the id has
+ * theirs. */
+#define ARROW_START ",\"ph\":\"s\""
+#define ARROW_END ",\"ph\":\"f\",\"bp\":\"e\""
+
+static void add_arrow(const char *phase, uint64_t track, uint64_t time_ns, uint64_t arrow)
+{
+    begin_event(track, time_ns);
+    add(phase);
+    add_number(",\"cat\":\"arrow\",\"name\":\"enqueue\",\"id\":\"",
+               process_id * ARROW_IDS + arrow % ARROW_IDS);
+    end_event("\"},\n");
+}
+
+/* Calls */
+
+static void add_call_slice(const struct call *call, uint64_t thread)
 {
     const struct object *kernel = call_does(call, DOES_LAUNCH) ? CALL_OBJECT(call, kernel) : NULL;
-    begin_slice(line, thread, (struct interval){call->began_ns, call->began_ns + call->duration_ns});
-    text_add(line, ",\"cat\":\"call\",\"name\":\"");
-    text_add(line, api_name(call->slot));
-    text_add_char(line, '"');
+    begin_slice(thread, (struct interval){call->began_ns, call->began_ns + call->duration_ns});
+    add(",\"ph\":\"X\",\"cat\":\"call\",\"name\":\"");
+    add(call->row->name);
     if (call->has_failed) {
-        text_format(line, ",\"args\":{\"status\":\"%s\"}", api_status_name(call->status));
+        text_format(&unwritten, "\",\"args\":{\"status\":\"%s\"", api_status_name(call->status));
+        end_event("}},\n");
     } else if (kernel && kernel->name) {
-        text_add(line, ",\"args\":{\"kernel\":");
-        escape_json_string(line, kernel->name);
-        text_add_char(line, '}');
+        add("\",\"args\":{\"kernel\":");
+        escape_json_string(&unwritten, kernel->name);
+        end_event("}},\n");
+    } else {
+        end_event("\"},\n");
     }
-    text_add(line, "},\n");
 }
 
 void timeline_add_call(const struct call *call, uint64_t arrow)
 {
     const uint64_t thread = os_thread_id();
-    struct text lines;
-    text_init(&lines);
     profile_lock();
     /* With `calls` in the same file, the call has its slice already, with all its arguments. */
     if (!log_wants(LOG_CALLS) || log_options.format != FORMAT_PERFETTO)
-        add_call_slice(&lines, call, thread);
+        add_call_slice(call, thread);
     if (arrow)
-        add_arrow(&lines, ARROW_START, thread, call->began_ns, arrow);
-    append_inlock(&lines);
+        add_arrow(ARROW_START, thread, call->began_ns, arrow);
     if (call_blocks(call) && call->began_ns + call->duration_ns >= written_ns + WRITE_GAP_NS)
         timeline_write_inlock();
     profile_unlock();
     watcher_wake();
 }
 
-static void add_lane(struct text *lines, struct queue_tracks *tracks, const struct drawn_command *command)
+/* Commands */
+
+static void add_lane(struct queue_tracks *tracks, const struct drawn_command *command)
 {
     struct text title;
     text_init(&title);
@@ -218,14 +231,13 @@ static void add_lane(struct text *lines, struct queue_tracks *tracks, const stru
         text_format(&title, " (%u)", tracks->count + 1);
     text_format(&title, " on %s", command->device->name);
     tracks->lanes[tracks->count] = (struct lane){.track = FIRST_QUEUE_TRACK + ++track_count};
-    add_title(lines, "thread_name", tracks->lanes[tracks->count++].track, title.data);
+    add_title("thread_name", tracks->lanes[tracks->count++].track, title.data);
     text_free(&title);
 }
 
 /* In a queue that keeps order, a later command overlaps an earlier only because the clocks' offset has moved.
  * It stays in the lane, and loses its first moment. */
-static struct lane *choose_lane(struct text *lines, struct queue_tracks *tracks,
-                                const struct drawn_command *command)
+static struct lane *choose_lane(struct queue_tracks *tracks, const struct drawn_command *command)
 {
     if (tracks->process != process_id)
         *tracks = (struct queue_tracks){.process = process_id};
@@ -239,24 +251,22 @@ static struct lane *choose_lane(struct text *lines, struct queue_tracks *tracks,
     }
     if (tracks->count == MOST_LANES)
         return freest;
-    add_lane(lines, tracks, command);
+    add_lane(tracks, command);
     return &tracks->lanes[tracks->count - 1];
 }
 
-static void add_sizes(struct text *line, const char *lead, const uint64_t sizes[3], uint64_t dimensions)
+static void add_sizes(const char *lead, const uint64_t sizes[3], uint64_t dimensions)
 {
     if (!sizes[0])
         return;
     for (unsigned i = 0; i < 3 && i < dimensions; i++)
-        add_number(line, i ? "x" : lead, sizes[i]);
-    text_add_char(line, '"');
+        add_number(i ? "x" : lead, sizes[i]);
+    add("\"");
 }
 
 void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn_command *command)
 {
-    struct text lines;
-    text_init(&lines);
-    struct lane *lane = choose_lane(&lines, tracks, command);
+    struct lane *lane = choose_lane(tracks, command);
     struct interval run = command->run;
     if (run.start_ns < lane->end_ns && lane->end_ns < run.end_ns)
         run.start_ns = lane->end_ns;
@@ -264,43 +274,40 @@ void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn
         run.end_ns++;
     *lane = (struct lane){lane->track, command->arrow, run.end_ns};
 
-    begin_slice(&lines, lane->track, run);
-    text_add(&lines, command->row->kind == ROW_KERNEL ? ",\"cat\":\"kernel\",\"name\":"
-                                                      : ",\"cat\":\"command\",\"name\":");
-    escape_json_string(&lines, command->row->name);
-    add_number(&lines, ",\"args\":{\"time_ns\":", command->time_ns);
+    begin_slice(lane->track, run);
+    add(command->row->kind == ROW_KERNEL ? ",\"ph\":\"X\",\"cat\":\"kernel\",\"name\":"
+                                         : ",\"ph\":\"X\",\"cat\":\"command\",\"name\":");
+    escape_json_string(&unwritten, command->row->name);
+    add_number(",\"args\":{\"time_ns\":", command->time_ns);
     if (command->bytes)
-        add_number(&lines, ",\"bytes\":", command->bytes);
-    add_sizes(&lines, ",\"global_size\":\"", command->size->global, command->size->dimensions);
-    add_sizes(&lines, ",\"local_size\":\"", command->size->local, command->size->dimensions);
-    text_add(&lines, "}},\n");
-    add_arrow(&lines, ARROW_END, lane->track, run.start_ns, command->arrow);
-    append_inlock(&lines);
+        add_number(",\"bytes\":", command->bytes);
+    add_sizes(",\"global_size\":\"", command->size->global, command->size->dimensions);
+    add_sizes(",\"local_size\":\"", command->size->local, command->size->dimensions);
+    end_event("}},\n");
+    add_arrow(ARROW_END, lane->track, run.start_ns, command->arrow);
 }
+
+/* Other events */
 
 void timeline_add_memory_inlock(uint64_t bytes)
 {
-    struct text line;
-    text_init(&line);
-    begin_event(&line, "{\"ph\":\"C\"", process_id, os_monotonic_ns());
-    text_format(&line, ",\"name\":\"device memory\",\"args\":{\"bytes\":%" PRIu64 "}},\n", bytes);
-    append_inlock(&line);
+    begin_event(process_id, os_monotonic_ns());
+    add_number(",\"ph\":\"C\",\"name\":\"device memory\",\"args\":{\"bytes\":", bytes);
+    end_event("}},\n");
 }
 
 void timeline_note_untimed_inlock(const struct device *device, const struct row *row)
 {
     if (row->untimed || !log_wants(LOG_TIMELINE))
         return;
-    struct text message, line;
+    struct text message;
     text_init(&message);
-    text_init(&line);
     text_format(&message, "%s is not drawn: the driver of %s gives no useful times for it", row->name,
                 device->name);
-    begin_event(&line, "{\"ph\":\"i\"", os_thread_id(), os_monotonic_ns());
-    text_add(&line, ",\"s\":\"p\",\"cat\":\"note\",\"name\":");
-    escape_json_string(&line, message.data);
-    text_add(&line, "},\n");
-    append_inlock(&line);
+    begin_event(os_thread_id(), os_monotonic_ns());
+    add(",\"ph\":\"i\",\"s\":\"p\",\"cat\":\"note\",\"name\":");
+    escape_json_string(&unwritten, message.data);
+    end_event("},\n");
     if (log_options.format != FORMAT_PERFETTO && !log_wants(LOG_PROFILE)) /* whose table says so itself */
         log_message("note", "%s", message.data);
     text_free(&message);
@@ -316,7 +323,7 @@ void timeline_continue_in_child(void)
 {
     process_id = os_process_id();
     is_open = false;
-    named_track = 0;
+    opening_track = 0;
     text_truncate(&unwritten, 0);
     text_truncate(&path, 0);
 }
@@ -327,7 +334,6 @@ void timeline_start(void)
     text_init(&folder);
     text_init(&unwritten);
     text_init(&path);
-    text_init(&track_members);
     own_folder = os_real_path(".", &folder) ? folder.data : NULL;
     process_id = os_process_id();
 }
