@@ -224,7 +224,8 @@ TEST(the_exit_does_not_wait_for_a_command)
     use_timed_driver("");
     expect_no_difference("abandoned", "0");
     expect(last.out, "asked to wait 0 times");
-    skip_if(target_is("windows"), "Windows ends all other threads before the exit, so there is no last sweep");
+    skip_if(target_is("windows"),
+            "Windows ends all other threads before the exit, so there is no last sweep");
     expect(last.err, "\"kernel\":\"quick\",\"count\":5,");
     expect(rest_of_line(last.err, "\"kernel\":\"planted\",\"count\":0,"), "\"unfinished\":1");
 }
@@ -260,7 +261,7 @@ static void expect_commands_within_their_calls(const char *timeline)
     }
     assert_true(awaited == COMMANDS && drawn == COMMANDS);
     for (size_t i = 0; i < awaited && i < drawn; i++)
-        assert_true(runs[i].start + rounding >= bounds[i].start && runs[i].end <= bounds[i].end + rounding);
+        assert_true(runs[i].start > bounds[i].start && runs[i].end <= bounds[i].end + rounding);
     assert_int_equal(occurrences(timeline, "\"ph\":\"s\""), COMMANDS);
     assert_int_equal(occurrences(timeline, "\"ph\":\"f\""), COMMANDS);
 }

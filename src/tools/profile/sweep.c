@@ -154,7 +154,8 @@ static bool is_believable(const struct pending *command, uint64_t now_ns)
 
 static void draw_inlock(struct queue *queue, const struct pending *command, uint64_t now_ns)
 {
-    const struct interval bounds = {command->enqueued_ns, command->seen_ns ? command->seen_ns : now_ns};
+    /* Perfetto drops an arrow that does not end later than it starts. */
+    const struct interval bounds = {command->enqueued_ns + 1, command->seen_ns ? command->seen_ns : now_ns};
     const struct drawn_command drawn = {
         .queue = queue->object,
         .device = queue->device,
