@@ -349,6 +349,8 @@ TEST(on_pocl_the_checkers_own_commands_are_not_counted)
 
 TEST(on_pocl_the_program_cannot_tell)
 {
+    skip_if(target_is("instrumented"),
+            "the fake driver plays the same scenes, and pocl is slow to start here");
     use_pocl();
     expect_no_difference("destructor", "0");
     expect_no_difference("callback", "0");
