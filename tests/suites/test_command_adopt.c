@@ -199,3 +199,17 @@ TEST(the_names_of_the_first_wheel_come_back_where_nobody_owns_them)
     clutch("adopt", "--undo", "env");
     assert_string_equal(contents("env/lib/libOpenCL.so.1"), "theirs\n");
 }
+
+/* The first wheel overwrote conda's loader, so pip removes that when it upgrades the wheel. */
+TEST(a_conda_environment_that_an_upgrade_left_without_a_loader_is_mended)
+{
+    install_our_wheel();
+    put("env/conda-meta/ocl-icd-2-0.json", "{\"files\": [\"lib/libOpenCL.so\", \"lib/libOpenCL.so.1\"]}");
+    clutch("doctor", "env");
+    expect(last.out, "The environment [no-loader]");
+    clutch("adopt", "env");
+    expect_clutch("env/lib/libOpenCL.so.1");
+    expect_no(contents(OUR_RECORD), "../../libOpenCL");
+    clutch("doctor", "env");
+    expect(last.out, "(from its lib), which is Clutch");
+}

@@ -2,6 +2,7 @@
 #include "cli/doctor/doctor.h"
 #include "cli/linux/clashes.h"
 #include "cli/linux/linking.h"
+#include "cli/linux/owners.h"
 #include "cli/linux/python.h"
 #include "discover/library.h"
 #include "os/linux/elf_file.h"
@@ -38,6 +39,11 @@ static void inspect_environment(struct checkup *checkup, const char *environment
             note_use(checkup, keep_format("The wheel %s", package_of(loader)), loader, "its own copy", fix);
     if (shared && os_file_kind(path_join(environment, "conda-meta")) == OS_FOLDER)
         note_use(checkup, "The environment", shared, "from its lib", fix);
+    else if (lib && conda_listing(environment, path_join(lib, CLUTCH_LIBRARY_NAME)))
+        diagnose(checkup, PROBLEM, "no-loader", "The environment",
+                 "the loader that conda installed in its lib is missing", fix)
+            ->remark = "Removing or upgrading Clutch 0.1.0 does that. For conda's own: conda install "
+                       "--force-reinstall ocl-icd";
 }
 
 static void inspect_system(struct checkup *checkup)
