@@ -113,9 +113,10 @@ TEST(a_folder_of_links_that_a_stranger_made_or_a_cleaner_emptied_is_not_relied_o
     expect_no(last.out, "@/tmp");
 }
 
-static void add_to_environment(const char *environment)
+static void add_to_environment(const char *environment, const char *devices)
 {
-    put_fake("driver", format("%s/lib/driver.so", environment), format("name=%s", environment));
+    put_fake("driver", format("%s/lib/driver.so", environment),
+             format("name=%s,devices=%s", environment, devices));
     put(format("%s/etc/OpenCL/vendors/%s.icd", environment, environment),
         format("@/%s/lib/driver.so", environment));
     make_folder(format("%s/conda-meta", environment));
@@ -124,9 +125,9 @@ static void add_to_environment(const char *environment)
 TEST(the_program_keeps_its_drivers_and_gets_no_others_while_those_work)
 {
     install_copy();
-    add_driver("system", "");
-    add_to_environment("linked");
-    add_to_environment("active");
+    add_driver("system", "devices=g");
+    add_to_environment("linked", "c");
+    add_to_environment("active", "g");
     make_other_loader("linked/lib");
     put_fake("driver", "prefix/lib/icd-vendors/pocl/staged.so", "name=staged");
     put("prefix/lib/icd-vendors/staged.icd", "pocl/staged.so");
@@ -147,11 +148,25 @@ TEST(the_program_keeps_its_drivers_and_gets_no_others_while_those_work)
                                            {"./linking", "linked\nsystem\n"},
                                            {"active/bin/plain", "active\nsystem\n"},
                                            {"env active/bin/plain", "active\nsystem\n"},
-                                           {"env OPENCL_VENDOR_PATH=@/none ./plain", "staged\nactive\n"}};
+                                           {"env OPENCL_VENDOR_PATH=@/none ./plain", "active\nstaged\n"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         must(format("prefix/bin/clutch run -- %s", cases[i][0]));
         assert_string_equal(last.out, cases[i][1]);
     }
+}
+
+TEST(the_environment_that_holds_the_command_is_not_taken_for_the_programs)
+{
+    copy("^/bin/clutch", "env/bin/clutch");
+    copy("^/lib/libOpenCL.so.1", "env/own/lib/libOpenCL.so.1");
+    must("ln -s own/lib env/lib"); /* so the loader has a prefix of its own, as the wheel's has */
+    add_driver("system", "");
+    add_to_environment("env", "c");
+    set("LD_LIBRARY_PATH", NULL);
+    set("OCL_ICD_VENDORS", NULL);
+    set("OPENCL_VENDOR_PATH", "@/vendors");
+    must("env/bin/clutch run --healthy -- printenv OCL_ICD_VENDORS");
+    assert_string_equal(last.out, here("@/vendors/system.icd\n"));
 }
 
 TEST(the_trace_reaches_our_stderr_when_the_program_captures_its_own)

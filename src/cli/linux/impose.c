@@ -71,6 +71,20 @@ static void set_list(const char *variable, const struct list *elements)
     system_set_variable(variable, elements->count ? joined(elements, ":") : NULL);
 }
 
+/* conda's loader searches only its environment, unless a link there leads to the system's folder. The
+ * system's drivers are then new to the program, and a GPU among them must not take the place of its first
+ * platform. */
+static void keep_order_of(const char *prefix)
+{
+    const char *vendors = path_join(prefix, "etc/OpenCL/vendors"), *name;
+    struct list names = folder_names(vendors);
+    bool sees_only_its_own = os_file_kind(path_join(prefix, "conda-meta")) == OS_FOLDER;
+    LIST_EACH (name, &names)
+        sees_only_its_own &= os_file_kind(path_join(vendors, name)) != OS_FOLDER;
+    if (sees_only_its_own && !system_variable("OCL_ICD_PLATFORM_SORT"))
+        system_set_variable("OCL_ICD_PLATFORM_SORT", "extra");
+}
+
 /* A program whose loader lies in a prefix or in a bundle had the drivers that lie there. */
 static void keep_drivers_of(const char *loader)
 {
@@ -81,6 +95,8 @@ static void keep_drivers_of(const char *loader)
     if (library_is_clutch(real)) {
         add_vendors_folder(folder, false);
         add_vendors_folder(path_join(folder, "icd-vendors"), false);
+    } else {
+        keep_order_of(path_folder(folder));
     }
 }
 
