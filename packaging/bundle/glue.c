@@ -1,11 +1,13 @@
 /* pocl runs a linker for each kernel, and learns where things are from variables. In a bundle, the calls that
- * pocl and its libraries make to getenv and posix_spawn come here instead (see src/cli/linux/elf_rewrite.c).
- * So they find the bundle's linker, while the program's environment stays as it is. */
+ * pocl and its libraries make to getenv, posix_spawn and dlopen come here instead (see
+ * src/cli/linux/elf_rewrite.c). So they find the bundle's linker, while the program's environment stays as it
+ * is. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +20,8 @@
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 /* Each is NULL where it is not needed, or cannot be had. */
-static char *libexec, *search_path, *spare_cache, *topology;
+static char *libexec, *search_path, *cache_folder, *topology;
+static atomic_bool has_wanted_global;
 
 static char *concatenated(const char *first, const char *second, const char *third)
 {
@@ -47,18 +50,23 @@ static void find_libexec(void)
     free(root);
 }
 
-/* Whether pocl could make its cache in the usual place. */
-static bool has_usual_cache(void)
+/* A folder in pocl's usual cache, or NULL if that cannot be written. The kernels are kept apart from those of
+ * an installed pocl, since they are linked differently. */
+static char *usual_cache(void)
 {
     const char *cache = variable("XDG_CACHE_HOME"), *home = variable("HOME");
-    char *folder = cache  ? concatenated(cache, "/pocl", "")
-                   : home ? concatenated(home, "/.cache/pocl", "")
-                          : NULL;
-    while (folder && access(folder, F_OK) != 0 && errno == ENOENT && strrchr(folder, '/'))
-        *strrchr(folder, '/') = '\0';
-    bool is_writable = folder && access(folder, W_OK | X_OK) == 0;
-    free(folder);
-    return is_writable;
+    char *folder = cache || home
+                       ? concatenated(cache ? cache : home, cache ? "" : "/.cache", "/pocl/clutch-bundle")
+                       : NULL;
+    char *existing = folder ? strdup(folder) : NULL;
+    while (existing && access(existing, F_OK) != 0 && errno == ENOENT && strrchr(existing, '/'))
+        *strrchr(existing, '/') = '\0';
+    if (!existing || access(existing, W_OK | X_OK) != 0) {
+        free(folder);
+        folder = NULL;
+    }
+    free(existing);
+    return folder;
 }
 
 /* pocl runs what it finds in its cache, so the folder must be this user's alone. */
@@ -98,9 +106,9 @@ static void prepare(void)
     const char *parents[] = {variable("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
     int error = errno;
     find_libexec();
-    if (!variable("POCL_CACHE_DIR") && !has_usual_cache())
-        for (size_t i = 0; i < sizeof parents / sizeof *parents && !spare_cache; i++)
-            spare_cache = private_folder_in(parents[i]);
+    if (!variable("POCL_CACHE_DIR") && !(cache_folder = usual_cache()))
+        for (size_t i = 0; i < sizeof parents / sizeof *parents && !cache_folder; i++)
+            cache_folder = private_folder_in(parents[i]);
     if (access("/sys/devices/system/cpu", F_OK) != 0 || access("/proc/meminfo", F_OK) != 0)
         describe_machine();
     errno = error;
@@ -113,8 +121,18 @@ EXPORTED char *clutch_glue_getenv(const char *name)
     if (search_path && strcmp(name, "PATH") == 0)
         return search_path;
     if (!value && strcmp(name, "POCL_CACHE_DIR") == 0)
-        return spare_cache;
+        return cache_folder;
     return !value && strcmp(name, "HWLOC_SYNTHETIC") == 0 ? topology : value;
+}
+
+/* Newer pocl opens its modules with RTLD_GLOBAL, so that kernels can call into it. That would offer the
+ * symbols of all the bundle's libraries to whatever the process loads later. Instead, each kernel is linked
+ * to pocl. */
+EXPORTED void *clutch_glue_dlopen(const char *path, int flags)
+{
+    if (flags & RTLD_GLOBAL)
+        has_wanted_global = true;
+    return dlopen(path, flags & ~RTLD_GLOBAL);
 }
 
 static bool is_linker(const char *path)
@@ -136,14 +154,17 @@ EXPORTED int clutch_glue_posix_spawn(pid_t *child, const char *path,
     size_t count = 0;
     while (words[count])
         count++;
-    char **longer = calloc(count + 2, sizeof *longer);
+    char **longer = calloc(count + 3, sizeof *longer);
     char *linker = concatenated(libexec, "/ld", ""), *option = concatenated("-L", libexec, "/lib");
     char *own_variables[] = {concatenated("LD_ORIGIN_PATH=", libexec, ""), NULL};
     int error = ENOMEM;
     if (longer && linker && option && own_variables[0]) {
         longer[0] = linker;
         longer[1] = option;
-        memcpy(longer + 2, words + 1, (count - 1) * sizeof *words);
+        char **next = longer + 2;
+        if (has_wanted_global)
+            *next++ = "-lpocl";
+        memcpy(next, words + 1, (count - 1) * sizeof *words);
         error = posix_spawn(child, linker, actions, attributes, longer, own_variables);
     }
     free(longer);

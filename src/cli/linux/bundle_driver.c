@@ -1,5 +1,5 @@
-/* Copies a driver into a bundle. Its libraries get private names, so that they neither replace those of the
- * program or of the host's drivers, nor are replaced by them. The driver keeps its own name, by which the
+/* Copies a driver into a bundle. Its libraries get private names, so that they do not replace those of the
+ * program or of the host's drivers. The driver keeps its own name, by which the
  * loader knows another build of it. */
 #include "cli/linux/bundle.h"
 
@@ -75,10 +75,12 @@ static struct elf_changes copy_set(struct private_set *set, const char *user, bo
                                   .run_path = "$ORIGIN",
                                   .glue = has_glue ? private_name("libclutch-glue.so", set->tag) : NULL};
     LIST_EACH (path, &set->paths) {
-        changes.soname = private_name(list_at(&set->names, path_at), set->tag);
-        draft_rewrite(path, path_join(set->folder, changes.soname), &changes);
+        struct elf_changes own = changes;
+        own.soname = private_name(list_at(&set->names, path_at), set->tag);
+        if (starts_with(own.soname, "libclutch-glue")) /* in a driver that comes from another bundle */
+            own.glue = NULL;
+        draft_rewrite(path, path_join(set->folder, own.soname), &own);
     }
-    changes.soname = NULL;
     return changes;
 }
 
@@ -116,7 +118,7 @@ static const char *find_linker(const char *share, const char *name)
     exit(fail("pocl needs a linker, and there is no ld on PATH; no bundle was made"));
 }
 
-static void add_linker(const char *share)
+static void add_linker(const char *share, const char *pocl_soname)
 {
     /* clang asks for these, and pocl's kernels use nothing in them that the process lacks. */
     static const char *const archives[] = {"libc.a", "libgcc.a", "libgcc_s.a"};
@@ -130,8 +132,10 @@ static void add_linker(const char *share)
         draft_rewrite(linker, "libexec/ld", &changes);
         for (size_t i = 0; i < COUNT_OF(archives); i++)
             draft_write(path_join(set.folder, archives[i]), empty_archive, strlen(empty_archive));
-        /* A kernel may call the host's libm. Any library of that name makes the linker note the need. */
+        /* A kernel may call the host's libm, or pocl. Any library of that name makes the linker note the
+         * need. */
         write_glue(path_join(set.folder, "libm.so"), "libm.so.6");
+        write_glue(path_join(set.folder, "libpocl.so"), pocl_soname);
     }
     draft_link("ld", path_join("libexec", name));
 }
@@ -205,7 +209,7 @@ void bundle_add_driver(const struct seen_record *driver, const char *name, bool 
         add_share(share, home);
     if (is_pocl) {
         write_glue(path_join(set.folder, changes.glue), changes.glue);
-        add_linker(share ? share : path_folder(library));
+        add_linker(share ? share : path_folder(library), *file.soname ? file.soname : leaf);
     }
     const char *icd = keep_format("%s.icd", home);
     const char *text =

@@ -72,7 +72,8 @@ static void change_symbol(struct rewrite *rewrite, elf_symbol *symbol, ElfW(Half
     if (ELF32_ST_BIND(symbol->st_info) == STB_GNU_UNIQUE)
         symbol->st_info = (unsigned char)ELF32_ST_INFO(STB_WEAK, ELF32_ST_TYPE(symbol->st_info));
     const char *name = elf_image_string(&rewrite->image, symbol->st_name);
-    if (!rewrite->changes->glue || symbol->st_shndx != SHN_UNDEF || !has_word("getenv posix_spawn", name))
+    if (!rewrite->changes->glue || symbol->st_shndx != SHN_UNDEF ||
+        !has_word("getenv posix_spawn dlopen", name))
         return;
     symbol->st_name = add_string(rewrite, keep_format("clutch_glue_%s", name));
     if (version)

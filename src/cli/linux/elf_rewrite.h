@@ -11,7 +11,7 @@ struct elf_changes {
     /* If not NULL, the file is private itself: it gets this SONAME, and its symbol versions get the tag. */
     const char *soname;
     const char *run_path;
-    /* If not NULL, a library to which the file's calls of getenv and posix_spawn go. */
+    /* If not NULL, a library to which the file's calls of getenv, posix_spawn and dlopen go. */
     const char *glue;
 };
 
