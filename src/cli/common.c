@@ -119,27 +119,6 @@ void extend_variable(const char *name, const char *element, bool in_front)
                                    : element);
 }
 
-void add_vendors_folder(const char *folder, bool is_fallback)
-{
-    static const char name[] = "OCL_ICD_EXTRA_VENDORS";
-    struct list elements = {.capacity = 0};
-    struct span element;
-    folder = path_real(folder);
-    if (!folder || strchr(folder, os_list_separator))
-        return;
-    if (!is_fallback)
-        list_append(&elements, folder);
-    for (const char *list = system_variable(name); span_next(&list, os_list_separator, &element);)
-        if (is_fallback || strcmp(keep_span(element.start, element.length), folder) != 0)
-            list_append(&elements, keep_span(element.start, element.length));
-    if (!has_string(&elements, folder)) {
-        if (!has_string(&elements, "")) /* which stands for the rest of the default path */
-            list_append(&elements, "");
-        list_append(&elements, folder);
-    }
-    system_set_variable(name, joined(&elements, keep_span(&os_list_separator, 1)));
-}
-
 bool has_string(const struct list *strings, const char *string)
 {
     const char *other;

@@ -29,10 +29,6 @@ struct list folder_names(const char *folder);
 /* Adds to a list variable, at its front or its back. */
 void extend_variable(const char *name, const char *element, bool in_front);
 
-/* Adds a folder of .icd files to the default path, for this process and its children: in front, or as one
- * that is used only if nothing else has a device. A folder that does not exist is left out. */
-void add_vendors_folder(const char *folder, bool is_fallback);
-
 bool has_string(const struct list *strings, const char *string);
 const char *joined(const struct list *strings, const char *separator);
 

@@ -155,6 +155,28 @@ TEST(the_program_keeps_its_drivers_and_gets_no_others_while_those_work)
     }
 }
 
+TEST(what_a_stranger_has_put_above_the_program_is_not_used)
+{
+    need_root();
+    make_other_loader("shared/app");
+    add_to_environment("shared", "g");
+    put_fake("driver", "shared/lib/python3/site-packages/pyopencl/.libs/planted.so", "");
+    must("mkdir shared/bin; cp /usr/bin/printenv shared/bin; chmod 1777 shared; chown -R 65534 shared/etc "
+         "shared/lib "
+         "shared/conda-meta");
+    set("LD_LIBRARY_PATH", "@/shared/app");
+    add_driver("good", "");
+    clutch("run", "--healthy", "shared/bin/printenv");
+    expect_no(last.out, "@/shared/etc");
+    expect_no(last.out, "PYOPENCL_HOME");
+    expect(last.err, "@/shared/etc/OpenCL/vendors is not used");
+    must("chown -R 0 shared/etc; ^/bin/clutch run printenv"); /* the library is still the stranger's */
+    expect_no(last.out, "@/shared/etc");
+    set("OCL_ICD_ALLOW", "untrusted");
+    clutch("run", "printenv");
+    expect(last.out, "OCL_ICD_EXTRA_VENDORS=@/shared/etc/OpenCL/vendors");
+}
+
 TEST(the_environment_that_holds_the_command_is_not_taken_for_the_programs)
 {
     copy("^/bin/clutch", "env/bin/clutch");

@@ -1,4 +1,5 @@
 /* Makes a program use this loader, with the drivers that it had, and changes nothing else about it. */
+#include "cli/drivers.h"
 #include "cli/linux/clashes.h"
 #include "cli/linux/linking.h"
 #include "cli/linux/python.h"
@@ -91,10 +92,10 @@ static void keep_drivers_of(const char *loader)
     const char *real = path_real(loader), *folder = real ? path_folder(real) : NULL;
     if (!real || os_is_system_library_folder(folder) || os_file_stamp(real) == os_file_stamp(own_loader()))
         return;
-    add_vendors_folder(path_join(path_folder(folder), "etc/OpenCL/vendors"), false);
+    add_vendors_folder(path_join(path_folder(folder), "etc/OpenCL/vendors"), real, false);
     if (library_is_clutch(real)) {
-        add_vendors_folder(folder, false);
-        add_vendors_folder(path_join(folder, "icd-vendors"), false);
+        add_vendors_folder(folder, real, false);
+        add_vendors_folder(path_join(folder, "icd-vendors"), real, false);
     } else {
         keep_order_of(path_folder(folder));
     }
@@ -113,12 +114,12 @@ static void keep_drivers(const char *command, const char *program, const struct 
     if (displaced)
         keep_drivers_of(displaced);
     if (environment)
-        add_vendors_folder(path_join(environment, "etc/OpenCL/vendors"), false);
+        add_vendors_folder(path_join(environment, "etc/OpenCL/vendors"), environment, false);
     if (is_staged && !system_variable("OCL_ICD_VENDORS") &&
         !(displaced && path_is_same_file(displaced, own_loader())))
-        add_vendors_folder(beside, true);
+        add_vendors_folder(beside, own_loader(), true);
     if (current)
-        add_vendors_folder(path_join(current, "etc/OpenCL/vendors"), true);
+        add_vendors_folder(path_join(current, "etc/OpenCL/vendors"), current, true);
 }
 
 /* What the user preloads stays in front, since it may be a tool that wraps OpenCL; but another loader does

@@ -48,6 +48,21 @@ static bool is_system_prefix(const char *folder)
     return strcmp(folder, "/") == 0 || strcmp(folder, "/usr") == 0;
 }
 
+/* A program in /tmp/bin must not make an environment of what a stranger has put in /tmp/lib. */
+static bool is_guessed_environment(const char *prefix)
+{
+    struct list parts = python_sites(prefix);
+    const char *part;
+    if (is_system_prefix(prefix) || !is_environment(prefix))
+        return false;
+    list_append(&parts, path_join(prefix, "conda-meta"));
+    list_append(&parts, path_join(prefix, "lib"));
+    LIST_EACH (part, &parts)
+        if (name_exists(part) && !is_trusted_guess(part, prefix))
+            return false;
+    return true;
+}
+
 /* A venv's Python is a link to the system's, so the link's own place counts first. */
 const char *python_environment_of(const char *path)
 {
@@ -57,7 +72,7 @@ const char *python_environment_of(const char *path)
     const char *folders[] = {path_real(path_folder(path)), path_folder(real)};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         const char *prefix = folders[i] ? path_folder(folders[i]) : "/";
-        if (!is_system_prefix(prefix) && strcmp(path_leaf(folders[i]), "bin") == 0 && is_environment(prefix))
+        if (folders[i] && strcmp(path_leaf(folders[i]), "bin") == 0 && is_guessed_environment(prefix))
             return prefix;
     }
     return NULL;
@@ -77,9 +92,11 @@ const char *python_current_environment(void)
 {
     const char *own = path_folder(path_folder(system_own_program()));
     bool is_separate = name_exists(path_join(own, "pyvenv.cfg")) || name_exists(path_join(own, "conda-meta"));
-    const char *places[] = {is_separate ? own : NULL, system_variable("VIRTUAL_ENV"), system_variable("CONDA_PREFIX"), own};
+    const char *places[] = {is_separate ? own : NULL, system_variable("VIRTUAL_ENV"),
+                            system_variable("CONDA_PREFIX"), own};
     for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (places[i] && !is_system_prefix(places[i]) && python_environment_of(places[i]))
+        if (places[i] && !is_system_prefix(places[i]) && python_environment_of(places[i]) &&
+            (places[i] != own || is_guessed_environment(own)))
             return python_environment_of(places[i]);
     return NULL;
 }
@@ -153,7 +170,7 @@ static void enter_pyopencl(const char *environment)
 void python_enter(const char *environment)
 {
     enter_pyopencl(environment);
-    add_vendors_folder(path_join(environment, "etc/OpenCL/vendors"), false);
+    add_vendors_folder(path_join(environment, "etc/OpenCL/vendors"), environment, false);
 }
 
 void enter_environment_of(const char *command)
