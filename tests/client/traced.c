@@ -121,9 +121,9 @@ SCENARIO(failed_release)
 #ifdef __linux__
 static void *call_for_ever(void *unused)
 {
-    for (cl_uint count; !unused;)
-        clGetPlatformIDs(0, NULL, &count);
-    return NULL;
+    for (cl_uint count; clGetPlatformIDs(0, NULL, &count) == CL_SUCCESS;)
+        continue;
+    return unused;
 }
 
 static void leave(int signal_number)

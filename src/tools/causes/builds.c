@@ -268,6 +268,6 @@ void builds_finish(struct call *call, bool is_shown)
     bool never_began = call->has_failed && !builds_failed(call);
     build->is_reported = never_began || (call->has_failed && is_inspected);
     if (never_began && build->notify && !atomic_exchange(&build->has_called_back, true))
-        leave(build);
+        build->users--;
     leave(build);
 }
