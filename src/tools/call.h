@@ -92,6 +92,21 @@ static inline bool call_blocks(const struct call *call)
            (call_does(call, DOES_MOVE_BYTES) && call->words[call_position_of_kind(call, ARG_BLOCKING)]);
 }
 
+static inline bool call_asks_for_references(const struct call *call)
+{
+    switch (call_does(call, DOES_ASK) ? CALL_NUMBER(call, param_name) : 0) {
+    case CL_DEVICE_REFERENCE_COUNT:
+    case CL_CONTEXT_REFERENCE_COUNT:
+    case CL_QUEUE_REFERENCE_COUNT:
+    case CL_MEM_REFERENCE_COUNT:
+    case CL_SAMPLER_REFERENCE_COUNT:
+    case CL_PROGRAM_REFERENCE_COUNT:
+    case CL_KERNEL_REFERENCE_COUNT:
+    case CL_EVENT_REFERENCE_COUNT: return true;
+    default: return false;
+    }
+}
+
 /* The bytes that a successful call with one of DOES_MOVE_BYTES asks to move. */
 uint64_t call_bytes(const struct call *call);
 /* How many items a successful call wrote to the output list at `position`. */
