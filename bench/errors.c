@@ -1,13 +1,15 @@
 /* Times loops of tiny launches through the loader and straight through the driver's own table, in short
  * blocks that take turns in one process, so that the machine's load falls on both alike. bench/errors runs
  * it. */
+#ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
+#endif
 #include <CL/cl_icd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { PAIRS = 601, LAUNCHES = 100 };
+enum { PAIRS = 2001, LAUNCHES = 100, WAITED_LAUNCHES = 5 };
 enum shape { BATCHED, WITH_ARGUMENTS, WITH_EVENTS, WAITED_FOR, SHAPES };
 
 static cl_command_queue queue;
@@ -25,8 +27,9 @@ static double time_block(const cl_icd_dispatch *api, enum shape shape)
 {
     const size_t one = 1;
     cl_int status = CL_SUCCESS;
+    const cl_int count = shape == WAITED_FOR ? WAITED_LAUNCHES : LAUNCHES;
     double start = now_ns();
-    for (cl_int i = 0; i < LAUNCHES; i++) {
+    for (cl_int i = 0; i < count; i++) {
         cl_event event;
         if (shape == WITH_ARGUMENTS)
             status |= api->clSetKernelArg(kernel, 0, sizeof buffer, &buffer) |
@@ -42,7 +45,7 @@ static double time_block(const cl_icd_dispatch *api, enum shape shape)
         fputs("a call failed\n", stderr);
         exit(1);
     }
-    return (now_ns() - start) / LAUNCHES;
+    return (now_ns() - start) / count;
 }
 
 static int compare(const void *a, const void *b)
