@@ -241,14 +241,14 @@ TEST(an_unwritable_file_sends_the_log_to_stderr)
 
 TEST(the_first_call_is_charged_with_the_start_of_the_drivers)
 {
-    trace("calls,summary", "");
+    trace("discovery,calls,summary", "");
     set("OCL_ICD_DEBUG_FILE", "@/log");
     set("OCL_ICD_DEBUG_FORMAT", "json");
     client("list");
-    /* The log starts with the loader, so the first line's time is nearly all of that start. */
-    expect_of_json("log",
-                   "min(e[1]['duration_ns'], next(x['time_ns'] for x in e if x['event'] == 'summary')) > "
-                   "e[0]['time'] * 1e9 / 20 and e[1]['duration_ns'] > (e[1]['time'] - e[0]['time']) * 1e9");
+    /* The platforms are logged near the end of that start, on a clock that begins with it. */
+    expect_of_json("log", "min(next(x['duration_ns'] for x in e if x['event'] == 'call'), "
+                          "next(x['time_ns'] for x in e if x['event'] == 'summary')) >= "
+                          "next(x['time'] for x in e if x['event'] == 'platform') * 1e9");
 }
 
 TEST(nothing_is_asked_about_an_object_whose_release_failed)
