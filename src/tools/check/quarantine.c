@@ -131,21 +131,6 @@ static void before_last_release(struct object *object)
         add(object, (size_t)bytes);
 }
 
-static bool asks_for_references(const struct call *call)
-{
-    switch (call_does(call, DOES_ASK) ? CALL_NUMBER(call, param_name) : 0) {
-    case CL_DEVICE_REFERENCE_COUNT:
-    case CL_CONTEXT_REFERENCE_COUNT:
-    case CL_QUEUE_REFERENCE_COUNT:
-    case CL_MEM_REFERENCE_COUNT:
-    case CL_SAMPLER_REFERENCE_COUNT:
-    case CL_PROGRAM_REFERENCE_COUNT:
-    case CL_KERNEL_REFERENCE_COUNT:
-    case CL_EVENT_REFERENCE_COUNT: return true;
-    default: return false;
-    }
-}
-
 void quarantine_before(struct call *call)
 {
     const struct object *program = CALL_OBJECT(call, program);
@@ -155,7 +140,7 @@ void quarantine_before(struct call *call)
         call->slot == SLOT_clSetProgramReleaseCallback || call->slot == SLOT_clSetContextDestructorCallback) {
         quarantine_is_closed = true;
         quarantine_empty();
-    } else if (asks_for_references(call)) {
+    } else if (call_asks_for_references(call)) {
         zones_collect();
         quarantine_empty();
     } else if (call_does(call, DOES_BUILD) && program && program->kind == ARG_PROGRAM &&
