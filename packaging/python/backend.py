@@ -204,7 +204,6 @@ if __name__ == "__main__":
     parser.add_argument(
         "--manylinux", action="store_true", help=f"for glibc {OLDEST_GLIBC} or later; needs zig"
     )
-    parser.add_argument("--processor", choices=["x86_64", "aarch64"], help="of the manylinux wheel")
     arguments = parser.parse_args()
-    wanted = arguments.processor or (platform.machine() if arguments.manylinux else "")
+    wanted = platform.machine() if arguments.manylinux else ""
     print(build_wheel(arguments.folder, {"manylinux": wanted}))
