@@ -40,7 +40,7 @@ static cl_int misplaced_flags(struct inquiry *q)
                          ? KERNEL_ACCESS | HOST_ACCESS
                          : KERNEL_ACCESS | HOST_ACCESS | HOST_POINTER | CL_MEM_KERNEL_READ_AND_WRITE;
     number others = memory_flags(q) & ~allowed;
-    if (!others || (q->status != CL_INVALID_VALUE && !IS(clSVMAlloc)))
+    if (!others || (q->status != CL_INVALID_VALUE && q->status != CL_INVALID_HOST_PTR && !IS(clSVMAlloc)))
         return CL_SUCCESS;
     return broken(q, CL_INVALID_VALUE, "core OpenCL does not allow %s in the flags of %s",
                   name_of_flags(q, others), q->call->row->name);
