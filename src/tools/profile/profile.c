@@ -35,20 +35,6 @@ static bool enqueues_work(const struct call *call)
            call->slot != SLOT_clEnqueueMarkerWithWaitList && call->slot != SLOT_clEnqueueBarrierWithWaitList;
 }
 
-static bool asks_for_references(const struct call *call)
-{
-    switch (call_does(call, DOES_ASK) ? CALL_NUMBER(call, param_name) : 0) {
-    case CL_CONTEXT_REFERENCE_COUNT:
-    case CL_QUEUE_REFERENCE_COUNT:
-    case CL_MEM_REFERENCE_COUNT:
-    case CL_SAMPLER_REFERENCE_COUNT:
-    case CL_PROGRAM_REFERENCE_COUNT:
-    case CL_KERNEL_REFERENCE_COUNT:
-    case CL_EVENT_REFERENCE_COUNT: return true;
-    default: return false;
-    }
-}
-
 /* Many drivers start their devices only when these are listed or get a context. */
 static void start_driver(struct call *call)
 {
@@ -114,7 +100,7 @@ static void around(struct call *call)
         flight_enqueue(call);
     else if (call_does(call, DOES_BUILD))
         programs_build(call);
-    else if (asks_for_references(call))
+    else if (call_asks_for_references(call))
         sweep_and_count_references(call);
     else
         route(call);
