@@ -136,6 +136,25 @@ SCENE(right_launches_wait_for_a_user_event)
     }
 }
 
+/* Both launches have their guards written before either kernel runs. */
+SCENE(right_launches_in_flight_share_a_buffer_at_different_positions)
+{
+    cl_mem buffers[] = {buffer(0, 64, NULL), buffer(0, 64, NULL)};
+    cl_kernel mirror = kernel("mirror");
+    cl_event events[3] = {user_event()};
+    queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    for (size_t i = 0; i < 2; i++) {
+        MUST(clSetKernelArg(mirror, 0, sizeof(cl_mem), &buffers[i]));
+        MUST(clSetKernelArg(mirror, 1, sizeof(cl_mem), &buffers[1 - i]));
+        MUST(clEnqueueNDRangeKernel(queue, mirror, 1, NULL, &(size_t){16}, &(size_t){1}, 1, &events[i],
+                                    &events[i + 1]));
+    }
+    MUST(clFlush(queue));
+    nap_ms(50);
+    MUST(clSetUserEventStatus(events[0], CL_COMPLETE));
+    MUST(clFinish(queue));
+}
+
 SCENE(right_objects_live_on_through_others)
 {
     cl_mem whole = buffer(0, 8192, NULL), part = part_of(whole, 4096, 4096), again;

@@ -40,7 +40,8 @@ TEST(guards_cannot_be_seen)
 {
     play("right_queries_show_no_guards", "right_transfers_land_where_they_should",
          "right_images_and_buffers_exchange_pixels", "right_kernels_use_every_byte",
-         "right_kernels_write_neighbouring_parts", "right_svm_is_used_and_freed",
+         "right_kernels_write_neighbouring_parts",
+         "right_launches_in_flight_share_a_buffer_at_different_positions", "right_svm_is_used_and_freed",
          "right_buffers_are_as_large_as_the_device_allows", "right_destructors_run_on_time");
     expect_no(last.err, "] cause: ");
 }

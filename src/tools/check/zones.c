@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-enum { PATTERN_STEP = 4, PATTERN_SHIFTS = 64, MOST_PENDING_BYTES = 32 << 20 };
+enum { PATTERN_STEP = 4, PATTERN_SHIFTS = 1021, MOST_PENDING_BYTES = 32 << 20 };
 
 struct zone {
     cl_mem padded; /* or NULL, and then `start` is an SVM pointer */
@@ -68,7 +68,8 @@ void zones_forget_in_child(void)
     pending_bytes = 0;
 }
 
-/* Each argument has a pattern of its own, or a kernel that copies one guard into another would go unseen. */
+/* Each buffer has a pattern of its own, or a kernel that copies one guard into another would go unseen. It is
+ * the same for every launch, since launches that are in flight together write each other's guards. */
 static void add_zone(struct target *target, cl_mem padded, size_t start, size_t length, size_t argument_start,
                      bool is_data)
 {
@@ -76,7 +77,7 @@ static void add_zone(struct target *target, cl_mem padded, size_t start, size_t 
     if (!found)
         return;
     const unsigned char *expected =
-        is_data ? found + length : pattern + target->index % PATTERN_SHIFTS * PATTERN_STEP;
+        is_data ? found + length : pattern + root_of(target->object)->number % PATTERN_SHIFTS * PATTERN_STEP;
     if (!is_data)
         memcpy(found, expected, length); /* so that a read that never ran shows nothing */
     target->zones[target->zone_count++] = (struct zone){
