@@ -71,5 +71,5 @@ SCENARIO(crash_below)
     signal(SIGSEGV, print_backtrace);
     signal(SIGABRT, print_backtrace);
     clFinish(arguments[0] ? (cl_command_queue)0xDEAD000 : session.queue);
-    CHECK(!"the call crashes");
+    give_up(__FILE__, __LINE__, "the call crashes");
 }

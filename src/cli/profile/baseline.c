@@ -44,7 +44,7 @@ static bool is_beyond_noise(const struct timing *fast, const struct timing *slow
                             uint64_t launches)
 {
     double excess = (double)slow->mean_ns - (double)fast->mean_ns * factor;
-    if ((double)(slow->mean_ns - fast->mean_ns) * (double)launches < LEAST_CHANGE_NS)
+    if ((double)(slow->mean_ns - fast->mean_ns) * (double)launches < (double)LEAST_CHANGE_NS)
         return false;
     return (double)slow->best_ns > (double)fast->best_ns * factor ||
            excess * excess >
