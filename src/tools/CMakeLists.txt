@@ -13,9 +13,6 @@ endif()
 
 # A loader that opens the layer on demand names none of these, so the linker's --gc-sections leaves them out of it.
 target_sources(clutch_core PRIVATE ${sources})
-if(CLUTCH_TOOLS_ON_DEMAND)
-  target_compile_definitions(clutch_core PRIVATE CLUTCH_TOOLS_ON_DEMAND)
-endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # From an archive the linker takes only the files that the layer uses, and none is compiled twice.
