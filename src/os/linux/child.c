@@ -22,9 +22,11 @@ const int posix_wait_flags = __WALL;
 pid_t posix_fork_unnoticed(void)
 {
 #ifdef __GLIBC__
-    pid_t *remembered_id = NULL;
-    if (prctl(PR_GET_TID_ADDRESS, &remembered_id) == 0 && remembered_id &&
-        *remembered_id == syscall(SYS_gettid)) {
+    /* The kernel writes a pointer of its own size, which is twice ours in a 32-bit process on a 64-bit one.
+     */
+    pid_t *answer[2] = {NULL, NULL};
+    pid_t *remembered_id = prctl(PR_GET_TID_ADDRESS, answer) == 0 ? answer[0] : NULL;
+    if (remembered_id && *remembered_id == syscall(SYS_gettid)) {
         long child = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L); /* without an exit signal */
         if (child == 0)
             *remembered_id = (pid_t)syscall(SYS_gettid);
