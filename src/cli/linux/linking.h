@@ -25,7 +25,7 @@ const char *output_of(const char *const *words, const char *const *variables, un
 bool is_part_of_c_library(const char *name);
 /* Why own_loader cannot be used, or NULL. */
 const char *own_loader_fault(void);
-/* A loader that was built without the tools opens them from this file beside it. NULL if own_loader does not. */
+/* The file beside own_loader from which it opens the tools, or NULL if it has them linked in. */
 const char *own_tools(void);
 
 /* Whether the library defines this dynamic symbol. */
