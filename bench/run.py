@@ -105,8 +105,6 @@ def calls(bench: Bench) -> None:
         env, _ = bench.install(kinds)
         counts = [bench.instructions(env, loader, index) - floor for loader in bench.loaders.values()]
         rows[name] = [f"{count:.1f}".replace("nan", "cannot") for count in counts]
-    errors = bench.instructions({**plain, "OCL_ICD_DEBUG": "errors"}, ours, 0) - floor
-    rows["one ICD1 driver, `errors`"] = [f"{errors:.1f}", *[""] * (len(bench.loaders) - 1)]
     print_table("instructions added to a call", list(bench.loaders), rows)
 
 
