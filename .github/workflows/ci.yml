@@ -19,6 +19,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       - run: git config --global --add safe.directory "$PWD" && bash .ci/run
+      - run: bash .ci/more
 
   macos:
     runs-on: macos-latest
