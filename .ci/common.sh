@@ -19,16 +19,16 @@ install_tools() {
     [[ -e build/Makefile ]] || export CMAKE_GENERATOR=Ninja
 }
 
-# Builds a preset with warnings as errors. Further arguments go to cmake. Full optimisation would double
-# the time, and the README's build has it.
+# Builds a preset with warnings as errors. Full optimisation would double the time, and the README's
+# build has it.
 build_preset() {
-    step "Preset $*"
-    cmake --preset "$@" -DCLUTCH_WERROR=ON -DCMAKE_C_FLAGS_RELEASE="-O1 -DNDEBUG" --log-level=WARNING >/dev/null
+    step "Preset $1"
+    cmake --preset "$1" -DCLUTCH_WERROR=ON -DCMAKE_C_FLAGS_RELEASE="-O1 -DNDEBUG" --log-level=WARNING >/dev/null
     cmake --build --preset "$1" -j "$(nproc)" >"build-$1/build.log" || { cat "build-$1/build.log" && false; }
 }
 
 # Builds a preset and runs its tests. Many of them wait, so more run at once than there are processors.
 test_preset() {
-    build_preset "$@"
+    build_preset "$1"
     ctest --preset "$1" -j "$((2 * $(nproc)))" --no-tests=error
 }
