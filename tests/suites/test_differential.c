@@ -128,9 +128,10 @@ static void make_set_up(void)
 
 TEST(no_device_that_works_on_ocl_icd_is_lost)
 {
-    const char *peer = getenv("CLUTCH_TEST_PEER") ? getenv("CLUTCH_TEST_PEER") : SYSTEM_LOADER;
+    const char *given_peer = getenv("CLUTCH_TEST_PEER"), *given_seed = getenv("CLUTCH_TEST_SEED");
+    const char *peer = given_peer ? given_peer : SYSTEM_LOADER;
     skip_if(access(peer, R_OK) != 0, "there is no system loader to compare with");
-    seed = getenv("CLUTCH_TEST_SEED") ? strtoull(getenv("CLUTCH_TEST_SEED"), NULL, 10) : 20261225;
+    seed = given_seed ? strtoull(given_seed, NULL, 10) : 20261225;
     copy(built_loader(), "prefix/lib/libOpenCL.so.1");
     set("LD_LIBRARY_PATH", "@/s/search0:@/s/search1");
     set("HOME", "@/s/home");
