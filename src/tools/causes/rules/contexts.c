@@ -31,22 +31,26 @@ static bool named_platform(const struct inquiry *q, void **platform)
     return false;
 }
 
+static bool is_known_platform(void *handle)
+{
+    struct object *object = objects_find(handle);
+    bool is_platform = object && object->kind == ARG_PLATFORM;
+    object_unpin(object);
+    return is_platform;
+}
+
 static cl_int bad_platform(struct inquiry *q)
 {
     void *platform;
     if ((q->status != CL_INVALID_PLATFORM && q->status != CL_INVALID_PROPERTY) ||
-        !named_platform(q, &platform))
+        !named_platform(q, &platform) || is_known_platform(platform))
         return CL_SUCCESS;
     struct object *object = objects_find(platform);
-    bool is_platform = object && object->kind == ARG_PLATFORM;
     const char *what = object ? name_of(q, object) : platform ? "unknown" : "NULL";
     object_unpin(object);
-    return is_platform
-               ? CL_SUCCESS
-               : broken(
-                     q, q->status,
-                     "the value of CL_CONTEXT_PLATFORM is %s, and not a platform that clGetPlatformIDs gave",
-                     what);
+    return broken(q, q->status,
+                  "the value of CL_CONTEXT_PLATFORM is %s, and not a platform that clGetPlatformIDs gave",
+                  what);
 }
 
 /* One of the devices for a new context, if it is a known one. */
@@ -64,6 +68,9 @@ static cl_int mixed_platforms(struct inquiry *q)
 {
     void *platform = NULL;
     bool is_named = IS(clCreateContext) && named_platform(q, &platform);
+    /* A value that is no platform breaks another rule, which has another error. */
+    if (is_named && !is_known_platform(platform))
+        return CL_SUCCESS;
     for (size_t i = 0; IS(clCreateContext) && i < NUMBER(num_devices) && i < MOST_DEVICES; i++) {
         cl_device_id device = listed_device(q, i);
         number own;
