@@ -1,5 +1,6 @@
 #include "loader/tools.h"
 
+#include "os/lock.h"
 #include "os/os.h"
 #include "os/path.h"
 #include "record/log.h"
@@ -71,6 +72,9 @@ const api_function *tools_stack_on(struct tools_layer *layer, const api_function
 
 void tools_finish(const struct tools_layer *layer)
 {
-    if (layer->table)
-        layer->deinit();
+    if (!layer->table)
+        return;
+    /* A layer in a library of its own cannot say this for the log's lock, which is the loader's. */
+    locks_stop_waiting();
+    layer->deinit();
 }
