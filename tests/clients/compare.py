@@ -28,7 +28,7 @@ PROGRAMS = [sys.executable, "-B", str(Path(__file__).resolve().with_name("progra
 class Side:
     """One loader, in a folder of its own."""
 
-    def __init__(self, loader, work, options):
+    def __init__(self, name, loader, work, options):
         self.folder = Path(tempfile.mkdtemp(dir=work))
         self.loader = shutil.copy(loader, self.folder / "libOpenCL.so.1")
         self.work, self.quick = work, options.quick
@@ -39,7 +39,8 @@ class Side:
             OCL_ICD_VENDORS=options.vendors,
             LD_LIBRARY_PATH=str(self.folder),
             PYOPENCL_CTX="0",
-            POCL_CACHE_DIR=f"{work}/pocl",
+            # The sides compile the same kernels at the same time, and must not disturb each other.
+            POCL_CACHE_DIR=f"{work}/pocl-{name}",
             POCL_MEMORY_LIMIT="2",
             XDG_CACHE_HOME=str(self.folder),
             SAS_DLL_PATH=str(self.folder),
@@ -80,7 +81,9 @@ class Side:
         return f"passed {output.splitlines()[-1]}" if status == 0 else f"failed {output[-300:]}"
 
     def pytest(self, *arguments):
-        _, output = self.run(sys.executable, "-m", "pytest", "-v", "-p", "no:cacheprovider", *arguments)
+        status, output = self.run(sys.executable, "-m", "pytest", "-v", "-p", "no:cacheprovider", *arguments)
+        if status < 0:
+            print(f"pytest died of signal {-status} on {self.loader}:\n{output[-6000:]}", file=sys.stderr)
         return {
             re.sub(r"0x\w+", "", name): result.lower()
             for name, result in re.findall(
@@ -231,7 +234,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
         work = os.path.abspath(options.keep or scratch)
         os.makedirs(work, exist_ok=True)
-        sides = [Side(loader, work, options) for loader in (options.ours, options.theirs)]
+        sides = [Side("ours", options.ours, work, options), Side("theirs", options.theirs, work, options)]
         for name in options.clients or clients:
             if name == "pyopencl" and not any(Path(work).glob("pyopencl-*/test")):
                 download_pyopencl_tests(work)
