@@ -1,7 +1,8 @@
 #include "base/text.h"
 
+#include "base/heap.h"
+
 #include <stdio.h>
-#include <stdlib.h>
 
 void text_init(struct text *text)
 {
@@ -14,7 +15,7 @@ void text_init(struct text *text)
 void text_free(struct text *text)
 {
     if (text->data != text->storage)
-        free(text->data);
+        heap_give_back(text->data);
     text_init(text);
 }
 
@@ -27,14 +28,14 @@ void text_truncate(struct text *text, size_t length)
 bool text_grow(struct text *text, size_t more)
 {
     size_t capacity = 2 * (text->length + more + 1);
-    char *data = text->failed || more > SIZE_MAX / 8 ? NULL : malloc(capacity);
+    char *data = text->failed || more > SIZE_MAX / 8 ? NULL : heap_take(capacity);
     if (!data) {
         text->failed = true;
         return false;
     }
     memcpy(data, text->data, text->length + 1);
     if (text->data != text->storage)
-        free(text->data);
+        heap_give_back(text->data);
     text->data = data;
     text->capacity = capacity;
     return true;

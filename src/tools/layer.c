@@ -1,4 +1,5 @@
 /* The layer's start and end. */
+#include "base/heap.h"
 #include "os/lock.h"
 #include "record/log.h"
 #include "tools/call.h"
@@ -63,9 +64,11 @@ cl_int CL_API_CALL tools_deinit_layer(void)
     struct os_shield shield;
     os_shield_raise(&shield);
     locks_stop_waiting();
+    heap_avoid(true);
     for (size_t i = TOOL_COUNT; i-- > 0;)
         if (tools_on[i] && tools_on[i]->finish)
             tools_on[i]->finish();
+    heap_avoid(false);
     os_shield_lower(&shield);
     return CL_SUCCESS;
 }

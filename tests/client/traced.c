@@ -150,6 +150,18 @@ SCENARIO(exit_while_logging)
     call_for_ever(NULL);
 }
 
+/* As when a signal handler calls exit while its thread is inside malloc. It needs failing_malloc. */
+SCENARIO(exit_inside_malloc)
+{
+    char name[128] = "";
+    struct session session = open_session(platform_at(0));
+    for (int i = 0; i < 300; i++)
+        make_kernel(session, memset(name, '"', sizeof name - 1), NULL);
+    for (volatile int i = 0; i < 3; i++) /* from one place, and so not unrolled */
+        clFinish(NULL);
+    *(bool *)fake_loader_function("heap_is_locked") = true;
+}
+
 /* daemon [child]: closes all descriptors, and opens a file of its own under their numbers. */
 SCENARIO(daemon)
 {

@@ -276,6 +276,17 @@ TEST(the_exit_does_not_wait_for_a_lock_whose_holder_cannot_go_on)
     }
 }
 
+TEST(the_exit_leaves_the_heap_alone)
+{
+    trace_on_linux("calls,errors,summary");
+    skip_if(target_is("instrumented") || target_is("cross"), "it needs a plain, native build");
+    set("OCL_ICD_DEBUG_FORMAT", "json");
+    set("LD_PRELOAD", "^/tests/failing_malloc.fake");
+    client("exit_inside_malloc");
+    expect(last.err, "302 objects still held");
+    expect(last.err, "happened 2 more times");
+}
+
 TEST(the_log_stays_out_of_a_daemons_files)
 {
     trace_on_linux("calls");

@@ -1,7 +1,6 @@
 /* One lasting copy of each distinct string, frame and place, within a fixed budget. */
+#include "base/heap.h"
 #include "tools/place/frames.h"
-
-#include <stdlib.h>
 
 enum { BUCKETS = 8192, BUDGET = 16 << 20 };
 
@@ -12,7 +11,7 @@ struct copy {
     _Alignas(void *) char bytes[];
 };
 
-static struct copy **buckets;
+static struct copy *buckets[BUCKETS];
 static size_t spent;
 
 static size_t bucket_of(const char *bytes, size_t size)
@@ -29,13 +28,11 @@ static size_t bucket_of(const char *bytes, size_t size)
 
 void *intern_inlock(const void *bytes, size_t size, void ***extra)
 {
-    if (!buckets && !(buckets = calloc(BUCKETS, sizeof *buckets)))
-        return NULL;
     struct copy **bucket = &buckets[bucket_of(bytes, size)], *copy = *bucket;
     while (copy && (copy->size != size || memcmp(copy->bytes, bytes, size) != 0))
         copy = copy->next;
     if (!copy) {
-        if (spent > BUDGET || !(copy = malloc(sizeof *copy + size)))
+        if (spent > BUDGET || !(copy = heap_take(sizeof *copy + size)))
             return NULL;
         spent += sizeof *copy + size;
         *copy = (struct copy){.next = *bucket, .size = size};

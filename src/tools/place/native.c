@@ -1,6 +1,7 @@
 /* The frames of compiled code. The stack is walked by the compiler's own unwinder, which reads the tables
  * that C++ exceptions use and so needs no frame pointers. It is looked up when the tools start, so that
  * the library still links to libc alone. */
+#include "base/heap.h"
 #include "os/os.h"
 #include "tools/place/frames.h"
 
@@ -63,11 +64,11 @@ struct frame *native_frame_inlock(const void *return_address)
         return NULL;
     if (*known)
         return *known;
-    struct frame *frame = calloc(1, sizeof *frame);
+    struct frame *frame = heap_take(sizeof *frame);
     struct os_module module;
     if (!frame)
         return NULL;
-    frame->address = address;
+    *frame = (struct frame){.address = address};
     if (os_module_at(address, &module)) {
         frame->file = lasting_path_inlock(&module);
         frame->offset = (uintptr_t)address - module.base;
