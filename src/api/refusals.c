@@ -2,12 +2,8 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-__attribute__((noinline)) static cl_int refusal(const void *handle, enum api_kind kind)
-{
-    return api_is_object(handle) ? CL_INVALID_OPERATION : api_invalid_handle(kind);
-}
-
-#define REFUSAL_HANDLE(...) refusal(API_FIRST_NAME(__VA_ARGS__, ), API_FIRST_KIND(__VA_ARGS__, ))
+#define REFUSAL_HANDLE(...) \
+    (API_FIRST_NAME(__VA_ARGS__, ) ? CL_INVALID_OPERATION : api_invalid_handle(API_FIRST_KIND(__VA_ARGS__, )))
 #define REFUSAL_FILTER(...) CL_INVALID_OPERATION
 #define REFUSAL_CUSTOM(...) CL_INVALID_OPERATION
 #define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \

@@ -14,7 +14,8 @@ static inline bool api_is_object(const void *handle)
     return (uintptr_t)object > API_HIGHEST_NON_HANDLE && (uintptr_t)object->dispatch > API_HIGHEST_NON_HANDLE;
 }
 
-/* Functions that only fail, each in its own way: for a bad handle, or else with CL_INVALID_OPERATION. */
+/* Functions that only fail, each in its own way: for a NULL handle, or else with CL_INVALID_OPERATION. They
+ * never read a handle. */
 extern const api_function api_refusals[API_SLOT_COUNT];
 
 #endif

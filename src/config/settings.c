@@ -182,12 +182,12 @@ void settings_read(struct findings *findings)
 
     struct span word;
     for (const char *list = settings.values[OCL_ICD_DEBUG]; span_next_word(&list, &word);)
-        settings.topics |= topics_of_word(findings, word);
+        settings.log.topics |= topics_of_word(findings, word);
     if (read_switch(findings, OCL_ICD_ENABLE_TRACE))
-        settings.topics |= LOG_DISCOVERY;
-    settings.format = (enum log_format)read_choice(findings, OCL_ICD_DEBUG_FORMAT, "text, json, perfetto");
-    if (!settings.values[OCL_ICD_DEBUG_FORMAT])
-        settings.format = log_default_format(settings.topics, settings.values[OCL_ICD_DEBUG_FILE]);
+        settings.log.topics |= LOG_DISCOVERY;
+    settings.log.file = settings.values[OCL_ICD_DEBUG_FILE];
+    if (!log_choose_format(&settings.log, settings.values[OCL_ICD_DEBUG_FORMAT]))
+        refuse(findings, OCL_ICD_DEBUG_FORMAT, "one of text, json, perfetto");
     settings.sort = (enum platform_sort)read_choice(findings, OCL_ICD_PLATFORM_SORT, "devices, none, extra");
     settings.probe = read_switch(findings, OCL_ICD_PROBE);
     if (settings.probe)

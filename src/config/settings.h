@@ -21,8 +21,7 @@ struct settings {
     const char *home, *config_home, *cache_home, *pyopencl_home, *conda_prefix, *library_path, *pocl_devices;
     uint64_t environment_stamp; /* with `probe`: a hash of all variables that could matter to a driver */
     unsigned allowances;
-    unsigned topics;
-    enum log_format format;
+    struct log_options log;
     enum platform_sort { SORT_BY_DEVICES, SORT_NONE, SORT_EXTRA_FIRST } sort;
     bool probe, assume_icd_extension, legacy_termination;
     unsigned probe_limit_ms;

@@ -9,11 +9,13 @@ api_function dispatch_resolve(const void *handle, unsigned slot)
     api_function function = table_resolve(dispatch_host.discovery, handle, slot);
     return function ? function : api_refusals[slot];
 }
-
 api_function dispatch_check(unsigned slot, void **handle)
 {
     if (!*handle && api_rows[slot].kinds[0] == ARG_PLATFORM)
         *handle = listing_default(dispatch_host.discovery);
     api_function function = dispatch_resolve(*handle, slot);
-    return function ? function : api_refusals[slot];
+    if (function)
+        return function;
+    *handle = NULL; /* which the stand-in answers with the error for a bad handle */
+    return api_refusals[slot];
 }

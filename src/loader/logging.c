@@ -11,12 +11,11 @@ static void log_words(const char *title, const struct documented_word *words, si
 
 void logging_start(struct findings *complaints, const char *loader_file)
 {
-    const char *file = settings.values[OCL_ICD_DEBUG_FILE];
-    int error =
-        log_start(&(struct log_options){.topics = settings.topics, .format = settings.format, .file = file});
+    int error = log_start(&settings.log);
     if (error)
         settings_complain(complaints, OCL_ICD_DEBUG_FILE,
-                          "cannot write to %s (%s), so the log goes to stderr", file, strerror(error));
+                          "cannot write to %s (%s), so the log goes to stderr", settings.log.file,
+                          strerror(error));
     if (log_wants(LOG_HELP)) {
         log_words("OCL_ICD_DEBUG takes \"all\", or any of these, separated by commas:", topic_words,
                   TOPIC_COUNT);

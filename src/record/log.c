@@ -33,9 +33,17 @@ bool log_add_topics(struct span word, unsigned *topics)
     return found != 0;
 }
 
-enum log_format log_default_format(unsigned topics, const char *file)
+bool log_choose_format(struct log_options *options, const char *name)
 {
-    return topics & LOG_TIMELINE && file ? FORMAT_PERFETTO : FORMAT_TEXT;
+    static const char *const names[] = {
+        [FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_PERFETTO] = "perfetto"};
+    for (unsigned i = 0; name && i < COUNT_OF(names); i++) {
+        options->format = (enum log_format)i;
+        if (span_is(span_trim(span_of(name)), names[i]))
+            return true;
+    }
+    options->format = options->topics & LOG_TIMELINE && options->file ? FORMAT_PERFETTO : FORMAT_TEXT;
+    return !name;
 }
 
 bool log_file_name(struct text *path)

@@ -29,9 +29,6 @@ bool log_add_topics(struct span word, unsigned *topics);
 
 enum log_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO };
 
-/* The format if the user names none: a timeline that goes to a file is for Perfetto. */
-enum log_format log_default_format(unsigned topics, const char *file);
-
 struct log_options {
     unsigned topics;
     enum log_format format;
@@ -40,6 +37,10 @@ struct log_options {
     uint64_t start_ns;
     void (*write)(const char *bytes, size_t length);
 };
+
+/* Sets the format by its name, and says whether that is one or is NULL. Without a name, a timeline that goes
+ * to a file is for Perfetto, and all else is text. */
+bool log_choose_format(struct log_options *options, const char *name);
 
 /* Only log_start changes it. */
 extern struct log_options log_options;

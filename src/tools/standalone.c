@@ -1,25 +1,15 @@
 /* The exports of libclutch-tools.so. Under another loader than Clutch, the layer reads its own settings. */
+#include "api/refusals.h"
 #include "os/os.h"
 #include "record/log.h"
 #include "tools/tool.h"
 
 #include <stdlib.h>
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
 #define EXPORT __attribute__((visibility("default")))
 
-/* Stand-ins for the functions that an older loader's table lacks. Only a tool's own call can reach one. */
-#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
-    static type CL_API_CALL lacking_##name(API_PARAMETERS(__VA_ARGS__))           \
-    {                                                                             \
-        API_FAIL_##style(CL_INVALID_OPERATION);                                   \
-    }
-#include "api/functions.h"
-
-static api_function complete_below[] = {
-#define API_FUNCTION(slot, name, ...) (api_function) lacking_##name,
-#include "api/functions.h"
-};
+/* An older loader's table lacks some functions. Only a tool's own call can reach their stand-ins. */
+static api_function complete_below[API_SLOT_COUNT];
 
 static const char *variable(const char *name)
 {
@@ -27,26 +17,16 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-static enum log_format format_named(const char *name, enum log_format otherwise)
-{
-    struct span word = span_trim(span_of(name ? name : ""));
-    return span_is(word, "json")       ? FORMAT_JSON
-           : span_is(word, "perfetto") ? FORMAT_PERFETTO
-           : span_is(word, "text")     ? FORMAT_TEXT
-                                       : otherwise;
-}
-
 static void start_own_log(void)
 {
-    static const char *file;
     struct log_options options = {0};
     struct span word, unknown = {NULL, 0};
     for (const char *list = variable("OCL_ICD_DEBUG"); span_next_word(&list, &word);)
         if (!log_add_topics(word, &options.topics))
             unknown = word, options.topics |= LOG_PROBLEMS;
-    file = variable("OCL_ICD_DEBUG_FILE");
+    const char *file = variable("OCL_ICD_DEBUG_FILE");
     options.file = file = file ? strdup(file) : NULL;
-    options.format = format_named(variable("OCL_ICD_DEBUG_FORMAT"), log_default_format(options.topics, file));
+    log_choose_format(&options, variable("OCL_ICD_DEBUG_FORMAT"));
     int error = log_start(&options);
     if (error)
         log_message("problem", "cannot write to %s (%s), so the log goes to stderr", file, strerror(error));
@@ -67,9 +47,8 @@ EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint count, const api_fun
         return CL_INVALID_OPERATION;
 
     count = count < API_SLOT_COUNT ? count : API_SLOT_COUNT;
-    for (cl_uint slot = 0; slot < count; slot++)
-        if (below[slot])
-            complete_below[slot] = below[slot];
+    for (cl_uint slot = 0; slot < API_SLOT_COUNT; slot++)
+        complete_below[slot] = slot < count && below[slot] ? below[slot] : api_refusals[slot];
     start_own_log();
     *table_out = complete_below;
     if (log_wants(LOG_TOOLS))

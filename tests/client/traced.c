@@ -244,7 +244,7 @@ SCENARIO(old_loader)
     OK(start(2, below, &count, &table));
     CHECK(count == 2 && start(2, below, &count, &table) == CL_INVALID_OPERATION);
     CHECK(((api_clGetPlatformInfo)table[1])(NULL, CL_PLATFORM_NAME, 0, NULL, NULL) == CL_OUT_OF_HOST_MEMORY);
-    CHECK(((api_clFinish)table[SLOT_clFinish])(NULL) == CL_INVALID_OPERATION);
+    CHECK(((api_clFinish)table[SLOT_clFinish])((void *)8) == CL_INVALID_OPERATION);
     OK(((layer_deinit)dlsym(library, "clDeinitLayer"))());
     printf("layer: %s\n", name);
 }

@@ -82,7 +82,7 @@ void check_variables(const char *bytes, size_t size)
     settings_read(&findings);
     environ = before;
     check_findings(&findings);
-    REQUIRE(settings.format <= FORMAT_PERFETTO && settings.topics < 1U << TOPIC_COUNT &&
+    REQUIRE(settings.log.format <= FORMAT_PERFETTO && settings.log.topics < 1U << TOPIC_COUNT &&
             settings.probe_limit_ms >= 1000);
 
     struct span word;
