@@ -13,7 +13,7 @@ _clutch() {
     case ${COMP_WORDS[COMP_CWORD - 1]} in
     --require) words="gpu cpu accelerator fp64 1.2 2.0 3.0" ;;
     --devices) words="gpu cpu accelerator $(_clutch_drivers)" ;;
-    --trace) words="problems discovery calls tables errors summary check sync profile timeline all help" ;;
+    --trace) words="problems discovery calls tables errors summary check sync profile timeline passive all help" ;;
     --trace-format) words="text json perfetto" ;;
     --select | disable | enable) words=$(_clutch_drivers) ;;
     *)

@@ -12,5 +12,7 @@ TOPIC(CHECK, "check", "errors, and the mistakes that drivers let pass or crash o
 TOPIC(SYNC, "sync", "errors, with a wait after each command, so that a fault names its kernel; not in all")
 TOPIC(PROFILE, "profile", "at exit: the device's time for each kernel and transfer; not in all")
 TOPIC(TIMELINE, "timeline", "calls and commands on one clock, for Perfetto; not in all")
+TOPIC(PASSIVE, "passive",
+      "with errors, calls or summary: drivers get the program's calls unchanged, and no other")
 
 #undef TOPIC

@@ -75,14 +75,16 @@ static void protect_wait_list(struct call *call)
 
 static void judge(struct call *call, uint64_t result)
 {
+    const cl_int *errcode = CALL_POINTER(call, errcode_ret);
     call->result = result;
     call->status = CL_SUCCESS;
     if (call->row->style == STYLE_STATUS)
         call->status = (cl_int)result;
     /* A link that fails may still give a program, which holds its log. */
     else if (call->row->style == STYLE_ERRCODE && (!result || call_does(call, DOES_BUILD)))
-        call->status = *(const cl_int *)CALL_POINTER(call, errcode_ret);
-    call->has_failed = call->status != CL_SUCCESS || (call->row->made == ARG_SVM && !result);
+        call->status = errcode ? *errcode : CL_SUCCESS;
+    bool has_no_status = call->row->made == ARG_SVM || (call->row->style == STYLE_ERRCODE && !errcode);
+    call->has_failed = call->status != CL_SUCCESS || (has_no_status && !result);
 }
 
 void call_answer(struct call *call, cl_int status, const void *result)
@@ -159,8 +161,10 @@ uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller)
         return call.result;
     }
     os_shield_raise(&call.shield);
-    supply_outputs(&call);
-    protect_wait_list(&call);
+    if (!tools_are_passive) {
+        supply_outputs(&call);
+        protect_wait_list(&call);
+    }
     lifetimes_begin(&call);
     call.began_ns = calls_are_timed ? os_monotonic_ns() : 0;
     call_proceed(&call);

@@ -7,7 +7,8 @@
 
 const struct tool *tools_on[TOOL_COUNT + 1];
 struct tools_host tools_host;
-const _Atomic api_function *tools_below;
+const _Atomic api_function *tools_next;
+bool tools_are_passive;
 
 static void meet_host(const cl_properties *properties)
 {
@@ -27,6 +28,9 @@ static void start_tools(void)
 #define TOOL(name) &name##_tool,
 #include "tools/list.h"
     };
+    /* The other words cannot do their work without changing calls. */
+    tools_are_passive =
+        log_wants(LOG_PASSIVE) && !log_wants(LOG_TOOLS & ~(LOG_ERRORS | LOG_CALLS | LOG_SUMMARY));
     place_start();
     objects_start();
     for (size_t i = 0, count = 0; i < TOOL_COUNT; i++) {
@@ -45,8 +49,8 @@ cl_int CL_API_CALL tools_init_layer(cl_uint count, const api_function *below, cl
     if (count < API_SLOT_COUNT)
         return CL_INVALID_VALUE;
     /* A child that was forked in the middle of the loader's start comes here a second time. */
-    bool has_started = tools_below != NULL;
-    tools_below = (const _Atomic api_function *)below;
+    bool has_started = tools_next != NULL;
+    tools_next = (const _Atomic api_function *)below;
     if (!has_started) {
         meet_host(properties);
         start_tools();

@@ -43,7 +43,7 @@ EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint count, const api_fun
     if (properties && properties[0] == TOOLS_HOST_PROPERTY)
         return tools_init_layer(count, below, count_out, table_out, properties);
     /* There is one table below, so a second loader in the process cannot have the layer too. */
-    if (tools_below)
+    if (tools_next)
         return CL_INVALID_OPERATION;
 
     count = count < API_SLOT_COUNT ? count : API_SLOT_COUNT;

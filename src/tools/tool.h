@@ -14,6 +14,7 @@
 #define CLUTCH_TOOLS_TOOL_H
 
 #include "api/layer.h"
+#include "api/refusals.h"
 
 #include <stdatomic.h>
 
@@ -52,8 +53,13 @@ extern const struct tool *tools_on[TOOL_COUNT + 1];
 /* What the loader told the layer. Under another loader than Clutch it is all 0. */
 extern struct tools_host tools_host;
 
-/* A tool's own calls to the driver, which no tool sees: BELOW(clFinish)(queue). */
-extern const _Atomic api_function *tools_below;
-#define BELOW(name) ((api_##name)tools_below[SLOT_##name])
+/* The table below the layer, to which the program's calls go on. */
+extern const _Atomic api_function *tools_next;
+/* Whether the drivers must get those calls unchanged, and no other. */
+extern bool tools_are_passive;
+
+/* A tool's own calls to the driver, which no tool sees: BELOW(clFinish)(queue). If the tools are passive,
+ * they all fail. */
+#define BELOW(name) ((api_##name)(tools_are_passive ? api_refusals[SLOT_##name] : tools_next[SLOT_##name]))
 
 #endif

@@ -19,17 +19,17 @@
 
 #define AS_UNPACKED(left, kind, type, name) API_FROM_WORD(type, end[-1 - (left)])
 
-#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...)     \
-    static type CL_API_CALL enter_##name(API_PARAMETERS(__VA_ARGS__))                 \
-    {                                                                                 \
-        uint64_t words[] = {API_WORDS(__VA_ARGS__), 0};                               \
-        uint64_t result = call_run(slot, words, __builtin_return_address(0));         \
-        GIVE_##style(type, result);                                                   \
-    }                                                                                 \
-    static uint64_t leave_##name(const uint64_t *words)                               \
-    {                                                                                 \
-        __attribute__((unused)) const uint64_t *end = words + API_COUNT(__VA_ARGS__); \
-        TAKE_##style(type, BELOW(name)(API_EACH(AS_UNPACKED, , __VA_ARGS__)));        \
+#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...)                 \
+    static type CL_API_CALL enter_##name(API_PARAMETERS(__VA_ARGS__))                             \
+    {                                                                                             \
+        uint64_t words[] = {API_WORDS(__VA_ARGS__), 0};                                           \
+        uint64_t result = call_run(slot, words, __builtin_return_address(0));                     \
+        GIVE_##style(type, result);                                                               \
+    }                                                                                             \
+    static uint64_t leave_##name(const uint64_t *words)                                           \
+    {                                                                                             \
+        __attribute__((unused)) const uint64_t *end = words + API_COUNT(__VA_ARGS__);             \
+        TAKE_##style(type, ((api_##name)tools_next[slot])(API_EACH(AS_UNPACKED, , __VA_ARGS__))); \
     }
 #include "api/functions.h"
 

@@ -142,10 +142,21 @@ static cl_int count_reference(unsigned slot, struct fake_object *object)
     return CL_SUCCESS;
 }
 
+static void echo(const struct api_row *row, const uint64_t *words)
+{
+    printf("driver: %s ", row->name);
+    for (unsigned i = 0; i < row->parameter_count; i++)
+        putchar(words[i] ? '+' : '0');
+    putchar('\n');
+    fflush(stdout);
+}
+
 cl_int behave(unsigned slot, const uint64_t *words, void **made)
 {
     const struct api_row *row = &api_rows[slot];
     misbehave(api_name(slot));
+    if (*fake_option("echo"))
+        echo(row, words);
     if (fake_option_is("fail", api_name(slot)))
         return slot == SLOT_clBuildProgram ? CL_BUILD_PROGRAM_FAILURE : CL_OUT_OF_RESOURCES;
     switch (slot) {

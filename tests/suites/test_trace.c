@@ -21,6 +21,28 @@ static void expect_of_json(const char *path, const char *check)
     expect_status(0);
 }
 
+TEST(passive_tools_leave_the_driver_the_programs_calls_alone)
+{
+    static const char *const faults[] = {"clBuildProgram", "clSetKernelArg", "clCreateSubDevices",
+                                         "clSVMAlloc"};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        trace(NULL, format("echo=1,fail=%s", faults[i]));
+        client("work");
+        const char *untraced = last.out;
+        set("OCL_ICD_DEBUG", "errors,calls,summary,passive");
+        client("work");
+        assert_string_equal(last.out, untraced);
+        expect(last.err, format("error: %s(", faults[i]));
+        set("OCL_ICD_DEBUG", "errors");
+        client("work");
+        assert_string_not_equal(last.out, untraced);
+    }
+    trace("errors,passive", "");
+    client("wild_pointers");
+    expect(last.err, "= FAILED");
+    expect(last.err, "[null-handle]");
+}
+
 TEST(a_working_driver_is_no_problem)
 {
     trace("problems,errors", "");

@@ -58,9 +58,9 @@ static void listen_to_context(struct call *call)
 
 static void watch_callbacks(struct call *call)
 {
-    if (call->row->made == ARG_CONTEXT)
+    if (call->row->made == ARG_CONTEXT && !tools_are_passive)
         listen_to_context(call);
-    if (call_does(call, DOES_BUILD))
+    if (call_does(call, DOES_BUILD) && !tools_are_passive)
         builds_watch(call);
     else
         call_proceed(call);

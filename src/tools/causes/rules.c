@@ -112,7 +112,7 @@ bool rules_after(struct call *call, struct cause *cause)
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         for (const struct rule *rule = groups[i]; rule->name; rule++) {
             cl_int status = apply(&q, rule);
-            if (status && (status == call->status || call->row->style == STYLE_POINTER))
+            if (status && (status == call->status || call->status == CL_SUCCESS))
                 return true;
             first = first || !status ? first : rule;
         }
@@ -123,7 +123,10 @@ bool rules_after(struct call *call, struct cause *cause)
         return true;
     cause_discard(cause);
     cause_begin(cause, is_probing(call) ? "probing" : "driver-refused", call_place(call));
-    cause_say(cause,
-              "the call breaks no rule that Clutch knows, so the driver refused for a reason of its own");
+    cause_say(
+        cause,
+        tools_are_passive
+            ? "the call breaks no rule that Clutch can check without asking the driver"
+            : "the call breaks no rule that Clutch knows, so the driver refused for a reason of its own");
     return !is_probing(call);
 }

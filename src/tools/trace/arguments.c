@@ -210,12 +210,15 @@ static size_t size_of_kind(enum api_kind kind)
 static void write_answer(const struct writer *writer, const char *answer)
 {
     const struct call *call = writer->call;
-    size_t size = *(const size_t *)CALL_POINTER(call, param_value_size_ret);
+    const size_t *told = CALL_POINTER(call, param_value_size_ret); /* which passive tools may lack */
+    size_t size = told ? *told : 0;
     size = size < CALL_NUMBER(call, param_value_size) ? size : (size_t)CALL_NUMBER(call, param_value_size);
     enum api_kind kind = names_value_kind(CALL_NUMBER(call, param_name));
     size_t item_size = size_of_kind(kind);
     enum api_kind shown_as = kind >= ARG_FIRST_OUTPUT ? ARG_UNSIGNED : kind;
-    if (kind == ARG_STRING)
+    if (!told)
+        write_value(writer, ARG_POINTER, (uintptr_t)answer);
+    else if (kind == ARG_STRING)
         write_string(writer, answer, strnlen(answer, size));
     else if (kind == ARG_NONE || size % item_size)
         write_bytes(writer, (const unsigned char *)answer, size < MOST_BYTES ? size : MOST_BYTES);
