@@ -247,8 +247,10 @@ TEST(each_allocation_may_fail_in_turn)
                  format("extensions=%0600d cl_khr_icd,%s", 0, i % 2 ? "icd2=pure" : ""));
         put(format("%s/%d.icd", deep, i), format("@/%s/%d.so", deep, i));
     }
-    put_fake("layer", "layer.so", "name=layer");
-    set("OPENCL_LAYERS", "@/layer.so");
+    for (int i = 0; i < 8; i++) { /* more than one block of kept memory holds */
+        put_fake("layer", format("layers/%d.so", i), "name=layer");
+        put(format("layers/%d.lay", i), format("%d.so", i));
+    }
     set("OCL_ICD_VENDORS", format("@/%s", deep));
     set("OCL_ICD_VISIBLE_DEVICES", "cpu");
     set("OCL_ICD_DEBUG", "all");
