@@ -28,6 +28,7 @@ struct tools_host {
     uint64_t start_up_ns; /* how long the first call spent on finding and starting drivers */
     void (*write_log)(const char *bytes, size_t length);
     void (*explain_no_platform)(void);
+    bool (*has_opaque_handles)(void); /* whether the driver is no ICD, so that a handle may be any number */
 };
 
 /* clInitLayerWithProperties and clDeinitLayer, for a loader that has the layer linked in. The layer

@@ -4,6 +4,7 @@
 #include "config/settings.h"
 #include "discover/listing.h"
 #include "discover/locate.h"
+#include "discover/plain.h"
 #include "discover/probe.h"
 #include "discover/rehearsal.h"
 #include "discover/rivals.h"
@@ -23,6 +24,11 @@ bool discovery_was_interrupted(const struct discovery *discovery, struct finding
 static bool is_needed(struct discovery *discovery, struct finding *finding)
 {
     struct platform *platform;
+    if (discovery->sole_table)
+        return finding_decide(finding, CLUTCH_NOT_NEEDED, "%s is no ICD, and so must stay the only driver",
+                              record_label(&discovery->sole_table->driver->finding->record));
+    if (finding->is_plain)
+        return plain_is_needed(discovery, finding);
     LIST_EACH (platform, &discovery->listed) {
         const struct finding *other = platform->driver->finding;
         if (finding->source.is_fallback && !other->source.is_fallback && listing_count_devices(platform).all)
@@ -38,8 +44,8 @@ static bool is_safe_to_guess(struct discovery *discovery, struct finding *findin
 {
     const struct platform *platform;
     bool has_something_to_lose = false;
-    if (finding->source.origin != ORIGIN_BUILT_IN || discovery->rehearsal || settings.probe ||
-        discovery->plan.review)
+    if (finding->source.origin != ORIGIN_BUILT_IN || finding->source.is_fallback || discovery->rehearsal ||
+        settings.probe || discovery->plan.review)
         return true;
     LIST_EACH (platform, &discovery->listed)
         has_something_to_lose |= origins[platform->driver->finding->source.origin].is_standard;
@@ -50,8 +56,10 @@ static void start(struct discovery *discovery, struct finding *finding)
 {
     struct list accepted = {.capacity = 0};
     uint64_t began = os_monotonic_ns();
-    const struct driver *driver = driver_start(discovery, finding);
-    if (driver)
+    struct driver *driver = driver_open(discovery, finding);
+    if (driver && finding->is_plain)
+        plain_start(driver);
+    else if (driver && driver_list_platforms(driver, ICD_ENTRY_POINT))
         platforms_accept(driver, &accepted);
     stage_leave(discovery);
     finding->record.start_ns = os_monotonic_ns() - began;
@@ -121,6 +129,13 @@ static void load(struct discovery *discovery, struct findings *findings)
         probe_candidates(discovery, findings);
     FINDINGS_EACH (finding, findings) {
         discovery_admit(discovery, finding);
+        if (!finding->is_plain)
+            report_publish(&discovery->records, finding);
+    }
+    FINDINGS_EACH (finding, findings) {
+        if (!finding->is_plain)
+            continue;
+        discovery_admit(discovery, finding);
         report_publish(&discovery->records, finding);
     }
 }
@@ -134,6 +149,7 @@ void discovery_run(struct discovery *discovery, struct findings *findings)
     selection_check_matches(findings);
     load(discovery, findings);
     listing_finish(discovery, &afterwards);
+    discovery->is_finished = true;
     FINDINGS_EACH (finding, &afterwards)
         report_publish(&discovery->records, finding);
 }

@@ -7,6 +7,7 @@
  *   probe.c      on request, all are first tried in a copy of the process
  *   driver.c     each library is opened, and asked for its platforms
  *   platform.c   each platform is checked, and table.c judges its dispatch table
+ *   plain.c      if no driver has a device, a library that is no ICD may serve alone
  *   listing.c    the platforms are filtered and sorted
  *
  * All that it finds goes into a struct discovery, and it changes nothing else of the loader's. One thread at
@@ -40,6 +41,9 @@ struct discovery {
     struct list platforms;                           /* of struct platform: all that passed their checks */
     struct list listed;                              /* those of them that programs see, in their order */
     const struct platform *_Atomic default_platform; /* if a variable has chosen one */
+    /* If the one driver is a plain library: its functions, which serve every handle. */
+    const struct table *_Atomic sole_table;
+    bool is_finished; /* Programs may have seen the platforms, so none can be taken back. */
     uint64_t
         matched_choices; /* a bit for each element of OCL_ICD_VISIBLE_DEVICES that has matched a device */
 
@@ -58,7 +62,8 @@ const clutch_record *discovery_add(struct discovery *discovery, const char *loca
 
 /* The first three steps alone, which run no driver. The findings that stay undecided would be opened. */
 void discovery_list_candidates(struct findings *findings, const char *loader_file);
-/* Starts one candidate, unless it is decided already or turns out not to be wanted. */
+/* Starts one candidate, unless it is decided already or turns out not to be wanted. A plain library stays
+ * undecided, and must be admitted again when all others have had their turn. */
 void discovery_admit(struct discovery *discovery, struct finding *finding);
 /* Decides the candidate if it is the interrupted one, and says so. */
 bool discovery_was_interrupted(const struct discovery *discovery, struct finding *finding);

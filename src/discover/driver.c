@@ -5,8 +5,6 @@
 
 #include <errno.h>
 
-static const char entry_point[] = "clIcdGetPlatformIDsKHR";
-
 api_function driver_function(const struct driver *driver, const char *name)
 {
     api_function function = driver->look_up ? (api_function)driver->look_up(name) : NULL;
@@ -58,28 +56,44 @@ static bool is_in_a_loader(const struct library *library, const struct os_module
     if (is_in_this_loader((api_function)function))
         return true;
     bool exports_the_api = os_module_segment(module, os_library_symbol(library->handle, "clGetPlatformIDs"));
-    bool exports_entry_point = os_module_segment(module, os_library_symbol(library->handle, entry_point));
+    bool exports_entry_point = os_module_segment(module, os_library_symbol(library->handle, ICD_ENTRY_POINT));
     return exports_the_api && !exports_entry_point && has_marks_of_a_loader(module);
 }
 
+/* The module that counts as the driver is the one with the first of these functions. */
 static bool identify(struct driver *driver)
 {
-    struct finding *finding = driver->finding;
+    static const char *const names[] = {"clGetExtensionFunctionAddress", ICD_ENTRY_POINT, "clGetPlatformIDs"};
     struct library *library = &driver->library;
-    void *look_up = os_library_symbol(library->handle, "clGetExtensionFunctionAddress");
-    if (look_up && os_module_at(look_up, &library->module) &&
-        !is_in_a_loader(library, &library->module, look_up)) {
-        driver->look_up = (api_clGetExtensionFunctionAddress)look_up;
-        return true;
+    bool has_met_a_loader = false;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        void *function = os_library_symbol(library->handle, names[i]);
+        if (!function || !os_module_at(function, &library->module))
+            continue;
+        if (!is_in_a_loader(library, &library->module, function)) {
+            driver->look_up = i == 0 ? (api_clGetExtensionFunctionAddress)function : NULL;
+            return true;
+        }
+        has_met_a_loader = true;
     }
-    void *exported = (void *)library_function(library, entry_point);
-    if (exported && os_module_at(exported, &library->module))
-        return true;
-    if (look_up)
-        return finding_decide(finding, CLUTCH_IS_LOADER,
+    if (has_met_a_loader)
+        return finding_decide(driver->finding, CLUTCH_IS_LOADER,
                               "it is an ICD loader, or a library that links one, not a driver");
-    return finding_decide(finding, CLUTCH_NOT_A_DRIVER,
-                          "it exports neither clGetExtensionFunctionAddress nor %s", entry_point);
+    return finding_decide(driver->finding, CLUTCH_NOT_A_DRIVER,
+                          "it exports neither clGetExtensionFunctionAddress nor " ICD_ENTRY_POINT);
+}
+
+static bool has_own_export(const struct driver *driver, const char *name)
+{
+    return os_module_segment(&driver->library.module, os_library_symbol(driver->library.handle, name)) !=
+           NULL;
+}
+
+/* A library that wraps only a few functions, as a tool for LD_PRELOAD may, cannot serve a program. */
+static bool is_plain(const struct driver *driver)
+{
+    return !driver_function(driver, ICD_ENTRY_POINT) && has_own_export(driver, "clGetPlatformIDs") &&
+           has_own_export(driver, "clGetPlatformInfo") && has_own_export(driver, "clGetDeviceIDs");
 }
 
 static bool check_novelty(struct driver *driver)
@@ -100,9 +114,10 @@ static bool check_novelty(struct driver *driver)
            finding_decide(finding, CLUTCH_OUT_OF_MEMORY, "there was no memory to load it");
 }
 
-static bool list_platforms(struct driver *driver)
+bool driver_list_platforms(struct driver *driver, const char *entry_point)
 {
     struct finding *finding = driver->finding;
+    stage_enter(driver->discovery, finding, STAGE_PLATFORMS);
     api_clGetPlatformIDs list = (api_clGetPlatformIDs)driver_function(driver, entry_point);
     if (!list)
         return finding_decide(finding, CLUTCH_NOT_A_DRIVER, "it does not offer %s", entry_point);
@@ -126,14 +141,17 @@ static bool list_platforms(struct driver *driver)
     return driver->handle_count || finding_decide(finding, CLUTCH_NO_PLATFORM, "it lists no platform");
 }
 
-struct driver *driver_start(struct discovery *discovery, struct finding *finding)
+struct driver *driver_open(struct discovery *discovery, struct finding *finding)
 {
     struct driver started = {.discovery = discovery, .finding = finding};
     stage_enter(discovery, finding, STAGE_LOADING);
-    if (!library_open(finding, &started.library) || !identify(&started) || !check_novelty(&started))
+    if (!library_open(finding, &started.library) || !identify(&started))
         return NULL;
-    stage_enter(discovery, finding, STAGE_PLATFORMS);
-    if (!list_platforms(&started))
+    if (!finding->is_plain && is_plain(&started)) {
+        finding->is_plain = true;
+        return NULL;
+    }
+    if (!check_novelty(&started))
         return NULL;
     struct driver *driver = keep_bytes(sizeof *driver);
     if (driver)

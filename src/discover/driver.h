@@ -5,6 +5,8 @@
 #include "discover/discovery.h"
 #include "discover/library.h"
 
+#define ICD_ENTRY_POINT "clIcdGetPlatformIDsKHR"
+
 enum { MOST_PLATFORMS_OF_A_DRIVER = 1024 };
 
 typedef void *(CL_API_CALL *icd2_function_lookup)(cl_platform_id, const char *);
@@ -19,8 +21,11 @@ struct driver {
     cl_platform_id *handles;
 };
 
-/* Opens the library and asks it for its platforms. On failure, decides the finding and gives NULL. */
-struct driver *driver_start(struct discovery *discovery, struct finding *finding);
+/* Opens the library. On failure, decides the finding and gives NULL. The first time that it meets a plain
+ * library, it only marks the finding as one, and gives NULL too. */
+struct driver *driver_open(struct discovery *discovery, struct finding *finding);
+/* Asks for the platforms with the function of that name. On failure, decides the finding. */
+bool driver_list_platforms(struct driver *driver, const char *entry_point);
 
 /* An entry point, which drivers may export, or hand out by name, or both. */
 api_function driver_function(const struct driver *driver, const char *name);

@@ -51,7 +51,7 @@ static bool is_in_a_loader(api_function function)
            (os_module_at((const void *)function, &module) && soname_is_of_a_loader(module.soname));
 }
 
-static api_function own_function(const struct library *library, const char *name)
+api_function library_own_function(const struct library *library, const char *name)
 {
     api_function own = library_function(library, name);
     return own && (os_module_segment(&library->module, (const void *)own) || !is_in_a_loader(own)) ? own
@@ -62,10 +62,10 @@ static api_function own_function(const struct library *library, const char *name
  * process. A driver may put one function into two slots, as with clRetainDevice and clRetainDeviceEXT. */
 static api_function own_version_of(const struct library *library, const char *name, api_function function)
 {
-    api_function own = own_function(library, name);
+    api_function own = library_own_function(library, name);
     for (unsigned slot = 0; !own && slot < API_SLOT_COUNT; slot++)
         if ((const void *)function == os_global_symbol(api_name(slot)))
-            own = own_function(library, api_name(slot));
+            own = library_own_function(library, api_name(slot));
     return own;
 }
 

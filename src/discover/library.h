@@ -16,6 +16,8 @@ bool library_open(struct finding *finding, struct library *library);
 
 /* What the library exports under this name. Not what it merely inherits from a loader that it links. */
 api_function library_function(const struct library *library, const char *name);
+/* The same, but not from any other loader either. */
+api_function library_own_function(const struct library *library, const char *name);
 
 /* A library that names its own exported clFinish in a table gets, from the dynamic linker, the
  * first clFinish in the process: a loader's, which would call the table again, for ever. This

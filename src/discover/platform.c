@@ -113,6 +113,12 @@ static const char *set_up(struct platform *platform)
     api_function start[SLOT_clUnloadCompiler + 1];
     if (!platform->handle)
         return "its platform handle is NULL";
+    if (platform->driver->finding->is_plain) {
+        platform->table = platform->driver->discovery->sole_table;
+        platform->get_info = (api_clGetPlatformInfo)platform->table->functions[SLOT_clGetPlatformInfo];
+        platform->suffix = "";
+        return NULL;
+    }
     if (!driver_read(platform->driver, (void *)&entries, platform->handle, sizeof entries) || !entries ||
         (uintptr_t)entries % sizeof *entries || !driver_read(platform->driver, start, entries, sizeof start))
         return "its platform has no dispatch table";

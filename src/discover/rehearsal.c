@@ -35,7 +35,8 @@ static void fill_report(const struct rehearsal *rehearsal, struct rehearsal_repo
         struct rehearsed_driver *driver = &report->drivers[candidate_at];
         driver->is_loaded = candidate->record.verdict != CLUTCH_LOAD_FAILED;
         LIST_EACH (platform, &rehearsal->discovery->listed) {
-            if (platform->driver->finding != candidate)
+            /* A plain library gives way to every ICD, so its devices must not count against a rival's. */
+            if (platform->driver->finding != candidate || candidate->is_plain)
                 continue;
             driver->devices.gpus += listing_count_devices(platform).gpus;
             driver->devices.all += listing_count_devices(platform).all;
@@ -59,8 +60,9 @@ static void perform(struct os_trial_progress *progress, void *context)
     unsigned needers_before = os_count_needers(soname);
     rehearsal->progress = progress;
     discovery->rehearsal = rehearsal;
-    LIST_EACH (candidate, rehearsal->candidates)
-        discovery_admit(discovery, candidate);
+    for (int turn = 0; turn < 2; turn++) /* The second is for plain libraries. */
+        LIST_EACH (candidate, rehearsal->candidates)
+            discovery_admit(discovery, candidate);
     /* Most drivers do their real start-up when they are first asked for devices. */
     for (size_t i = listed_before; i < discovery->listed.count; i++)
         listing_count_devices(list_at(&discovery->listed, i));

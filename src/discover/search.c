@@ -154,17 +154,17 @@ static void search_system(const struct folder_search *search, enum variable vari
                                            : os_each_registered_driver)(add_registered, (void *)search);
 }
 
-/* GPU containers mount NVIDIA's library without its .icd file. */
-static void add_built_in(const struct folder_search *search)
+static void add_built_in(const struct folder_search *search, const char *file, const char *library,
+                         bool is_fallback)
 {
-    if (!CLUTCH_BUILT_IN_NVIDIA || (search->only && strcmp(search->only, "nvidia.icd") != 0))
+    if (!library || (search->only && strcmp(search->only, file) != 0))
         return;
-    struct finding *finding =
-        entry_add_library(search->findings, CLUTCH_KIND_DRIVER, "libnvidia-opencl.so.1",
-                          (struct source){.origin = ORIGIN_BUILT_IN, .is_optional = true});
+    struct finding *finding = entry_add_library(
+        search->findings, CLUTCH_KIND_DRIVER, library,
+        (struct source){.origin = ORIGIN_BUILT_IN, .is_optional = true, .is_fallback = is_fallback});
     if (finding) {
-        finding->record.name = "nvidia";
-        finding->record.path = "nvidia.icd";
+        finding->record.name = keep_span(file, strcspn(file, "."));
+        finding->record.path = file;
     }
 }
 
@@ -184,7 +184,9 @@ static void search_defaults(struct findings *findings, const char *only, const c
     if (user)
         folder_read(&search, user, guessed(ORIGIN_USER, settings_anchor_of(user)));
     search_system(&search, OPENCL_VENDOR_PATH, ORIGIN_VENDOR_PATH, os_vendor_folders);
-    add_built_in(&search);
+    /* GPU containers mount NVIDIA's library without its .icd file. */
+    add_built_in(&search, "nvidia.icd", CLUTCH_BUILT_IN_NVIDIA ? "libnvidia-opencl.so.1" : NULL, false);
+    add_built_in(&search, "apple.icd", os_own_opencl(), true);
     while (extra_folders)
         search_extra_folders(&search, &extra_folders, true);
 }

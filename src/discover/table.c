@@ -140,6 +140,20 @@ const struct table *table_of_icd2(const struct driver *driver, cl_platform_id pl
     return enrol(table);
 }
 
+const struct table *table_of_plain(const struct driver *driver)
+{
+    struct table *table = new_table(driver, NULL);
+    if (!table || !(table->functions = keep_bytes(API_SLOT_COUNT * sizeof *table->functions)))
+        return NULL;
+    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
+        table->functions[slot] = api_rows[slot].linkage == LINKAGE_CORE
+                                     ? library_own_function(&driver->library, api_name(slot))
+                                     : driver_function(driver, api_name(slot));
+        table->states[slot] = table->functions[slot] ? SLOT_PROVIDED : SLOT_EMPTY;
+    }
+    return table;
+}
+
 static api_function resolve_icd2(const struct table *newest, const struct api_object *object, unsigned slot)
 {
     const struct table *agreed = newest;
@@ -186,7 +200,10 @@ static api_function resolve_unknown(const struct discovery *discovery, const api
 
 api_function table_resolve(const struct discovery *discovery, const struct api_object *object, unsigned slot)
 {
-    const struct table *table = index_find_address(&discovery->table_by_entries, object->dispatch);
+    const struct table *table = discovery->sole_table;
+    if (table)
+        return table->functions[slot];
+    table = index_find_address(&discovery->table_by_entries, object->dispatch);
     if ((uintptr_t)read_slot(object->dispatch, SLOT_clGetPlatformIDs) == API_ICD2_TAG)
         return resolve_icd2(table, object, slot);
     if (!table)
@@ -216,7 +233,10 @@ static void log_slots(const struct table *table, const char *platform_name, cons
                                                {"state", verb, 0},
                                                {"functions", names.data, 0}};
             log_event("table", fields, COUNT_OF(fields), "%s (%s) %s: %s", driver,
-                      table->is_icd2 ? "ICD2" : "ICD1", verb, names.data);
+                      table->is_icd2   ? "ICD2"
+                      : table->entries ? "ICD1"
+                                       : "no ICD",
+                      verb, names.data);
             text_truncate(&names, count = 0);
         }
     }

@@ -19,23 +19,24 @@ enum slot_care {
 };
 
 struct table {
-    const api_function *entries; /* the driver's own */
+    const api_function *entries; /* the driver's own; a plain library has none */
     const struct driver *driver;
     const struct table *sibling; /* an earlier ICD2 platform with the same `entries` */
     bool is_icd2;
     unsigned trusted_count; /* the slots that the reported version promises */
     /* For ICD2, the dispatch data: every slot is filled, and it never moves. For ICD1, NULL until a
-     * slot is replaced. */
+     * slot is replaced. For a plain library, all that it has. */
     api_function *functions;
     uint8_t states[API_SLOT_COUNT]; /* enum slot_state */
     uint8_t care[API_SLOT_COUNT];   /* enum slot_care */
 };
 
-/* Both give NULL if memory runs out. `version` is 12 for OpenCL 1.2. */
+/* These give NULL if memory runs out. `version` is 12 for OpenCL 1.2. */
 const struct table *table_of_icd1(const struct driver *driver, const api_function *entries, unsigned version,
                                   api_clGetPlatformInfo platform_info);
 const struct table *table_of_icd2(const struct driver *driver, cl_platform_id platform,
                                   icd2_function_lookup look_up);
+const struct table *table_of_plain(const struct driver *driver);
 
 /* The function behind a slot of any object, ours or another loader's; NULL if there is none.
  * With the tables of the platforms, this takes no lock and allocates nothing. */

@@ -4,7 +4,7 @@
 
 api_function dispatch_resolve(const void *handle, unsigned slot)
 {
-    if (!api_is_object(handle))
+    if (dispatch_host.discovery->sole_table ? !handle : !api_is_object(handle))
         return NULL;
     api_function function = table_resolve(dispatch_host.discovery, handle, slot);
     return function ? function : api_refusals[slot];

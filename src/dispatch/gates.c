@@ -20,12 +20,12 @@ static void set_gates(struct gates *gates, unsigned slot, enum slot_care care)
 }
 
 /* A gate serves all drivers, so the one that needs the most care decides. Without a driver of our own, every
- * handle is another loader's, and nothing is known of its table. */
+ * handle is another loader's, and nothing is known of its table. A plain library's handles have none. */
 static enum slot_care care_for(const struct discovery *discovery, unsigned slot)
 {
     const struct platform *platform;
     enum slot_care care = CARE_NONE;
-    if (!discovery->listed.count || (slot == SLOT_clGetDeviceIDs && visible_is_on()))
+    if (!discovery->listed.count || discovery->sole_table || (slot == SLOT_clGetDeviceIDs && visible_is_on()))
         return CARE_LOOKUP;
     LIST_EACH (platform, &discovery->platforms)
         if (platform->table->care[slot] > care)

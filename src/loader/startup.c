@@ -95,6 +95,11 @@ static void explain_no_platform(void)
     report_no_platform(&loader.contents.discovery.records);
 }
 
+static bool has_opaque_handles(void)
+{
+    return loader.contents.discovery.sole_table != NULL;
+}
+
 static void start_inlock(const struct discovery_plan *plan)
 {
     struct contents *contents = &loader.contents;
@@ -108,8 +113,10 @@ static void start_inlock(const struct discovery_plan *plan)
     if (!contents->discovery.listed.count && log_wants(LOG_PROBLEMS | LOG_DISCOVERY))
         explain_no_platform();
     layers_load(&contents->layers, &contents->discovery);
-    gates_route(tools_stack_on(&contents->tools, layers_top(&contents->layers), os_monotonic_ns() - began_ns,
-                               explain_no_platform));
+    const struct tools_host host = {.start_up_ns = os_monotonic_ns() - began_ns,
+                                    .explain_no_platform = explain_no_platform,
+                                    .has_opaque_handles = has_opaque_handles};
+    gates_route(tools_stack_on(&contents->tools, layers_top(&contents->layers), host));
     gates_open(&contents->discovery);
     loader.has_started = true;
 }

@@ -49,14 +49,17 @@ const api_function *tools_move_onto(struct tools_layer *layer, const api_functio
     return layer->table ? layer->table : below;
 }
 
-const api_function *tools_stack_on(struct tools_layer *layer, const api_function *below, uint64_t start_up_ns,
-                                   void (*explain_no_platform)(void))
+const api_function *tools_stack_on(struct tools_layer *layer, const api_function *below,
+                                   struct tools_host host)
 {
     if (!log_wants(LOG_TOOLS) || !find_layer(layer))
         return below;
-    const struct tools_host host = {sizeof host,      log_options.topics,   log_options.format,
-                                    log_options.file, log_options.start_ns, start_up_ns,
-                                    log_write,        explain_no_platform};
+    host.size = sizeof host;
+    host.topics = log_options.topics;
+    host.format = log_options.format;
+    host.log_file = log_options.file;
+    host.log_start_ns = log_options.start_ns;
+    host.write_log = log_write;
     const cl_properties properties[] = {TOOLS_HOST_PROPERTY, (uintptr_t)&host, 0};
     const api_function *table = NULL;
     cl_uint count = 0;

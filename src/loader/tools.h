@@ -12,9 +12,10 @@ struct tools_layer {
 };
 
 /* Both give the table that calls should enter: the layer's, or `below` if the layer is not in use. The first
- * starts the layer if OCL_ICD_DEBUG asks for it. The second only changes where its calls go on to. */
-const api_function *tools_stack_on(struct tools_layer *layer, const api_function *below, uint64_t start_up_ns,
-                                   void (*explain_no_platform)(void));
+ * starts the layer if OCL_ICD_DEBUG asks for it, and completes `host` with the log's members. The second only
+ * changes where its calls go on to. */
+const api_function *tools_stack_on(struct tools_layer *layer, const api_function *below,
+                                   struct tools_host host);
 const api_function *tools_move_onto(struct tools_layer *layer, const api_function *below);
 
 /* At exit. */

@@ -20,6 +20,8 @@ extern const char os_home_variable[], os_library_path_variable[];
 
 /* Where the system keeps drivers and layers. Lists end in NULL. */
 extern const char *const os_vendor_folders[], *const os_layer_folders[];
+/* The system's own OpenCL library, which is no ICD, or NULL if it has none. */
+const char *os_own_opencl(void);
 /* Whether conda's drivers are the usual ones here, because the system has none of its own. */
 extern const bool os_prefers_conda_drivers;
 typedef void (*os_library_visitor)(const char *library, const char *origin, void *context);

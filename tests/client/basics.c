@@ -163,7 +163,9 @@ SCENARIO(add)
     }
     CHECK(!first || first == platform_at(0));
     list_platforms();
-    struct session last = open_session(platform_at(first ? 1 : 0));
+    cl_uint count = 0;
+    OK(clGetPlatformIDs(0, NULL, &count));
+    struct session last = open_session(platform_at(first && count > 1));
     printf("flush=%d\n", clFlush(last.queue));
     close_session(last);
 }

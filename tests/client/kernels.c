@@ -15,8 +15,9 @@ static struct session open_real_session(const char *wanted)
     while (wanted && strncmp(platform_name(platform_at(index)), wanted, strlen(wanted)) != 0)
         index++;
     struct session session = open_session(platform_at(index));
-    Dl_info driver;
-    CHECK(dladdr((*(void ***)session.platform)[SLOT_clGetPlatformInfo], &driver));
+    Dl_info driver = {.dli_fname = "no ICD"};
+    if (session.platform != PLAIN_PLATFORM)
+        CHECK(dladdr((*(void ***)session.platform)[SLOT_clGetPlatformInfo], &driver));
     printf("driver: %s\n", driver.dli_fname);
     return session;
 }

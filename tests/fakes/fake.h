@@ -31,6 +31,9 @@
 #define HEADER_SLOT_22 HEADER_SLOT_10
 #define HEADER_SLOT_30 HEADER_SLOT_10
 
+/* The platform of Apple's framework, and of the stand-in for it. */
+#define PLAIN_PLATFORM ((cl_platform_id)0x7fff0000)
+
 /* While `is_on`, the driver does nothing but note each call here and return `result`. */
 struct recording {
     bool is_on;

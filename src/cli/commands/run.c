@@ -16,7 +16,7 @@ static bool is_sick(const struct seen_record *seen)
 }
 
 /* A sick driver may hide a healthy namesake, or harm another, so the rest are tried again without it. */
-static struct survey survey_without_the_sick(unsigned limit_s)
+static struct survey survey_without_the_sick(unsigned limit_s, bool *has_sick_plain)
 {
     struct survey_plan plan = {.loader = own_loader(), .tests_kernels = true, .limit_s = limit_s};
     for (;;) {
@@ -29,6 +29,7 @@ static struct survey survey_without_the_sick(unsigned limit_s)
                 continue;
             list_append(&plan.words, keep_format("skip=%d", seen->id));
             had_sick |= is_sick(seen);
+            *has_sick_plain |= seen->is_plain;
             if (has_fallen || seen->device_count)
                 fail("leaving out %s, which fails its check; `clutch doctor` says why",
                      record_label(&seen->record));
@@ -42,10 +43,17 @@ static struct survey survey_without_the_sick(unsigned limit_s)
 static int keep_only_healthy(const char *command, unsigned limit_s)
 {
     enter_environment_of(command);
-    struct survey survey = survey_without_the_sick(limit_s);
+    bool has_sick_plain = false;
+    struct survey survey = survey_without_the_sick(limit_s, &has_sick_plain);
+    /* A library that is no ICD can be preferred only by selecting it alone, which is not a wish for no other.
+     */
+    if (has_sick_plain && !survey_has_working_device(&survey) && system_variable("OCL_ICD_SELECT")) {
+        system_set_variable("OCL_ICD_SELECT", NULL);
+        survey = survey_without_the_sick(limit_s, &has_sick_plain);
+    }
     if (!survey.failure && !survey_has_working_device(&survey) && system_variable("OCL_ICD_VENDORS")) {
         system_set_variable("OCL_ICD_VENDORS", NULL);
-        survey = survey_without_the_sick(limit_s);
+        survey = survey_without_the_sick(limit_s, &has_sick_plain);
     }
     if (survey.failure)
         return fail("%s", survey.failure);

@@ -98,12 +98,14 @@ static void review(struct findings *findings)
 
 static void send_records(const struct list *records)
 {
-    const clutch_record *record;
-    LIST_EACH (record, records)
-        SEND("record", number(id_of(record)), number(record->kind), number(record->verdict),
+    const struct finding *finding;
+    LIST_EACH (finding, records) {
+        const clutch_record *record = &finding->record;
+        SEND("record", number(id_of(finding)), number(record->kind), number(record->verdict),
              number(record->is_problem), record->name, record->origin, record->path, record->library,
-             ((const struct finding *)record)->located, record->reason, number(record->platform_count),
-             number((long long)record->start_ns), number(((const struct finding *)record)->source.origin));
+             finding->located, record->reason, number(record->platform_count),
+             number((long long)record->start_ns), number(finding->source.origin), number(finding->is_plain));
+    }
 }
 
 static const char *device_string(cl_device_id device, cl_device_info query)

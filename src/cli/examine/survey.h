@@ -9,6 +9,7 @@ struct seen_record {
     clutch_record record;
     int id; /* -1 for a complaint that came after the candidates */
     enum origin origin;
+    bool is_plain;
     const char *file;               /* the library's, where it is known */
     const char *printed, *handlers; /* while it started */
     unsigned device_count, working_count;

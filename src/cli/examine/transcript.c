@@ -77,8 +77,10 @@ static void note_record(struct reader *reader, char **fields)
 {
     struct seen_record *seen = allocate(sizeof *seen);
     clutch_verdict verdict = (clutch_verdict)integer(fields[2]);
-    *seen = (struct seen_record){
-        .id = integer(fields[0]), .origin = (enum origin)integer(fields[12]), .file = fields[8]};
+    *seen = (struct seen_record){.id = integer(fields[0]),
+                                 .origin = (enum origin)integer(fields[12]),
+                                 .is_plain = integer(fields[13]),
+                                 .file = fields[8]};
     seen->record = (clutch_record){sizeof seen->record,
                                    (clutch_kind)integer(fields[1]),
                                    verdict,

@@ -13,6 +13,11 @@ const char *const os_vendor_folders[] = {CLUTCH_VENDOR_FOLDERS, NULL};
 const char *const os_layer_folders[] = {CLUTCH_LAYER_FOLDERS, NULL};
 const bool os_prefers_conda_drivers = false;
 
+const char *os_own_opencl(void)
+{
+    return NULL;
+}
+
 char **posix_environment(void)
 {
     return environ;

@@ -1,4 +1,5 @@
 /* Mach-O files and images. dyld checks a file's length and architecture itself, and says so clearly. */
+#include "base/span.h"
 #include "os/os.h"
 
 #include <dlfcn.h>
@@ -9,7 +10,9 @@
 
 void os_library_inspect(const char *path, struct os_library_file *file)
 {
-    enum os_file_kind kind = os_file_kind(path);
+    /* Since macOS 11 the system's libraries are in a cache and have no files, so only opening one can tell.
+     */
+    enum os_file_kind kind = starts_with(path, "/System/Library/") ? OS_REGULAR : os_file_kind(path);
     *file = (struct os_library_file){.state = kind == OS_REGULAR     ? OS_LIBRARY_FINE
                                               : kind == OS_MISSING   ? OS_LIBRARY_MISSING
                                               : kind == OS_FORBIDDEN ? OS_LIBRARY_UNREADABLE

@@ -7,9 +7,14 @@
 const char os_library_path_variable[] = "DYLD_LIBRARY_PATH";
 const char *const os_vendor_folders[] = {CLUTCH_VENDOR_FOLDERS, NULL};
 const char *const os_layer_folders[] = {CLUTCH_LAYER_FOLDERS, NULL};
-/* The system has no drivers of its own, so conda's are the usual ones. */
+/* The system has no ICD drivers of its own, so conda's are the usual ones. */
 const bool os_prefers_conda_drivers = true;
 const int posix_wait_flags = 0;
+
+const char *os_own_opencl(void)
+{
+    return "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+}
 
 char **posix_environment(void)
 {

@@ -95,6 +95,11 @@ static void visit_numbered(const struct visit *visit, const wchar_t *path, DWORD
     RegCloseKey(key);
 }
 
+const char *os_own_opencl(void)
+{
+    return NULL;
+}
+
 void os_each_registered_driver(os_library_visitor visit, void *context)
 {
     static const GUID display = {

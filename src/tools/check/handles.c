@@ -2,12 +2,19 @@
 #include "tools/causes/signature.h"
 #include "tools/check/parts.h"
 
-/* Every object starts with a pointer to its driver's table of functions. */
+static bool handles_are_opaque(void)
+{
+    return tools_host.has_opaque_handles && tools_host.has_opaque_handles();
+}
+
+/* Every object of an ICD starts with a pointer to its driver's table of functions. */
 static bool looks_like_an_object(const void *handle)
 {
     static const enum api_slot samples[] = {SLOT_clGetDeviceInfo, SLOT_clReleaseContext, SLOT_clFinish};
     const void *table, *functions[SLOT_clFinish + 1];
     char byte;
+    if (handles_are_opaque())
+        return true;
     if (!os_read_memory(&table, handle, sizeof table) || !os_read_memory(functions, table, sizeof functions))
         return false;
     for (size_t i = 0; (uintptr_t)functions[0] != API_ICD2_TAG && i < COUNT_OF(samples); i++)
@@ -157,6 +164,13 @@ static enum api_kind kind_taken(struct object *kernel, unsigned index)
                                                       : ARG_NONE;
 }
 
+/* A plain number hardly ever equals an object's address, but it may well equal an opaque handle. */
+static bool is_meant_as_object(struct object *kernel, unsigned index, const struct object *object)
+{
+    return object && (object->kind == ARG_MEM || object->kind == ARG_SAMPLER) &&
+           (!handles_are_opaque() || object->references || kind_taken(kernel, index) != ARG_NONE);
+}
+
 /* A value as wide as a handle may be a number, so only the kernel's signature can show it to be wrong. */
 static bool refuse_value_of_argument(struct call *call)
 {
@@ -167,7 +181,7 @@ static bool refuse_value_of_argument(struct call *call)
     if (!handle || !object_is_usable(CALL_OBJECT(call, kernel), ARG_KERNEL))
         return false;
     struct object *object = objects_find(handle);
-    enum api_kind kind = object && (object->kind == ARG_MEM || object->kind == ARG_SAMPLER)
+    enum api_kind kind = is_meant_as_object(CALL_OBJECT(call, kernel), index, object)
                              ? object->kind
                              : kind_taken(CALL_OBJECT(call, kernel), index);
     enum fault fault = kind == ARG_NONE ? FAULT_NONE : fault_of(handle, object, kind, false);
@@ -185,8 +199,8 @@ static bool refuse_released_arguments(struct call *call)
     if (check_has_strangers) /* one of which may have replaced the argument */
         return false;
     for (unsigned index = 0; !is_refused && argument_of(CALL_OBJECT(call, kernel), index, &object); index++) {
-        if (object && (object->kind == ARG_MEM || object->kind == ARG_SAMPLER) &&
-            object->origin == ORIGIN_MADE && !object_is_alive(object) && !object->is_doubtful)
+        if (object && object->origin == ORIGIN_MADE && !object_is_alive(object) && !object->is_doubtful &&
+            is_meant_as_object(CALL_OBJECT(call, kernel), index, object))
             is_refused = refuse_argument(call, index, FAULT_RELEASED, object->handle, object, object->kind,
                                          CL_INVALID_KERNEL_ARGS);
         object_unpin(object);

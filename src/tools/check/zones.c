@@ -171,7 +171,7 @@ static size_t find_targets(struct launch *launch)
     size_t zone_count = 0;
     for (unsigned index = 0; argument_of(launch->kernel, index, &object); index++) {
         struct target found = {launch->targets, svm_argument(launch->kernel, index), index, 0, {{0}}}, *kept;
-        if (!found.object && object && object->kind == ARG_MEM)
+        if (!found.object && object && object->kind == ARG_MEM && object_is_alive(object))
             found.object = object_pin(object);
         object_unpin(object);
         if (found.object && (kept = malloc(sizeof *kept))) {
