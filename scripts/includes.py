@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-ORDER = ["base", "os", "api", "record", "config", "discover", "dispatch", "loader", "tools", "cli"]
+ORDER = ["base", "bridge", "os", "api", "record", "config", "discover", "dispatch", "loader", "tools", "cli"]
 # The tools are also built as a layer for other loaders, so they may use nothing of the core but these.
 FOR_TOOLS = ("base/", "os/", "api/", "record/log.h", "record/topics.h", "tools/")
 

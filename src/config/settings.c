@@ -116,7 +116,8 @@ bool settings_parse_device_choice(struct span word, struct device_choice *choice
 
 static void check_lists(struct findings *findings)
 {
-    static const enum variable lists[] = {OCL_ICD_SELECT, OCL_ICD_DISABLE, OCL_ICD_VISIBLE_DEVICES};
+    static const enum variable lists[] = {OCL_ICD_SELECT, OCL_ICD_DISABLE, OCL_ICD_ISOLATE,
+                                          OCL_ICD_VISIBLE_DEVICES};
     struct span word;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         const char *list = settings.values[lists[i]];
@@ -215,6 +216,11 @@ static const char *user_folder(const char *base, const char *base_in_home, const
 const char *settings_user_vendors(void)
 {
     return user_folder(settings.config_home, ".config", "OpenCL", "vendors");
+}
+
+const char *settings_isolation_folder(void)
+{
+    return user_folder(settings.config_home, ".config", "OpenCL", "isolate");
 }
 
 const char *settings_cache_folder(void)

@@ -42,10 +42,12 @@ void settings_read(struct findings *findings);
 PRINTF_LIKE(3, 4)
 void settings_complain(struct findings *findings, enum variable variable, const char *format, ...);
 
-/* The user's own vendors folder, and Clutch's cache folder. NULL without a home. */
+/* The user's own vendors folder; the one that has a file for each driver to isolate; and Clutch's cache
+ * folder. NULL without a home. */
 const char *settings_user_vendors(void);
+const char *settings_isolation_folder(void);
 const char *settings_cache_folder(void);
-/* For either of those: the folder that the user has named and that it lies in, as an anchor for
+/* For any of those: the folder that the user has named and that it lies in, as an anchor for
  * os_is_trusted. */
 const char *settings_anchor_of(const char *folder);
 

@@ -8,6 +8,7 @@ VARIABLE(OCL_ICD_EXTRA_VENDORS,
 VARIABLE(OCL_ICD_ALLOW, "load drivers that are refused for safety: untrusted, clashes, unresolved, damaged")
 VARIABLE(OCL_ICD_SELECT, "globs: load only the drivers with these names")
 VARIABLE(OCL_ICD_DISABLE, "globs: do not load the drivers with these names")
+VARIABLE(OCL_ICD_ISOLATE, "globs: give each driver with such a name its own copy of every library")
 VARIABLE(OCL_ICD_PLATFORM_SORT, "devices (most GPUs first), none, or extra (the extra folders first)")
 VARIABLE(OCL_ICD_DEFAULT_PLATFORM, "what a NULL platform means: an index or a driver's name")
 VARIABLE(OCL_ICD_VISIBLE_DEVICES, "the devices to show: DRIVER-GLOB[:INDEX], gpu, cpu, accelerator")

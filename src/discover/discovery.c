@@ -2,6 +2,7 @@
 
 #include "base/keep.h"
 #include "config/settings.h"
+#include "discover/isolation.h"
 #include "discover/listing.h"
 #include "discover/locate.h"
 #include "discover/plain.h"
@@ -96,6 +97,7 @@ static void prepare(struct discovery *discovery, struct findings *findings)
     selection_apply(discovery, findings);
     locate_all(findings, discovery->plan.loader_file);
     move_fallbacks_to_end(findings);
+    isolation_choose(findings);
 }
 
 void discovery_list_candidates(struct findings *findings, const char *loader_file)
@@ -112,7 +114,7 @@ static void share_newest_runtime(const struct findings *findings)
 {
     struct list libraries = {.capacity = 0};
     FINDINGS_EACH (finding, findings)
-        if (is_driver_candidate(finding) && !finding->source.is_fallback)
+        if (is_driver_candidate(finding) && !finding->source.is_fallback && !finding->is_isolated)
             list_append(&libraries, finding->located);
     if (libraries.count > 1)
         os_load_newest_runtime((const char *const *)libraries.items, libraries.count);

@@ -3,6 +3,7 @@
  *   search.c     the folders and files on the search path become candidates
  *   selection.c  those that the user has turned off are left out
  *   locate.c     each candidate's library is found, and judged as a file
+ *   isolation.c  those that the user wants in a link namespace of their own are marked
  *   rivals.c     among builds that cannot share a process, one is chosen
  *   probe.c      on request, all are first tried in a copy of the process
  *   driver.c     each library is opened, and asked for its platforms

@@ -7,8 +7,9 @@ bool library_open(struct finding *finding, struct library *library)
 {
     struct text message;
     text_init(&message);
-    library->handle = os_driver_open(*finding->located ? finding->located : finding->record.library,
-                                     settings_allow(ALLOW_UNRESOLVED), &message);
+    const char *path = *finding->located ? finding->located : finding->record.library;
+    library->handle = (finding->is_isolated ? os_driver_isolate : os_driver_open)(
+        path, settings_allow(ALLOW_UNRESOLVED), &message);
     if (!library->handle)
         finding_decide(finding, CLUTCH_LOAD_FAILED, "%s", message.data);
     text_free(&message);

@@ -164,7 +164,8 @@ void platforms_accept(const struct driver *driver, struct list *accepted)
     }
     cl_uint count = finding->record.platform_count = (cl_uint)accepted->count;
     if (count) {
-        finding_decide(finding, CLUTCH_LOADED, "%u platform%s%s%s", count, count == 1 ? "" : "s",
+        finding_decide(finding, CLUTCH_LOADED, "%u platform%s%s%s%s", count, count == 1 ? "" : "s",
+                       finding->is_isolated ? ", isolated" : "",
                        fault ? "; another was refused, because " : "", fault ? fault : "");
         finding->record.is_problem = fault != NULL;
     } else if (fault) {

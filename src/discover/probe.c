@@ -28,7 +28,8 @@ static uint64_t identify(const struct list *candidates)
     os_each_library(hash_library, &key);
     const struct finding *candidate;
     LIST_EACH (candidate, candidates)
-        key = hash_string(hash_string(key, candidate->record.name), candidate->located);
+        key = hash_string(hash_string(key + candidate->is_isolated, candidate->record.name),
+                          candidate->located);
     return key;
 }
 

@@ -110,10 +110,11 @@ static void settle(struct discovery *discovery, const struct list *rivals, struc
         keep_the_best(rivals, alone);
 }
 
-/* A fallback never beats another driver, and is judged when its turn comes. */
+/* A fallback never beats another driver, and is judged when its turn comes. An isolated driver is in nobody's
+ * way. */
 static bool is_rival(const struct finding *finding, const char *soname)
 {
-    return is_driver_candidate(finding) && !finding->source.is_fallback && *soname &&
+    return is_driver_candidate(finding) && !finding->source.is_fallback && !finding->is_isolated && *soname &&
            strcmp(finding->soname, soname) == 0;
 }
 
@@ -211,6 +212,6 @@ static bool check_second_pocl(struct discovery *discovery, struct finding *findi
 
 bool rivals_make_room_for(struct discovery *discovery, struct finding *finding)
 {
-    return settings_allow(ALLOW_CLASHES) || !*finding->soname ||
+    return settings_allow(ALLOW_CLASHES) || finding->is_isolated || !*finding->soname ||
            (check_soname(discovery, finding) && check_second_pocl(discovery, finding));
 }

@@ -47,19 +47,24 @@ void selection_apply(struct discovery *discovery, struct findings *findings)
     }
 }
 
-void selection_check_matches(struct findings *findings)
+static void check_matches(struct findings *findings, enum variable variable)
 {
     struct span glob;
-    for (const char *list = settings.values[OCL_ICD_SELECT]; span_next_word(&list, &glob);) {
+    for (const char *list = settings.values[variable]; span_next_word(&list, &glob);) {
         bool is_matched = false;
         FINDINGS_EACH (finding, findings)
             is_matched |=
                 finding->record.kind == CLUTCH_KIND_DRIVER && span_glob_matches(glob, finding->record.name);
         if (!is_matched)
-            settings_complain(findings, OCL_ICD_SELECT,
-                              "\"%.*s\" is the name of no driver on the search path", (int)glob.length,
-                              glob.start);
+            settings_complain(findings, variable, "\"%.*s\" is the name of no driver on the search path",
+                              (int)glob.length, glob.start);
     }
+}
+
+void selection_check_matches(struct findings *findings)
+{
+    check_matches(findings, OCL_ICD_SELECT);
+    check_matches(findings, OCL_ICD_ISOLATE);
 }
 
 static const struct finding *working_namesake(const struct discovery *discovery,

@@ -7,7 +7,7 @@
 
 /* Decides the candidates that the user has turned off. */
 void selection_apply(struct discovery *discovery, struct findings *findings);
-/* Adds a complaint for each element of OCL_ICD_SELECT that matches no driver. */
+/* Adds a complaint for each element of OCL_ICD_SELECT or OCL_ICD_ISOLATE that matches no driver. */
 void selection_check_matches(struct findings *findings);
 
 /* For each finding in turn. The first gives false if it has decided the candidate. */

@@ -201,6 +201,7 @@ static api_function resolve_unknown(const struct discovery *discovery, const api
 api_function table_resolve(const struct discovery *discovery, const struct api_object *object, unsigned slot)
 {
     const struct table *table = discovery->sole_table;
+    os_enter_isolated();
     if (table)
         return table->functions[slot];
     table = index_find_address(&discovery->table_by_entries, object->dispatch);

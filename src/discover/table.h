@@ -39,6 +39,7 @@ const struct table *table_of_icd2(const struct driver *driver, cl_platform_id pl
 const struct table *table_of_plain(const struct driver *driver);
 
 /* The function behind a slot of any object, ours or another loader's; NULL if there is none.
+ * The calling thread may then call it, even if its driver is isolated.
  * With the tables of the platforms, this takes no lock and allocates nothing. */
 api_function table_resolve(const struct discovery *discovery, const struct api_object *object, unsigned slot);
 

@@ -46,6 +46,7 @@ static void *function_by_suffix(const char *name)
 {
     const struct platform *platform;
     size_t length = strlen(name);
+    os_enter_isolated();
     /* A driver without a suffix is asked last, so that it hides no other's functions. */
     for (int without_suffix = 0; without_suffix < 2; without_suffix++) {
         LIST_EACH (platform, &dispatch_host.discovery->listed) {

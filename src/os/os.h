@@ -90,13 +90,20 @@ void *os_library_open(const char *path, struct text *message);
 /* The same, but it fails only for a function that the library itself lacks, and not even for that if
  * `allows_unresolved`. */
 void *os_driver_open(const char *path, bool allows_unresolved, struct text *message);
+/* Why no driver can be isolated in this process, or NULL. */
+const char *os_isolation_obstacle(void);
+/* Opens a driver in a link namespace of its own. The same file gives the same handle again. */
+void *os_driver_isolate(const char *path, bool allows_unresolved, struct text *message);
+/* A thread must call this before it calls an isolated driver. */
+void os_enter_isolated(void);
 /* If one of these libraries brings a newer C++ runtime than the system's, loads it for all of them. */
 void os_load_newest_runtime(const char *const *libraries, size_t count);
 bool os_library_path(void *library, struct text *path);
 void *os_library_symbol(void *library, const char *name);
 /* What the dynamic linker would bind a library's reference to `name` to, outside that library. */
 void *os_global_symbol(const char *name);
-/* Whether a library with this SONAME is in the process; `loaded` receives the path of the first. */
+/* Whether a library with this SONAME is in the loader's namespace; `loaded` receives the path of the first.
+ */
 bool os_soname_is_loaded(const char *soname, struct text *loaded);
 /* How many of the modules in the process ask the dynamic linker for this SONAME. */
 unsigned os_count_needers(const char *soname);

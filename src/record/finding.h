@@ -48,6 +48,7 @@ struct finding {
     struct finding *next;
     struct source source;
     bool is_decided;
+    bool is_isolated;    /* Its library gets a link namespace of its own. */
     bool is_plain;       /* Its library has turned out to be no ICD; see discover/plain.h. */
     const char *written; /* the library, as its .icd file or variable spells it */
     const char *located; /* the library's file, once that is known, or "" */

@@ -75,7 +75,7 @@ static void check_arrival(unsigned slot, void *function, struct fake_object *obj
     *recording = (struct recording){.is_on = true, .status = status, .result = status ? 0 : 0x12345670};
     errno = 0;
     uint64_t result = callers[slot](function, words);
-    CHECK(errno == ERANGE);
+    CHECK(errno == ERANGE || getenv("OCL_ICD_ISOLATE")); /* An isolated driver has an errno of its own. */
     CHECK(row->style == STYLE_NOTHING ||
           result == (row->style == STYLE_STATUS ? API_TO_WORD(status) : recording->result));
     CHECK(row->style != STYLE_ERRCODE || *(cl_int *)(uintptr_t)words[row->parameter_count - 1] == status);

@@ -208,7 +208,7 @@ void *CL_API_CALL look_up(const char *name)
     if (strncmp(name, "clWhoAmI", strlen("clWhoAmI")) == 0)
         return (void *)who_am_i;
     if (!*fake_option("icd2") || fake_option_is("icd2", "bare"))
-        return strcmp(name, "clGetPlatformInfo") == 0 ? (void *)fake_clGetPlatformInfo : NULL;
+        return strcmp(name, "clGetPlatformInfo") == 0 ? (void *)fake_clGetPlatformInfo : look_up_extra(name);
     return strcmp(name, "clIcdGetFunctionAddressForPlatformKHR") == 0 ? (void *)function_for_platform
            : strcmp(name, "clIcdSetPlatformDispatchDataKHR") == 0     ? (void *)set_dispatch_data
                                                                       : NULL;

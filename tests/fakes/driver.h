@@ -35,4 +35,12 @@ void fill_late_slot(void);
 cl_int behave(unsigned slot, const uint64_t *words, void **made);
 void *CL_API_CALL look_up(const char *name);
 
+#ifdef EXTRA /* A fake that is built with this has a file that adds to these two. */
+void misbehave_extra(const char *point);
+void *look_up_extra(const char *name);
+#else
+#define misbehave_extra(point) (void)(point)
+#define look_up_extra(name) NULL
+#endif
+
 #endif

@@ -96,6 +96,7 @@ static void misbehave_on_linux(const char *point)
 
 void misbehave(const char *point)
 {
+    misbehave_extra(point);
     if (strcmp(point, "load") == 0)
         leave_traces();
     if (fake_option_is("crash", point) || (strcmp(point, "enumerate") == 0 && getenv(fake_option("clash"))))

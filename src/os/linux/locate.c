@@ -170,6 +170,16 @@ static bool try_everywhere(struct search *search)
     free(list);
     return is_taken;
 }
+
+bool locate_in_cache(const char *name, struct text *path)
+{
+    return try_cache(&(struct search){name, path, false});
+}
+
+bool locate_afresh(const char *name, struct text *path)
+{
+    return try_everywhere(&(struct search){name, path, false});
+}
 #else
 /* musl's dynamic linker /lib/ld-musl-X.so.1 takes its folders from /etc/ld-musl-X.path. */
 static bool try_system_folders(struct search *search)

@@ -1,9 +1,18 @@
 /* The programs and libraries that are in memory. */
+#include "base/span.h"
+#include "os/isolation/isolation.h"
 #include "os/linux/dynamic.h"
 #include "os/path.h"
 
 #include <dlfcn.h>
 #include <sys/auxv.h>
+
+/* Questions about addresses and files concern the isolated drivers too. Those about names do not. */
+static int in_all_namespaces(module_visitor visit, void *context)
+{
+    int result = dl_iterate_phdr(visit, context);
+    return result ? result : isolation_each_module(visit, context);
+}
 
 static void describe(const struct dl_phdr_info *info, struct os_module *module)
 {
@@ -45,7 +54,7 @@ static int match_address(struct dl_phdr_info *info, size_t size, void *context)
 bool os_module_at(const void *address, struct os_module *module)
 {
     struct address_search search = {(uintptr_t)address, module};
-    return dl_iterate_phdr(match_address, &search) != 0;
+    return in_all_namespaces(match_address, &search) != 0;
 }
 
 bool os_library_path(void *library, struct text *path)
@@ -66,14 +75,15 @@ static int visit_module(struct dl_phdr_info *info, size_t size, void *context)
 {
     const struct module_visit *visit = context;
     (void)size;
-    if (info->dlpi_name && !path_is_bare(info->dlpi_name))
+    /* The bridge has no file, and its name differs from run to run. */
+    if (info->dlpi_name && !path_is_bare(info->dlpi_name) && !starts_with(info->dlpi_name, "/proc/"))
         visit->visit(info->dlpi_name, visit->context);
     return 0;
 }
 
 void os_each_library(void (*visit)(const char *path, void *context), void *context)
 {
-    dl_iterate_phdr(visit_module, &(struct module_visit){visit, context});
+    in_all_namespaces(visit_module, &(struct module_visit){visit, context});
 }
 
 struct name_search {

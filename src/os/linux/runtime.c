@@ -39,3 +39,22 @@ void os_load_newest_runtime(const char *const *libraries, size_t count)
     text_free(&newest);
     text_free(&found);
 }
+
+#ifdef __GLIBC__
+/* Even in another namespace, the program's RPATH and LD_LIBRARY_PATH may lead to an old copy, as in conda. */
+bool locate_better_runtime(const char *driver, struct text *path)
+{
+    struct text usual, systems;
+    text_init(&usual);
+    text_init(&systems);
+    bool has_own = locate_on_run_path(driver, runtime, path);
+    if (locate_in_cache(runtime, &systems) && (!has_own || is_newer(systems.data, path->data))) {
+        text_truncate(path, 0);
+        text_add(path, systems.data);
+    }
+    bool is_better = locate_afresh(runtime, &usual) && is_newer(path->data, usual.data);
+    text_free(&usual);
+    text_free(&systems);
+    return is_better;
+}
+#endif
