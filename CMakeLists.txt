@@ -10,8 +10,13 @@ if(is_top_level AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPIL
   set(is_native_linux ON)
 endif()
 
-option(CLUTCH_COMMAND "Build the clutch command" ${is_top_level})
-option(CLUTCH_TESTS "Build the tests, examples and benchmarks" ${is_top_level})
+set(builds_all ${is_top_level})
+if(ANDROID) # Only the library is written for its C library.
+  set(builds_all OFF)
+endif()
+
+option(CLUTCH_COMMAND "Build the clutch command" ${builds_all})
+option(CLUTCH_TESTS "Build the tests, examples and benchmarks" ${builds_all})
 option(CLUTCH_STATIC "Also build a static, position-independent library" OFF)
 option(CLUTCH_BUNDLE_POCL "Stage a copy of pocl beside the library" ${is_native_linux})
 option(CLUTCH_PORTABLE_DISPATCH "Dispatch in C even where there is assembly" OFF)

@@ -30,8 +30,9 @@ void plain_start(struct driver *driver)
     struct discovery *discovery = driver->discovery;
     struct finding *finding = driver->finding;
     struct list accepted = {.capacity = 0};
+    const struct table *table = table_of_plain(driver);
     /* This comes first, since the dynamic linker may send the library's calls to itself through us. */
-    const struct table *table = discovery->sole_table = table_of_plain(driver);
+    discovery->sole_table = table;
     if (!table)
         finding_decide(finding, CLUTCH_OUT_OF_MEMORY, "there was no memory to load it");
     else if (driver_list_platforms(driver, "clGetPlatformIDs") && has_device(driver, table))

@@ -216,6 +216,10 @@ static bool try_everywhere(struct search *search)
 
 enum os_search_result os_library_locate(const char *name, struct text *path)
 {
+#ifdef __BIONIC__ /* Android's linker has rules of its own for each kind of program. */
+    if (path_is_bare(name))
+        return OS_SEARCH_UNSURE;
+#endif
     /* The linker does not search for a name that a library in the process has as its SONAME. */
     if (os_soname_is_loaded(name, path) && !path_is_bare(path->data))
         return OS_SEARCH_FOUND;

@@ -59,11 +59,16 @@ bool os_module_at(const void *address, struct os_module *module)
 
 bool os_library_path(void *library, struct text *path)
 {
+#ifdef __BIONIC__ /* Android cannot be asked. */
+    (void)library, (void)path;
+    return false;
+#else
     struct link_map *map = NULL;
     if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0 || path_is_bare(map->l_name))
         return false;
     text_add(path, map->l_name);
     return true;
+#endif
 }
 
 struct module_visit {

@@ -10,6 +10,10 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 
+#ifdef __BIONIC__
+#define program_invocation_name getprogname()
+#endif
+
 static bool mapped_file_at(uintptr_t address, struct text *path)
 {
     FILE *maps = fopen("/proc/self/maps", "re");

@@ -5,6 +5,10 @@
 
 #include <dlfcn.h>
 
+#ifdef __BIONIC__ /* Android has neither that function nor this runtime. */
+#define strverscmp strcmp
+#endif
+
 static const char runtime[] = "libstdc++.so.6";
 
 /* The file behind the SONAME has the whole version in its name, as libstdc++.so.6.0.33 has. */

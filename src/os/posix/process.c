@@ -71,6 +71,11 @@ bool os_is_only_thread(void)
     return IS_ALONE;
 }
 
+#ifdef __BIONIC__ /* On Android no thread can be cancelled. */
+#define PTHREAD_CANCEL_DISABLE 0
+#define pthread_setcancelstate(state, before) (void)0
+#endif
+
 /* With no other thread, nobody can cancel this one. */
 void os_shield_raise(struct os_shield *shield)
 {
