@@ -15,20 +15,21 @@ _clutch() {
     --devices) words="gpu cpu accelerator $(_clutch_drivers)" ;;
     --trace) words="problems discovery calls tables errors summary check sync profile timeline passive all help" ;;
     --trace-format) words="text json perfetto" ;;
-    --select | disable | enable) words=$(_clutch_drivers) ;;
+    --select | disable | enable | isolate) words=$(_clutch_drivers) ;;
     *)
         if ((COMP_CWORD == 1)); then
-            words="doctor list run check profile add disable enable bundle adopt --help --version"
+            words="doctor list run check profile add disable enable isolate bundle adopt --help --version"
         elif [[ $current == -* ]]; then
             case ${COMP_WORDS[1]} in
-            doctor) words="--require --strict --json --timeout" ;;
+            doctor) words="--require --strict --fix --verbose --json --timeout" ;;
             list) words="--json --timeout" ;;
             run) words="--select --devices --healthy --trace --trace-file --trace-format --timeout" ;;
             check) words="--json --ignore --sync --deep --timeout" ;;
             profile) words="-o --json --baseline --threshold --save-programs --timeout" ;;
-            add) words="--name" ;;
+            add) words="--name --system" ;;
+            disable | enable) words="--system" ;;
             bundle) words="--fallback" ;;
-            adopt) words="--undo" ;;
+            adopt | isolate) words="--undo" ;;
             esac
         fi
         ;;

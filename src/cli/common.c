@@ -50,19 +50,27 @@ static bool is_unprintable(const char *word)
     return strpbrk(word, "\t\n") || strcmp(printable(word), word) != 0;
 }
 
-/* A fix must stay one line that shows what it does. A shell that lacks $'...' still sees one harmless word.
- */
-static const char *quoted_with_escapes(const char *word)
+const char *as_printf_format(struct span bytes)
 {
     struct text text;
     text_init(&text);
-    text_add(&text, "$'");
-    for (; *word; word++) {
-        unsigned char byte = (unsigned char)*word;
-        text_format(&text, byte < ' ' || byte > '~' || strchr("'\\!", byte) ? "\\%03o" : "%c", byte);
+    for (size_t i = 0; i < bytes.length; i++) {
+        unsigned char byte = (unsigned char)bytes.start[i];
+        bool is_special = byte < ' ' || byte > '~' || strchr("'\"\\!%`$()", byte) || (byte == '-' && !i);
+        text_format(&text, byte == '\n' ? "\\n" : is_special ? "\\%03o" : "%c", byte);
     }
-    text_add_char(&text, '\'');
-    return keep_text(&text);
+    return keep_format("'%s'", keep_text(&text));
+}
+
+/* A fix must stay one line that shows what it does, and sh has no $'...'. But $(...) drops the newlines at
+ * the end, so only those are written that way. */
+static const char *quoted_with_escapes(const char *word)
+{
+    struct span body = span_of(word);
+    const char *end = "";
+    for (; body.length && body.start[body.length - 1] == '\n'; body.length--)
+        end = keep_format("%s$'\\n'", end);
+    return keep_format("\"$(printf %s)\"%s", as_printf_format(body), end);
 }
 
 const char *quoted(const char *word)
@@ -119,6 +127,65 @@ void extend_variable(const char *name, const char *element, bool in_front)
                                    : element);
 }
 
+static const char *wanted_name, *found_value;
+
+static void take_if_wanted(const char *assignment)
+{
+    if (starts_with(assignment, wanted_name) && assignment[strlen(wanted_name)] == '=')
+        found_value = keep_string(assignment + strlen(wanted_name) + 1);
+}
+
+const char *exact_variable(const char *name)
+{
+    wanted_name = name;
+    found_value = NULL;
+    os_each_variable(take_if_wanted);
+    return found_value;
+}
+
+const char *name_in(const char *change)
+{
+    return keep_span(change, strcspn(change, "="));
+}
+
+struct list change_variables(const struct list *changes)
+{
+    struct list undoing = {.capacity = 0};
+    const char *change;
+    LIST_EACH (change, changes) {
+        const char *name = name_in(change), *before = exact_variable(name);
+        list_append(&undoing, before ? keep_format("%s=%s", name, before) : name);
+    }
+    LIST_EACH (change, changes)
+        system_set_variable(name_in(change), strchr(change, '=') ? strchr(change, '=') + 1 : NULL);
+    return undoing;
+}
+
+void append_all(struct list *list, const struct list *more)
+{
+    const void *item;
+    LIST_EACH (item, more)
+        list_append(list, item);
+}
+
+const char *output_of(const char *const *words, const char *const *variables, unsigned limit_s,
+                      struct os_trial *end)
+{
+    struct child child;
+    struct text output;
+    struct os_trial ended = {.end = OS_TRIAL_IMPOSSIBLE};
+    text_init(&output);
+    if (system_spawn(&child, words, variables) == 0) {
+        for (uint64_t began = os_monotonic_ns(); system_read(&child, &output);)
+            if ((os_monotonic_ns() - began) / 1000000000 >= limit_s)
+                break;
+        ended = system_finish(&child);
+    }
+    if (end)
+        *end = ended;
+    return keep_text(&output);
+}
+
 bool has_string(const struct list *strings, const char *string)
 {
     const char *other;
@@ -149,6 +216,13 @@ const char *own_loader(void)
             return path_join(folder, CLUTCH_LIBRARY_NAME);
     }
     return path_join(path_join(path_folder(own_folder), "lib"), CLUTCH_LIBRARY_NAME);
+}
+
+const char *own_command(void)
+{
+    const char *on_path = find_program("clutch");
+    return on_path && path_is_same_file(on_path, system_own_program()) ? "clutch"
+                                                                       : quoted(system_own_program());
 }
 
 bool take_flag(char ***arguments, const char *name)

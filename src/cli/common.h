@@ -21,6 +21,8 @@ void *allocate(size_t size);
 const char *printable(const char *text);
 /* As one word for the shell. */
 const char *quoted(const char *word);
+/* As the one argument with which the shell's printf writes these bytes. */
+const char *as_printf_format(struct span bytes);
 const char *absolute(const char *path);
 /* NULL if it is not on PATH. */
 const char *find_program(const char *name);
@@ -28,10 +30,22 @@ const char *find_program(const char *name);
 struct list folder_names(const char *folder);
 /* Adds to a list variable, at its front or its back. */
 void extend_variable(const char *name, const char *element, bool in_front);
+/* NULL only if it is unset: an empty value counts. */
+const char *exact_variable(const char *name);
+/* A change is NAME=VALUE, or NAME to unset it. This makes them, and gives the changes that undo them. */
+struct list change_variables(const struct list *changes);
+const char *name_in(const char *change);
 
+/* What a helper program prints, within a time limit. `variables` is as for system_spawn. */
+const char *output_of(const char *const *words, const char *const *variables, unsigned limit_s,
+                      struct os_trial *end);
+
+void append_all(struct list *list, const struct list *more);
 bool has_string(const struct list *strings, const char *string);
 const char *joined(const struct list *strings, const char *separator);
 
+/* What a user must type to run this very command. */
+const char *own_command(void);
 /* The library that this command came with. */
 const char *own_loader(void);
 /* Makes `command`, and the programs that it starts, use that loader with the drivers that they had. Gives

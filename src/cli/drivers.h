@@ -15,5 +15,7 @@ void add_vendors_folder(const char *folder, const char *anchor, bool is_fallback
 bool is_trusted_guess(const char *path, const char *anchor);
 /* Makes the drivers that pyopencl would bring to this command part of the search. See cli/linux. */
 void enter_environment_of(const char *command);
+/* A loader other than Clutch that the active environment, or else the system, gives programs; or NULL. */
+const char *other_loader_in_use(void);
 
 #endif

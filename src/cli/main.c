@@ -3,8 +3,8 @@
 #include "config/settings.h"
 
 static const struct command *const commands[] = {
-    &doctor_command, &list_command,    &run_command,    &check_command,  &profile_command,
-    &add_command,    &disable_command, &enable_command, &bundle_command, &adopt_command,
+    &doctor_command,  &list_command,   &run_command,     &check_command,  &profile_command, &add_command,
+    &disable_command, &enable_command, &isolate_command, &bundle_command, &adopt_command,
 };
 
 static void print_command(const struct command *command)

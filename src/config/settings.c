@@ -166,16 +166,21 @@ static unsigned read_probe_limit(struct findings *findings)
     return DEFAULT_PROBE_LIMIT_MS;
 }
 
+void settings_forget(void)
+{
+    settings = (struct settings){.probe_limit_ms = DEFAULT_PROBE_LIMIT_MS};
+}
+
 void settings_read(struct findings *findings)
 {
-    settings = (struct settings){0};
+    settings_forget();
     os_each_variable(take_variable);
     if (os_is_privileged()) {
         for (unsigned i = 0; i < VARIABLE_COUNT; i++)
             if (settings.values[i])
                 settings_complain(findings, (enum variable)i,
                                   "it is ignored, because the program is setuid, setgid or elevated");
-        settings = (struct settings){0};
+        settings_forget();
     }
     for (unsigned i = 0; i < VARIABLE_COUNT; i++)
         if (settings.values[i] && strlen(settings.values[i]) > LONGEST_VALUE)

@@ -27,7 +27,7 @@ struct settings {
     unsigned probe_limit_ms;
 };
 
-/* Only settings_read changes it. */
+/* Only settings_read and settings_forget change it. */
 extern struct settings settings;
 
 static inline bool settings_allow(enum allowance allowance)
@@ -39,6 +39,8 @@ extern const struct documented_word variable_words[VARIABLE_COUNT];
 
 /* Values that make no sense are added to `findings`. */
 void settings_read(struct findings *findings);
+/* Makes them what they are without any variable. */
+void settings_forget(void);
 PRINTF_LIKE(3, 4)
 void settings_complain(struct findings *findings, enum variable variable, const char *format, ...);
 

@@ -148,6 +148,8 @@ void discovery_run(struct discovery *discovery, struct findings *findings)
     /* A variable that could not be copied may have been one that hides a device. */
     if (!keep_ran_out())
         search_drivers(findings, discovery->plan.loader_file);
+    if (discovery->plan.edit)
+        discovery->plan.edit(findings);
     selection_check_matches(findings);
     load(discovery, findings);
     listing_finish(discovery, &afterwards);

@@ -23,6 +23,9 @@
 /* What the caller may choose. Any member may be NULL. */
 struct discovery_plan {
     const char *loader_file; /* the file to search beside */
+    bool is_privileged;      /* Search as a setuid program would, although this process is none. */
+    /* Sees each list as the search has left it, and may change it to see what other files would do. */
+    void (*edit)(struct findings *findings);
     /* Sees each list of candidates before any is opened. It may decide or reorder them. Whoever reviews
      * is taken to be in a process that can afford a crash, so nothing is probed. */
     void (*review)(struct findings *findings);

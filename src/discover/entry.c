@@ -51,7 +51,7 @@ static void refuse_file(struct finding *finding, int error)
                        "cannot read it: %s", strerror(error));
 }
 
-static void interpret(struct finding *finding, const struct text *content)
+void entry_interpret(struct finding *finding, const struct text *content)
 {
     struct text library;
     text_init(&library);
@@ -98,7 +98,7 @@ struct finding *entry_add_file(struct findings *findings, clutch_kind kind, cons
     if (error)
         refuse_file(finding, error);
     else
-        interpret(finding, &content);
+        entry_interpret(finding, &content);
     text_free(&content);
     return finding;
 }

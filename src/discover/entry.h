@@ -14,6 +14,8 @@ const char *entry_name_of_library(const char *library);
 /* Adds a finding for the file without reading it. */
 struct finding *entry_name_file(struct findings *findings, clutch_kind kind, const char *path,
                                 struct source source);
+/* Gives such a finding its library or its verdict, from what the file holds. */
+void entry_interpret(struct finding *finding, const struct text *content);
 
 /* Each gives the new finding, or NULL once the list is past MOST_ENTRIES. Strings must be kept ones. */
 struct finding *entry_add_file(struct findings *findings, clutch_kind kind, const char *path,

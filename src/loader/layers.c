@@ -127,6 +127,8 @@ void layers_load(struct layers *layers, struct discovery *discovery)
 {
     struct findings findings = {0};
     search_layers(&findings);
+    if (discovery->plan.edit)
+        discovery->plan.edit(&findings);
     locate_all(&findings, discovery->plan.loader_file);
     if (discovery->plan.review)
         discovery->plan.review(&findings);

@@ -21,9 +21,14 @@ void logging_start(struct findings *complaints, const char *loader_file)
                   TOPIC_COUNT);
         log_words("Clutch " CLUTCH_VERSION " reads these variables:", variable_words, VARIABLE_COUNT);
     }
-    if (log_wants(LOG_DISCOVERY))
-        log_message("discovery", "Clutch " CLUTCH_VERSION " in %s",
-                    loader_file ? loader_file : "an unknown file");
+    if (!log_wants(LOG_DISCOVERY))
+        return;
+    log_message("discovery", "Clutch " CLUTCH_VERSION " in %s",
+                loader_file ? loader_file : "an unknown file");
+    /* `clutch doctor -- COMMAND` preloads a library that notes the state of the process at this point. */
+    void (*witness)(const char *) = (void (*)(const char *))os_global_symbol("clutch_witness");
+    if (witness && loader_file)
+        witness(loader_file);
 }
 
 void logging_note_stall(const struct finding *subject, unsigned seconds)

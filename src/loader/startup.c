@@ -108,6 +108,8 @@ static void start_inlock(const struct discovery_plan *plan)
     os_stay_resident();
     contents->discovery.plan = plan ? *plan : (struct discovery_plan){.loader_file = path_of_loader()};
     settings_read(&complaints);
+    if (contents->discovery.plan.is_privileged)
+        settings_forget();
     logging_start(&complaints, contents->discovery.plan.loader_file);
     discovery_run(&contents->discovery, &complaints);
     if (!contents->discovery.listed.count && log_wants(LOG_PROBLEMS | LOG_DISCOVERY))

@@ -124,6 +124,30 @@ static const api_function *make_table(void)
     return main;
 }
 
+static bool has_what_it_needs(void)
+{
+    char paths[1024];
+    snprintf(paths, sizeof paths, "%s", fake_option("needs"));
+    for (char *path = paths, *end; *path; path = end) {
+        end = path + strcspn(path, ":");
+        if (*end)
+            *end++ = '\0';
+        FILE *node = fopen(path, "r+");
+        if (!node || fclose(node) != 0)
+            return false;
+    }
+    return !getenv(fake_option("no_platform_with"));
+}
+
+static bool has_its_variable(void)
+{
+    char name[64];
+    const char *wanted = fake_option("only_with"), *value = strchr(wanted, '=');
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(wanted, "="), wanted);
+    return !getenv(fake_option("no_device_with")) &&
+           (!value || (getenv(name) && strstr(getenv(name), value + 1)));
+}
+
 __attribute__((constructor)) static void start(void)
 {
     fake_read_options();
@@ -131,8 +155,8 @@ __attribute__((constructor)) static void start(void)
     const api_function *main = make_table();
     const char *types = *fake_option("devices") ? fake_option("devices") : "c";
     platform_count = *fake_option("platforms") ? (unsigned)strtoul(fake_option("platforms"), NULL, 10) : 1;
-    device_count = *types == '-' || getenv(fake_option("no_device_with")) ? 0 : (unsigned)strlen(types);
-    platform_count = getenv(fake_option("no_platform_with")) ? 0 : platform_count;
+    device_count = *types == '-' || !has_its_variable() ? 0 : (unsigned)strlen(types);
+    platform_count = has_what_it_needs() ? platform_count : 0;
     for (unsigned p = 0; p < platform_count; p++) {
         platforms[p] = (struct fake_object){.dispatch = main, .recording = &recording, .platform = p};
         snprintf(platforms[p].name, 100, platform_count > 1 ? "%s.%u" : "%s", fake_option("name"), p);

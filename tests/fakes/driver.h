@@ -14,8 +14,10 @@
  *   module=PATH          opens that library as it lists its platforms
  *   thread_id=1          pins its own thread and reads its clock there
  *   lock=WHICH           takes a lock as it loads: stderr's, the host's own (see FAKE_HOST), or its own twice
+ *   needs=PATH:PATH      has no platform unless it can open these for writing, as a GPU's nodes
+ *   only_with=NAME=VALUE has no device unless the variable holds that
  *   echo=1               prints each call, with a 0 for each argument that is 0
- *   wrong=1 prints=1 handler=1 needs_platform=1 */
+ *   wrong=1 prints=1 closes_stdout=1 handler=1 needs_platform=1 */
 #ifndef CLUTCH_TESTS_FAKE_DRIVER_H
 #define CLUTCH_TESTS_FAKE_DRIVER_H
 

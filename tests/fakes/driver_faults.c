@@ -39,6 +39,8 @@ static void leave_traces(void)
         putenv(mark);
     if (*fake_option("prints"))
         fputs("fake driver says hello\n", stderr);
+    if (*fake_option("closes_stdout"))
+        fclose(stdout);
     if (*fake_option("handler"))
         signal(SIGINT, ignore);
     FILE *journal = *fake_option("journal") ? fopen(fake_option("journal"), "ab") : NULL;

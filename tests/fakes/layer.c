@@ -1,7 +1,7 @@
 /* A fake layer. It puts "NAME>" before CL_DEVICE_VENDOR, so that a call's route shows, answers
  * clFinish on invented handles itself, and prints its init and deinit. Options:
  *
- *   name=TEXT  fault=version|info|init|no-table|crash  slots=N  reenter=1  timed=1 */
+ *   name=TEXT  fault=version|info|init|no-table|crash|build  slots=N  reenter=1  timed=1 */
 #include "fake.h"
 
 #include <sys/time.h>
@@ -59,6 +59,8 @@ static cl_int initialise(const char *style, cl_uint offered, const api_function 
         printf("%s sees %u and %u\n", fake_option("name"), count_platforms((api_clGetPlatformIDs)next[0]),
                count_platforms((api_clGetPlatformIDs)fake_loader_function("clGetPlatformIDs")));
     table[SLOT_clGetDeviceInfo] = (api_function)device_info;
+    if (fake_option_is("fault", "build"))
+        table[SLOT_clBuildProgram] = abort;
     table[SLOT_clFinish] = (api_function)finish;
     table[SLOT_clFlush] = (api_function)fake_loader_function("clFlush"); /* would loop if it were kept */
     *count = *fake_option("slots") ? (cl_uint)strtoul(fake_option("slots"), NULL, 10) : API_SLOT_COUNT;

@@ -14,12 +14,13 @@ TEST(a_healthy_driver_is_shown_working)
     add_driver("good", "devices=gc");
     clutch("doctor", "--strict");
     expect_status(0);
-    expect(last.out, "good.icd: loaded, 1 platform");
+    expect_no(last.out, "good.icd");
     expect(last.out, "good/g0: gpu, OpenCL 3.0, no fp64: works\n");
     expect(last.out, "good/c1: cpu, OpenCL 3.0, fp64: works\n");
     expect(last.out, "2 devices work; 0 problems.");
     expect_no(last.out, "\x1b");
-    run_built("clutch");
+    run_built("clutch", "--verbose");
+    expect(last.out, "good.icd: loaded, 1 platform");
     expect(last.out, "2 devices work");
 }
 
@@ -59,6 +60,8 @@ TEST(bad_usage_exits_with_2)
                                            {"disable"},
                                            {"enable"},
                                            {"doctor", "--timeout=0"},
+                                           {"doctor", "--"},
+                                           {"isolate"},
                                            {"doctor", "no-such-program"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         clutch(cases[i][0], cases[i][1]);
@@ -96,6 +99,7 @@ TEST(the_manuals_and_the_completion_cover_all_that_help_lists)
 
 TEST(no_driver_names_a_package)
 {
+    set("OCL_ICD_DISABLE", "*"); /* for those of this machine */
     clutch("doctor");
     expect_status(1);
     expect_diagnosis("no-driver", "pocl");
@@ -110,13 +114,25 @@ TEST(variables_that_mislead_are_named)
     set("OCL_ICD_VENDORS", "@/nowhere");
     set("OCL_ICD_VENDOR", "x y");
     set("OCL_ICD_DEBUG", "typo");
-    set("OCL_ICD_DISABLE", "other");
-    clutch("doctor");
-    expect_diagnosis("not-found", "unset OCL_ICD_VENDORS");
+    clutch("doctor", "--verbose");
+    expect_diagnosis("not-found", "unset OCL_ICD_VENDORS\n  Tried: yes");
     expect_diagnosis("variable-hides-drivers", "good.icd");
-    expect_diagnosis("misspelt-variable", "export OCL_ICD_VENDORS='x y'; unset OCL_ICD_VENDOR");
+    expect_diagnosis("misspelt-variable", "unset OCL_ICD_VENDOR\n  Tried: no; it is not enough by itself");
     expect_diagnosis("bad-setting", "\"typo\"");
-    expect(last.out, "unset OCL_ICD_DISABLE");
+}
+
+TEST(a_requirement_that_nothing_could_meet_is_a_problem)
+{
+    add_driver("good", "");
+    clutch("doctor", "--require", "accelerator");
+    expect_diagnosis("unmet-requirement", "accelerator");
+}
+
+TEST(a_driver_may_close_its_standard_output)
+{
+    add_driver("good", "closes_stdout=1");
+    clutch("doctor", "--strict");
+    expect_status(0);
 }
 
 TEST(bad_files_get_a_cause_and_a_fix)
@@ -128,7 +144,7 @@ TEST(bad_files_get_a_cause_and_a_fix)
     put("vendors/helper.icd", "@/lib/helper.so");
     put_fake("driver", "vendors/moved.so", "");
     put("vendors/moved.icd", "@/old/moved.so");
-    clutch("doctor");
+    clutch("doctor", "--verbose");
     expect_diagnosis("duplicate", "good.icd");
     expect_diagnosis("wrong-extension", "saved.icd");
     expect_diagnosis("not-a-driver", "export OCL_ICD_DISABLE=helper");
@@ -142,7 +158,7 @@ TEST(a_file_that_hides_the_only_driver_is_named)
     set("OCL_ICD_VENDORS", "@/first:@/vendors");
     clutch("doctor");
     expect_diagnosis("empty", "rm ");
-    expect_diagnosis("hidden", "good.icd");
+    expect(last.out, "good.icd: hidden");
 }
 
 TEST(crashes_and_hangs_are_survived_and_placed)
@@ -163,7 +179,7 @@ TEST(crashes_and_hangs_are_survived_and_placed)
     add_driver("good", "");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         add_driver("bad", cases[i][0]);
-        clutch("doctor", "--timeout", "2");
+        clutch("doctor", "--verbose", "--timeout", "2");
         expect_status(0);
         expect(last.out, "good/c0: cpu, OpenCL 3.0, fp64: works");
         expect_diagnosis(cases[i][1], cases[i][2]);
@@ -176,11 +192,11 @@ TEST(drivers_that_fail_together_get_the_order_that_works)
     add_driver("b", "clash=A_IS_LOADED");
     add_driver("c", "");
     clutch("doctor");
-    expect_diagnosis("conflict", "both work if b is loaded before a");
+    expect_diagnosis("conflict", "Both work if b is loaded before a");
     add_driver("a", "mark=A_IS_LOADED,clash=B_IS_LOADED");
     add_driver("b", "mark=B_IS_LOADED,clash=A_IS_LOADED");
     clutch("doctor");
-    expect_diagnosis("conflict", "neither order works");
+    expect_diagnosis("conflict", "Neither order works");
 }
 
 TEST(one_gpu_behind_two_drivers_is_a_warning)
@@ -227,7 +243,7 @@ TEST(a_file_is_not_called_needless_because_a_variable_names_its_library)
 {
     add_driver("good", "");
     set("OCL_ICD_FILENAMES", "@/lib/good.so");
-    clutch("doctor");
+    clutch("doctor", "--verbose");
     expect(last.out, "good.icd: duplicate");
     expect_no(last.out, "[duplicate]");
 }
@@ -246,6 +262,16 @@ TEST(layers_are_listed_loaded_or_refused)
     expect_diagnosis("crashed", "while initialising");
 }
 
+TEST(a_layer_that_breaks_a_driver_is_named)
+{
+    add_driver("good", "");
+    put_fake("layer", "deadly.so", "fault=build");
+    set("OPENCL_LAYERS", "@/deadly.so");
+    clutch("doctor");
+    expect_diagnosis("conflict", "fails below the layer @/deadly.so");
+    expect_diagnosis("conflict", "unset OPENCL_LAYERS\n  Tried: yes");
+}
+
 TEST(the_json_has_its_documented_fields)
 {
     add_driver("good", "");
@@ -261,7 +287,8 @@ TEST(the_json_has_its_documented_fields)
         last.out,
         "format version ok loader loader_uses records platforms diagnoses | "
         "kind name origin path library verdict reason problem start_ms | name version driver devices | "
-        "name type version uuid pci_address test detail fp64 | severity code subject cause fix remark\n"
+        "name type version uuid pci_address test detail fp64 | severity code subject cause fix remark tried "
+        "trial undo clutch_only minor\n"
         "1 True ['build-failed', 'ok']\n");
 }
 
@@ -354,6 +381,16 @@ TEST(adding_fails_if_an_earlier_file_hides_the_new_one)
     clutch("add", "libv.so");
     expect_status(1);
     expect(last.err, "the file has no effect");
+}
+
+TEST(disabling_what_a_variable_names_says_that_it_has_no_effect)
+{
+    add_driver("good", "");
+    clutch("disable", "good");
+    expect(last.err, "this has no effect on @/vendors/good.icd (OCL_ICD_VENDORS)");
+    put_fake("driver", "libv.so", "");
+    clutch("add", "libv.so");
+    expect(last.err, "the file has no effect here, because of OCL_ICD_VENDORS");
 }
 
 TEST(run_selects_filters_traces_and_leaves_out_the_sick)

@@ -40,18 +40,10 @@ TEST(the_wrong_architecture_is_called_that)
     expect(last.out, "built for RISC-V");
 }
 
-TEST(a_driver_that_no_file_names_is_found)
-{
-    put_fake("driver", "opt/libvendor-opencl.so", "");
-    set("LD_LIBRARY_PATH", "@/opt");
-    clutch("doctor");
-    expect(last.out, "Fix:   clutch add @/opt/libvendor-opencl.so");
-}
-
-TEST(a_driver_that_takes_signals_is_a_warning)
+TEST(a_driver_that_takes_signals_is_a_detail)
 {
     add_driver("greedy", "handler=1");
-    clutch("doctor", "--strict");
+    clutch("doctor", "--strict", "--verbose");
     expect_status(0);
     expect(last.out, "replaces the program's handlers for SIGINT\n");
 }
@@ -65,31 +57,8 @@ TEST(unreadable_files_and_folders_are_named)
     set("OCL_ICD_VENDORS", "@/vendors:@/closed");
     shell(geteuid() == 0 ? AS_NOBODY "prefix/bin/clutch" : "prefix/bin/clutch");
     assert_int_equal(chmod("closed", 0700), 0);
-    expect(last.out, "sudo chmod a+rX @/vendors/secret.icd");
-    expect(last.out, "sudo chmod a+rX @/closed");
-}
-
-TEST(gpus_get_their_package_and_their_device_nodes_checked)
-{
-    need_namespaces();
-    install_copy();
-    put("pci/0/class", "0x030200\n");
-    put("pci/0/vendor", "0x10de\n");
-    put("pci/1/class", "0x030000\n");
-    put("pci/1/vendor", "0x8086\n");
-    put("pci/2/class", "0x060000\n");
-    put("pci/2/vendor", "0x1002\n");
-    put("os-release", "ID=rocky\nID_LIKE=\"rhel fedora\"\n");
-    put("inside",
-        "set -e; mount -t tmpfs none /sys; mkdir -p /sys/bus/pci; cp -r pci /sys/bus/pci/devices\n"
-        "mount --bind os-release /etc/os-release; mount -t tmpfs none /dev; mknod -m 666 /dev/null c 1 3\n"
-        "mkdir /dev/dri; install -m 660 -g video /dev/null /dev/dri/renderD128\n" AS_NOBODY
-        "prefix/bin/clutch\n");
-    shell("unshare -m sh inside");
-    expect(last.out, "the NVIDIA GPU [no-device-node]\n  Cause: /dev/nvidiactl is missing");
-    expect(last.out, "sudo dnf install intel-compute-runtime");
-    expect(last.out, "sudo usermod -aG video ");
-    expect_no(last.out, "AMD");
+    expect(last.out, "+rX @/vendors/secret.icd");
+    expect(last.out, "+rX @/closed");
 }
 
 TEST(the_loader_of_a_program_or_library_is_identified)

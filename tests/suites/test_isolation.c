@@ -71,6 +71,12 @@ TEST(builds_that_clash_both_work_if_either_is_isolated)
     put(".config/OpenCL/isolate/b", "");
     expect_platforms("a b");
     expect(last.out, "b=loaded: 1 platform, isolated");
+    if (target_is("emulated"))
+        return;
+    clutch("isolate", "--undo", "b");
+    expect_platforms("a");
+    clutch("isolate", "A");
+    expect_platforms("a b");
 }
 
 TEST(every_function_reaches_an_isolated_driver_of_either_kind)

@@ -12,7 +12,7 @@ struct command {
 };
 
 extern const struct command doctor_command, list_command, run_command, check_command, profile_command;
-extern const struct command add_command, disable_command, enable_command;
+extern const struct command add_command, disable_command, enable_command, isolate_command;
 /* These depend on the system: see cli/linux and cli/elsewhere. */
 extern const struct command bundle_command, adopt_command;
 

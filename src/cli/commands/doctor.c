@@ -1,9 +1,9 @@
 /* clutch doctor and clutch list. */
 #include "cli/doctor/doctor.h"
 
-#include "api/api.h"
 #include "cli/commands/commands.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum { LONGEST_LIMIT_S = 3600 };
@@ -20,34 +20,21 @@ bool take_timeout(char ***arguments, unsigned *seconds)
     return true;
 }
 
-static bool is_requirement(struct span word)
+/* What counts for a target is what it would get, on the worst of its loaders. */
+static unsigned count_for_patient(const struct checkup *checkup)
 {
-    return span_is(word, "gpu") || span_is(word, "cpu") || span_is(word, "accelerator") ||
-           span_is(word, "fp64") || (word.length == strlen("3.0") && api_version_number(word.start));
-}
-
-static bool meets(const struct seen_device *device, const char *requirements)
-{
-    unsigned version = api_reported_version(device->version);
-    for (struct span word; span_next_word(&requirements, &word);) {
-        unsigned needed = api_version_number(word.start);
-        if (needed                  ? version < needed
-            : span_is(word, "fp64") ? !device->has_fp64
-                                    : !span_is(word, device->type))
-            return false;
+    const struct patient *patient = checkup->patient;
+    const struct loader_use *use;
+    bool is_on_clutch = !patient->target || !patient->loader_uses.count;
+    unsigned count = UINT_MAX;
+    LIST_EACH (use, &patient->loader_uses) {
+        is_on_clutch |= !use->is_surveyed;
+        if (patient->target && use->is_surveyed && count_suitable(patient, &use->survey) < count)
+            count = count_suitable(patient, &use->survey);
     }
-    return device_works(device);
-}
-
-static unsigned count_suitable(const struct survey *survey, const char *requirements)
-{
-    const struct seen_platform *platform;
-    const struct seen_device *device;
-    unsigned count = 0;
-    LIST_EACH (platform, &survey->platforms)
-        LIST_EACH (device, &platform->devices)
-            count += meets(device, requirements);
-    return count;
+    if (is_on_clutch && count_suitable(patient, &checkup->survey) < count)
+        count = count_suitable(patient, &checkup->survey);
+    return patient->lacks_loader ? 0 : count;
 }
 
 static unsigned count_problems(const struct checkup *checkup)
@@ -59,82 +46,101 @@ static unsigned count_problems(const struct checkup *checkup)
     return count;
 }
 
-static int conclude(const struct checkup *checkup, const char *requirements, bool is_strict, bool is_json)
+struct options {
+    bool is_strict, is_json, fixes;
+    const char *target;
+    char **command;
+};
+
+static int conclude(const struct checkup *checkup, const struct options *options)
 {
-    unsigned devices = count_suitable(&checkup->survey, requirements), problems = count_problems(checkup);
-    bool is_ok = devices && !(is_strict && problems);
+    const char *requirements = checkup->patient->requirements, *target = checkup->patient->target;
+    unsigned devices = count_for_patient(checkup), problems = count_problems(checkup);
+    bool is_ok = devices && !(options->is_strict && problems);
     const char *found = devices > 1 ? keep_format("%u devices work", devices)
                         : devices   ? "1 device works"
                                     : "No device works";
-    if (is_json)
+    if (options->is_json)
         present_json(checkup, is_ok);
     else
-        present_text(checkup, keep_format("%s%s%s; %u problem%s.", found, *requirements ? " with " : "",
-                                          requirements, problems, problems == 1 ? "" : "s"));
+        present_text(checkup, keep_format("%s%s%s%s%s; %u problem%s.", found, *requirements ? " with " : "",
+                                          requirements, target ? " for " : "", target ? target : "", problems,
+                                          problems == 1 ? "" : "s"));
     return is_ok ? EXIT_FINE : EXIT_FAILED;
 }
 
-static int command_doctor(char **arguments)
+static int read_options(char **arguments, struct options *options, struct patient *patient)
 {
-    struct checkup checkup = {
-        .plan = {.loader = own_loader(), .tests_kernels = true, .limit_s = DEFAULT_LIMIT_S}};
-    const char *requirements = "", *more, *target = NULL;
-    bool is_strict = false, is_json = false;
-    if (take_option(&arguments, TRY_LOADER_OPTION, &more))
-        return try_loader(more);
-    while (*arguments) {
+    const char *more;
+    while (*arguments && !options->command) {
         if (take_flag(&arguments, "--strict"))
-            is_strict = true;
+            options->is_strict = true;
         else if (take_flag(&arguments, "--json"))
-            is_json = true;
+            options->is_json = true;
+        else if (take_flag(&arguments, "--fix"))
+            options->fixes = true;
+        else if (take_flag(&arguments, "--verbose"))
+            patient->is_verbose = true;
         else if (take_option(&arguments, "--require", &more))
-            requirements = *requirements ? keep_format("%s,%s", requirements, more) : more;
-        else if (take_timeout(&arguments, &checkup.plan.limit_s))
+            patient->requirements =
+                keep_format("%s%s%s", patient->requirements, *patient->requirements ? "," : "", more);
+        else if (take_timeout(&arguments, &patient->plan.limit_s))
             continue;
-        else if (**arguments == '-' || target)
+        else if (!options->target && take_flag(&arguments, "--"))
+            options->command = arguments;
+        else if (**arguments == '-' || options->target)
             return usage_error("doctor does not take %s", quoted(*arguments));
         else
-            target = *arguments++;
+            options->target = *arguments++;
     }
     struct span word;
-    for (const char *list = requirements; span_next_word(&list, &word);)
+    for (const char *list = patient->requirements; span_next_word(&list, &word);)
         if (!is_requirement(word))
             return usage_error(
                 "--require takes gpu, cpu, accelerator, fp64 and a version such as 3.0, not \"%.*s\"",
                 (int)word.length, word.start);
+    return options->command && !*options->command ? usage_error("doctor needs a command after --")
+                                                  : EXIT_FINE;
+}
 
-    const char *error = inspect_target(&checkup, target);
+static int command_doctor(char **arguments)
+{
+    struct patient patient = {
+        .plan = {.loader = own_loader(), .tests_kernels = true, .limit_s = DEFAULT_LIMIT_S},
+        .requirements = ""};
+    struct options options = {0};
+    if (read_options(arguments, &options, &patient) != EXIT_FINE)
+        return EXIT_USAGE;
+    patient.target = options.command ? *options.command : options.target;
+    const char *error = options.command ? inspect_command(&patient, options.command, options.is_json)
+                                        : inspect_target(&patient, options.target);
     if (error)
         return usage_error("%s", error);
-    checkup.survey = survey_take(&checkup.plan);
-    if (checkup.survey.failure)
-        return fail("%s", checkup.survey.failure);
-    diagnose_environment(&checkup);
-    diagnose_records(&checkup);
-    diagnose_probe_cache(&checkup);
-    diagnose_devices(&checkup);
-    diagnose_machine(&checkup);
-    return conclude(&checkup, requirements, is_strict, is_json);
+    for (struct list applied = {.capacity = 0};; patient.failures.count = 0) {
+        struct checkup checkup = {.patient = &patient};
+        if (!checkup_take(&checkup))
+            return fail("%s", checkup.survey.failure);
+        if (!options.fixes || !apply_next_fix(&checkup, &applied, options.is_json ? stderr : stdout))
+            return conclude(&checkup, &options);
+    }
 }
 
 static int command_list(char **arguments)
 {
-    struct checkup checkup = {.plan = {.loader = own_loader(), .limit_s = DEFAULT_LIMIT_S}};
+    struct patient patient = {.plan = {.loader = own_loader(), .limit_s = DEFAULT_LIMIT_S}};
+    struct checkup checkup = {.patient = &patient};
     bool is_json = false;
     while (*arguments) {
         if (take_flag(&arguments, "--json"))
             is_json = true;
-        else if (!take_timeout(&arguments, &checkup.plan.limit_s))
+        else if (!take_timeout(&arguments, &patient.plan.limit_s))
             return usage_error("list does not take %s", quoted(*arguments));
     }
     enter_python_environment();
-    checkup.survey = survey_take(&checkup.plan);
+    checkup.survey = survey_take(&patient.plan);
     if (checkup.survey.failure)
         return fail("%s", checkup.survey.failure);
-    const struct seen_record *seen;
-    bool has_device = false;
-    LIST_EACH (seen, &checkup.survey.records)
-        has_device |= seen->device_count > 0;
+    bool has_device = checkup.survey.devices.count > 0;
     if (is_json)
         present_json(&checkup, has_device);
     else
@@ -143,11 +149,14 @@ static int command_list(char **arguments)
 }
 
 const struct command doctor_command = {
-    "doctor", command_doctor, "[--require LIST] [--strict] [--json] [--timeout SECONDS] [TARGET]",
-    "Show every candidate, run a kernel on each device, and explain each problem.\n"
+    "doctor", command_doctor,
+    "[--require LIST] [--strict] [--fix] [--verbose] [--json]\n"
+    "              [--timeout SECONDS] [TARGET | -- COMMAND...]",
+    "Run a kernel on each device, explain each problem, and try each fix before showing it.\n"
     "    Exits 0 if a device works and meets LIST (gpu, cpu, accelerator, fp64, 3.0);\n"
     "    with --strict, only if there is also no problem. TARGET is a program, a library\n"
-    "    or a Python environment, whose loader is then identified.",
+    "    or a Python environment to judge; a COMMAND is run first. --fix applies the tried\n"
+    "    fixes that lie in your own folder.",
     "clutch doctor --require gpu,fp64 --strict"};
 
 const struct command list_command = {"list", command_list, "[--json] [--timeout SECONDS]",

@@ -24,13 +24,12 @@ static struct survey survey_without_the_sick(unsigned limit_s, bool *has_sick_pl
         const struct seen_record *seen;
         bool had_sick = false;
         LIST_EACH (seen, &survey.records) {
-            bool has_fallen = seen->record.verdict == CLUTCH_CRASHED || seen->record.verdict == CLUTCH_HUNG;
-            if (!is_sick(seen) && !(has_fallen && seen->record.kind == CLUTCH_KIND_DRIVER))
+            if (!is_sick(seen) && !(has_fallen(seen) && seen->record.kind == CLUTCH_KIND_DRIVER))
                 continue;
             list_append(&plan.words, keep_format("skip=%d", seen->id));
             had_sick |= is_sick(seen);
             *has_sick_plain |= seen->is_plain;
-            if (has_fallen || seen->device_count)
+            if (has_fallen(seen) || seen->device_count)
                 fail("leaving out %s, which fails its check; `clutch doctor` says why",
                      record_label(&seen->record));
         }

@@ -1,72 +1,40 @@
-/* clutch add, disable and enable. A file's first line tells that it is ours to change. */
+/* clutch add, disable, enable and isolate. */
 #include "cli/commands/commands.h"
+#include "cli/drivers.h"
 #include "cli/examine/survey.h"
+#include "cli/system_folder.h"
+#include "cli/user_folder.h"
 #include "config/settings.h"
 #include "discover/discovery.h"
 #include "discover/entry.h"
-#include "discover/icd_text.h"
 #include "discover/search.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-static const char added_mark[] = "# Added by `clutch add`.\n", disabled_mark[] = ICD_DISABLED_MARK "\n";
-/* A disabled file keeps the library that had been added, as a comment. */
-static const char library_comment[] = "# library: ";
-
-struct user_file {
-    const char *name, *path;
-    enum { ABSENT, ADDED, DISABLED, FOREIGN } state;
-    const char *library; /* "" if none was added */
-};
-
-static const char *user_folder(void)
+static const char *checked_name(const char *name, bool is_for_system)
 {
-    struct findings ignored = {0};
-    settings_read(&ignored);
-    const char *folder = settings_user_vendors();
-    if (!folder)
-        exit(fail("neither XDG_CONFIG_HOME nor %s names a folder", os_home_variable));
-    return folder;
-}
-
-static struct user_file read_user_file(const char *name)
-{
-    if (!*name || *name == '.' || !path_is_bare(name))
+    if (!is_name_of_a_driver(name))
         exit(usage_error("%s is not a driver's name", quoted(name)));
-    struct user_file file = {name, path_join(user_folder(), keep_format("%s.icd", name)), FOREIGN, ""};
-    struct text content;
-    text_init(&content);
-    int error = os_read_file(file.path, ICD_LARGEST_FILE, &content);
-    const char *text = keep_text(&content), *rest = strchr(text, '\n');
-    if (error == ENOENT) {
-        file.state = ABSENT;
-    } else if (rest && (starts_with(text, added_mark) || starts_with(text, disabled_mark))) {
-        file.state = starts_with(text, added_mark) ? ADDED : DISABLED;
-        rest += 1 + (starts_with(rest + 1, library_comment) ? strlen(library_comment) : 0);
-        file.library = keep_span(rest, strcspn(rest, "\n"));
-    }
-    return file;
+    if (!is_for_system && !user_folder())
+        exit(fail("neither XDG_CONFIG_HOME nor %s names a folder", os_home_variable));
+    return name;
 }
 
 static int write_user_file(const struct user_file *file, bool is_disabled, const char *library)
 {
-    const char *content = !is_disabled ? keep_format("%s%s\n", added_mark, library)
-                          : *library   ? keep_format("%s%s%s\n", disabled_mark, library_comment, library)
-                                       : disabled_mark;
+    const char *content = user_file_content(is_disabled, library);
     int error = file->state == FOREIGN ? EEXIST : os_make_folders(path_folder(file->path));
     if (!error)
         error = os_write_file(file->path, content, strlen(content), file->state == ABSENT);
     /* Another clutch may have made the file since we looked. */
-    if (error == EEXIST && file->state == ABSENT && read_user_file(file->name).state != FOREIGN)
+    if (error == EEXIST && file->state == ABSENT && user_file_read(file->name).state != FOREIGN)
         error = os_write_file(file->path, content, strlen(content), false);
     if (error == EEXIST)
         return fail("%s was not written by clutch, and is left as it is", file->path);
     if (error)
         return fail("cannot write %s: %s", file->path, strerror(error));
     printf("Wrote %s\n", printable(file->path));
-    if (system_variable("OCL_ICD_VENDORS"))
-        fail("note: OCL_ICD_VENDORS is set, and only an empty element in it reaches that folder");
     return EXIT_FINE;
 }
 
@@ -74,7 +42,7 @@ static int write_user_file(const struct user_file *file, bool is_disabled, const
 static const char *known_name(const char *name)
 {
     struct findings findings = {0};
-    user_folder();
+    settings_read(&findings);
     search_default_path(&findings, own_loader());
     search_drivers(&findings, own_loader());
     name = span_ends_with(span_of(name), ".icd") ? keep_span(name, strlen(name) - strlen(".icd")) : name;
@@ -87,25 +55,22 @@ static const char *known_name(const char *name)
 /* Why the library is no driver, or NULL. One without a platform may just lack its hardware today. */
 static const char *objection_to(const char *library)
 {
-    const struct survey_plan plan = {.loader = own_loader(), .limit_s = DEFAULT_LIMIT_S};
+    struct survey_plan plan = {.loader = own_loader(), .limit_s = DEFAULT_LIMIT_S};
     static const char *const hiding[] = {"OCL_ICD_SELECT", "OCL_ICD_DISABLE", "OCL_ICD_FILENAMES",
                                          "OPENCL_LAYERS"};
-    const char *vendors = system_variable("OCL_ICD_VENDORS");
-    vendors = vendors ? keep_string(vendors) : NULL;
     for (size_t i = 0; i < COUNT_OF(hiding); i++)
-        system_set_variable(hiding[i], NULL);
+        list_append(&plan.variables, hiding[i]);
     /* The variable would split a path with its separator in it, so a file names such a library. */
-    const char *trial = strchr(library, os_list_separator)
+    const char *trial = strchr(library, os_list_separator) && user_folder()
                             ? path_join(path_folder(user_folder()),
                                         keep_format("trial-%lu.icd", (unsigned long)os_process_id()))
                             : NULL;
     if (trial && os_make_folders(path_folder(trial)) == 0)
         os_write_file(trial, library, strlen(library), false);
-    system_set_variable("OCL_ICD_VENDORS", trial ? trial : library);
+    list_append(&plan.variables, keep_format("OCL_ICD_VENDORS=%s", trial ? trial : library));
     struct survey survey = survey_take(&plan);
     if (trial)
         system_remove(trial);
-    system_set_variable("OCL_ICD_VENDORS", vendors);
     const struct seen_record *seen;
     LIST_EACH (seen, &survey.records)
         if (seen->record.kind == CLUTCH_KIND_DRIVER)
@@ -115,91 +80,206 @@ static const char *objection_to(const char *library)
     return survey.failure ? survey.failure : "there is no such library";
 }
 
-/* Why the loader passes over the file that has just been written, or NULL. No driver is started for this. */
-static const char *reason_for_no_effect(const char *path)
+/* Every user's programs will run the library, root's too, and trying it runs it now. */
+static const char *objection_to_sharing(const char *library)
+{
+    struct text fault;
+    text_init(&fault);
+    bool is_fine =
+        path_is_bare(library) || os_file_kind(library) == OS_MISSING || os_is_trusted(library, "", &fault);
+    return is_fine ? NULL : keep_format("%s, and all users would run it", keep_text(&fault));
+}
+
+/* What the loader would open now. No driver is started for this. */
+static struct findings candidates(void)
 {
     struct findings findings = {0};
-    system_set_variable("OCL_ICD_VENDORS", NULL);
     settings_read(&findings);
     discovery_list_candidates(&findings, own_loader());
+    return findings;
+}
+
+/* The finding of the file that has just been written, or NULL if it is not searched. */
+static const struct finding *finding_of(const char *path)
+{
+    struct findings findings = candidates();
     FINDINGS_EACH (finding, &findings)
-        if (finding->is_decided && finding->record.verdict != CLUTCH_DUPLICATE &&
-            path_is_same_file(finding->record.path, path))
-            return finding->record.reason;
+        if (finding->record.kind == CLUTCH_KIND_DRIVER && path_is_same_file(finding->record.path, path))
+            return finding;
     return NULL;
+}
+
+/* A variable may be this shell's alone, so it earns only a note. */
+static int check_effect_of_adding(const char *path)
+{
+    static const char *const variables[] = {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "OCL_ICD_SELECT",
+                                            "OCL_ICD_DISABLE"};
+    const struct finding *finding = finding_of(path);
+    if (finding && !finding->is_decided)
+        return EXIT_FINE;
+    struct list set = {.capacity = 0};
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        if (system_variable(variables[i]))
+            list_append(&set, variables[i]);
+    change_variables(&set);
+    finding = finding_of(path);
+    if (!finding || finding->is_decided)
+        return fail("but the file has no effect: %s",
+                    finding ? finding->record.reason : "its folder is not searched");
+    fail("note: the file has no effect here, because of %s", joined(&set, " or "));
+    return EXIT_FINE;
+}
+
+static void note_reach(void)
+{
+    const char *other = other_loader_in_use();
+    if (other)
+        fail("note: this has no effect on programs that use %s, which is not Clutch. `clutch run` and "
+             "`clutch adopt` put them on Clutch",
+             other);
 }
 
 static int command_add(char **arguments)
 {
     const char *name = NULL, *library = NULL;
+    bool is_for_system = false;
     while (*arguments) {
-        if (take_option(&arguments, "--name", &name))
+        if (take_flag(&arguments, "--system"))
+            is_for_system = true;
+        else if (take_option(&arguments, "--name", &name))
             continue;
-        if (**arguments == '-' || library)
+        else if (**arguments == '-' || library)
             return usage_error("add does not take %s", quoted(*arguments));
-        library = *arguments++;
+        else
+            library = *arguments++;
     }
     if (!library || strpbrk(library, "\r\n") || os_file_kind(library) == OS_FOLDER ||
         span_ends_with(span_of(library), ".icd"))
         return usage_error("add needs a driver's library");
     if (!path_is_bare(library) || os_file_kind(library) == OS_REGULAR)
         library = absolute(library);
-    struct user_file file = read_user_file(name ? name : entry_name_of_library(library));
-    const char *objection = objection_to(library);
+    name = checked_name(name ? name : entry_name_of_library(library), is_for_system);
+    const char *objection = is_for_system ? objection_to_sharing(library) : NULL;
+    objection = objection ? objection : objection_to(library);
     if (objection)
         return fail("%s was not added: %s", library, objection);
-    int status = write_user_file(&file, false, library);
-    if (status == EXIT_FINE && *file.library && strcmp(file.library, library) != 0)
+    if (is_for_system)
+        return system_folder_add(name, library) == EXIT_FINE
+                   ? check_effect_of_adding(system_folder_file(name))
+                   : EXIT_FAILED;
+    struct user_file file = user_file_read(name);
+    if (write_user_file(&file, false, library) != EXIT_FINE)
+        return EXIT_FAILED;
+    if (*file.library && strcmp(file.library, library) != 0 &&
+        (path_is_bare(file.library) || os_file_kind(file.library) != OS_MISSING))
         printf("It replaces %s. To keep both: clutch add %s --name %s\n", printable(file.library),
-               printable(quoted(file.library)), printable(quoted(keep_format("%s-old", file.name))));
-    const char *reason = status == EXIT_FINE ? reason_for_no_effect(file.path) : NULL;
-    if (reason)
-        return fail("but the file has no effect: %s", reason);
-    if (status == EXIT_FINE)
-        printf("Only programs that are on Clutch read it; `clutch doctor PROGRAM` tells whether one is.\n");
-    return status;
+               quoted(file.library), quoted(keep_format("%s-old", file.name)));
+    note_reach();
+    return check_effect_of_adding(file.path);
 }
 
-static const char *take_driver_name(const char *command, char **arguments)
+/* Takes NAME, and `flag` before or after it. A name after "--" may start with a dash. */
+static const char *take_name(const char *command, char **arguments, const char *flag, bool *has_flag)
 {
-    if (!arguments[0] || arguments[1] || *arguments[0] == '-')
+    *has_flag = take_flag(&arguments, flag);
+    bool is_literal = take_flag(&arguments, "--");
+    const char *name = *arguments;
+    arguments += name != NULL;
+    *has_flag |= take_flag(&arguments, flag);
+    if (!name || *arguments || (*name == '-' && !is_literal))
         exit(usage_error("%s needs one driver's name", command));
-    const char *name = known_name(arguments[0]);
-    if (!name)
-        exit(fail("no driver is named %s; `clutch doctor` lists them", quoted(arguments[0])));
     return name;
+}
+
+static const char *existing_name(const char *name, bool is_for_system)
+{
+    if (!known_name(name))
+        exit(fail("no driver is named %s; `clutch doctor --verbose` lists them", quoted(name)));
+    return checked_name(known_name(name), is_for_system);
 }
 
 static int command_disable(char **arguments)
 {
-    const char *name = take_driver_name("disable", arguments);
-    struct user_file file = read_user_file(name);
-    return write_user_file(&file, true, file.library);
+    bool is_for_system;
+    const char *name = take_name("disable", arguments, "--system", &is_for_system);
+    name = existing_name(name, is_for_system);
+    int status;
+    if (is_for_system) {
+        status = system_folder_disable(name);
+    } else {
+        struct user_file file = user_file_read(name);
+        status = write_user_file(&file, true, file.library);
+    }
+    if (status != EXIT_FINE)
+        return status;
+    struct findings findings = candidates();
+    FINDINGS_EACH (finding, &findings)
+        if (is_driver_candidate(finding) && strcmp(finding->record.name, name) == 0)
+            fail("note: this has no effect on %s (%s), which is still loaded", record_label(&finding->record),
+                 finding->record.origin);
+    if (!is_for_system)
+        note_reach();
+    return EXIT_FINE;
+}
+
+static int remove_own_file(const char *path)
+{
+    int error = system_remove(path);
+    if (error && error != ENOENT)
+        return fail("cannot remove %s: %s", path, strerror(error));
+    printf("%s %s\n", error ? "There is no" : "Removed", printable(path));
+    return EXIT_FINE;
 }
 
 static int command_enable(char **arguments)
 {
-    const char *name = take_driver_name("enable", arguments);
-    struct user_file file = read_user_file(name);
+    bool is_for_system;
+    const char *name = take_name("enable", arguments, "--system", &is_for_system);
+    name = existing_name(name, is_for_system);
+    if (is_for_system)
+        return system_folder_enable(name);
+    struct user_file file = user_file_read(name);
     if (file.state == ABSENT || file.state == ADDED) {
-        printf("%s is not disabled\n", printable(name));
+        printf("%s is not disabled for this user\n", printable(name));
         return EXIT_FINE;
     }
-    if (file.state == FOREIGN || *file.library)
-        return write_user_file(&file, false, file.library);
-    int error = system_remove(file.path);
-    if (error && error != ENOENT)
-        return fail("cannot remove %s: %s", file.path, strerror(error));
-    printf("Removed %s\n", printable(file.path));
+    return file.state == FOREIGN || *file.library ? write_user_file(&file, false, file.library)
+                                                  : remove_own_file(file.path);
+}
+
+/* The name need not be on the search path, since the driver may be one that only some program finds. */
+static int command_isolate(char **arguments)
+{
+    bool is_undoing;
+    const char *given = take_name("isolate", arguments, "--undo", &is_undoing), *known = known_name(given);
+    const char *path = user_isolation_file(checked_name(known ? known : given, false));
+    if (is_undoing)
+        return remove_own_file(path);
+    if (os_isolation_obstacle())
+        return fail("no driver can be isolated here: %s", os_isolation_obstacle());
+    int error = os_make_folders(path_folder(path));
+    error = error ? error : os_write_file(path, "", 0, false);
+    if (error)
+        return fail("cannot write %s: %s", path, strerror(error));
+    printf("Wrote %s\n", printable(path));
+    if (!known)
+        fail("note: no driver on this search path is named %s", quoted(given));
+    note_reach();
     return EXIT_FINE;
 }
 
-const struct command add_command = {"add", command_add, "LIBRARY [--name NAME]",
-                                    "Register a driver for this user.",
-                                    "clutch add /opt/vendor/lib/libvendor-opencl.so"};
+const struct command add_command = {
+    "add", command_add, "[--system] LIBRARY [--name NAME]",
+    "Register a driver for this user, or with --system for all users and loaders.",
+    "clutch add /opt/vendor/lib/libvendor-opencl.so"};
 
-const struct command disable_command = {"disable", command_disable, "NAME",
-                                        "Keep a driver from being loaded, for this user.",
+const struct command disable_command = {"disable", command_disable, "[--system] NAME",
+                                        "Keep a driver from being loaded, for this user or for all.",
                                         "clutch disable mesa"};
 
-const struct command enable_command = {"enable", command_enable, "NAME", "Undo that.", "clutch enable mesa"};
+const struct command enable_command = {"enable", command_enable, "[--system] NAME", "Undo that.",
+                                       "clutch enable mesa"};
+
+const struct command isolate_command = {
+    "isolate", command_isolate, "[--undo] NAME",
+    "Give a driver that clashes its own copy of every library, for this user.", "clutch isolate intel"};

@@ -13,72 +13,80 @@ static bool was_started(const struct seen_record *seen)
            (verdict == CLUTCH_LOADED || verdict == CLUTCH_NO_PLATFORM || verdict == CLUTCH_BAD_PLATFORM);
 }
 
-static const char *symptom(const struct survey *survey, const struct seen_record *seen)
-{
-    const struct seen_platform *platform;
-    const struct seen_device *device;
-    LIST_EACH (platform, &survey->platforms)
-        LIST_EACH (device, &platform->devices)
-            if (platform->driver == seen && !device_works(device))
-                return device->detail;
-    return seen->record.verdict == CLUTCH_LOADED ? "it has no device" : seen->record.reason;
-}
-
+/* The cheapest cure comes first. A library that OCL_ICD_FILENAMES names is loaded before all others. */
 static bool diagnose_pair(struct checkup *checkup, const struct seen_record *victim,
                           const struct seen_record *other)
 {
     const struct seen_record *first = victim->id < other->id ? victim : other,
                              *second = first == victim ? other : victim;
-    struct survey as_found = survey_only(&checkup->plan, true, first, second);
+    struct survey as_found = survey_only(&checkup->patient->plan, true, first, second);
     if (is_healthy(survey_record(&as_found, victim->id)))
         return false;
-    struct survey reversed = survey_only(&checkup->plan, true, second, first);
-    const struct seen_record *other_reversed = survey_record(&reversed, other->id);
-    bool order_helps = is_healthy(survey_record(&reversed, victim->id)) && other_reversed &&
-                       other_reversed->record.verdict == other->record.verdict &&
-                       other_reversed->working_count >= other->working_count;
-    const char *vendors = system_variable("OCL_ICD_VENDORS");
-    const struct seen_record *spare = is_only_driver_of_a_gpu(&checkup->survey, other) ? victim : other;
-    const char *fix = order_helps
-                          ? keep_format("export OCL_ICD_VENDORS=%s",
-                                        quoted(keep_format("%s%c%s", record_label(&second->record),
-                                                           os_list_separator, vendors ? vendors : "")))
-                          : fix_by_leaving_out(spare);
-    diagnose(checkup, PROBLEM, "conflict", record_label(&victim->record),
-             keep_format("it works alone, and fails together with %s; %s. Then %s",
-                         record_label(&other->record),
-                         order_helps ? keep_format("both work if %s is loaded before %s", second->record.name,
-                                                   first->record.name)
-                                     : "neither order works",
-                         symptom(&checkup->survey, victim)),
-             fix)
-        ->remark = order_helps ? ""
-                               : keep_format("Or keep that one, and leave out %s.",
-                                             (spare == other ? victim : other)->record.name);
+    struct diagnosis *diagnosis =
+        diagnose_record(checkup, PROBLEM, "conflict", &victim->record,
+                        keep_format("it works alone, and fails together with %s. Then %s",
+                                    record_label(&other->record), symptom_of(&checkup->survey, victim)));
+    struct fix *order = fix_remarking(
+        fix_prepending("OCL_ICD_FILENAMES", second->file),
+        keep_format("Both work if %s is loaded before %s.", second->record.name, first->record.name));
+    if (offer(checkup, diagnosis, GOAL_CURE, order) ||
+        offer(checkup, diagnosis, GOAL_CURE, fix_preloading_runtime(checkup)) ||
+        offer(checkup, diagnosis, GOAL_CURE, fix_isolate(victim->record.name)) ||
+        offer(checkup, diagnosis, GOAL_CURE, fix_isolate(other->record.name)) ||
+        (!other->working_count && offer(checkup, diagnosis, GOAL_CURE, fix_disable(other->record.name))))
+        return true;
+    add_remark(
+        diagnosis,
+        keep_format("Neither order works, and nor does isolating either, so only one of the two can be used. "
+                    "OCL_ICD_DISABLE=%s would keep this one.",
+                    other->record.name));
+    offer_leaving_out(checkup, diagnosis, victim);
     return true;
 }
 
-bool diagnose_conflict(struct checkup *checkup, const struct seen_record *seen)
+static bool diagnose_layer(struct checkup *checkup, const struct seen_record *victim,
+                           const struct seen_record *layer)
+{
+    const clutch_record *record = &layer->record;
+    struct fix *fix = *record->path ? fix_renaming(record->path, keep_format("%s.off", record->path))
+                                    : fix_editing("OPENCL_LAYERS", NULL, record->library, NULL);
+    if (!cures(checkup, fix, victim))
+        return false;
+    offer(checkup,
+          diagnose_record(checkup, PROBLEM, "conflict", &victim->record,
+                          keep_format("it works alone, and fails below the layer %s. Then %s",
+                                      record_label(record), symptom_of(&checkup->survey, victim))),
+          GOAL_CURE, fix);
+    return true;
+}
+
+static bool is_active_layer(const struct seen_record *seen)
+{
+    return seen->record.kind == CLUTCH_KIND_LAYER && seen->record.verdict == CLUTCH_LOADED;
+}
+
+bool diagnose_conflict(struct checkup *checkup, const struct seen_record *driver)
 {
     const struct seen_record *other;
     bool has_company = false;
     LIST_EACH (other, &checkup->survey.records)
-        has_company |=
-            other != seen &&
-            (was_started(other) || (other->record.kind == CLUTCH_KIND_LAYER && !other->record.is_problem));
+        has_company |= other != driver && (was_started(other) || is_active_layer(other));
     if (!has_company)
         return false;
-    struct survey alone = survey_only(&checkup->plan, true, seen, NULL);
-    if (!is_healthy(survey_record(&alone, seen->id)))
+    struct survey alone = survey_only(&checkup->patient->plan, true, driver, NULL);
+    if (!is_healthy(survey_record(&alone, driver->id)))
         return false;
     LIST_EACH (other, &checkup->survey.records)
-        if (other != seen && was_started(other) && diagnose_pair(checkup, seen, other))
+        if (other != driver && ((was_started(other) && diagnose_pair(checkup, driver, other)) ||
+                                (is_active_layer(other) && diagnose_layer(checkup, driver, other))))
             return true;
-    diagnose(
-        checkup, PROBLEM, "conflict", record_label(&seen->record),
+    struct diagnosis *diagnosis = diagnose_record(
+        checkup, PROBLEM, "conflict", &driver->record,
         keep_format(
             "it works alone and beside any one other driver, but not with all drivers and layers. Then %s",
-            symptom(&checkup->survey, seen)),
-        keep_format("export OCL_ICD_SELECT=%s; unset OPENCL_LAYERS", quoted(seen->record.name)));
+            symptom_of(&checkup->survey, driver)));
+    if (!offer(checkup, diagnosis, GOAL_CURE, fix_isolate(driver->record.name)))
+        add_remark(diagnosis,
+                   keep_format("OCL_ICD_SELECT=%s would keep this driver alone.", driver->record.name));
     return true;
 }

@@ -16,89 +16,92 @@ static bool is_pocl_without_linker(const struct seen_platform *platform, const s
 static void diagnose_device(struct checkup *checkup, const struct seen_platform *platform,
                             const struct seen_device *device)
 {
-    const char *subject = keep_format("%s (driver %s)", device->name, platform->driver->record.name);
-    if (is_pocl_without_linker(platform, device))
-        advise_linker(
-            diagnose(checkup, PROBLEM, "no-linker", subject,
-                     keep_format("pocl runs a linker, ld, for each kernel, and that is missing or fails: %s",
-                                 device->detail),
-                     ""),
-            platform->driver);
-    else
-        diagnose(checkup, strcmp(device->outcome, "no-compiler") == 0 ? WARNING : PROBLEM, device->outcome,
-                 subject, device->detail,
-                 platform->driver->working_count ? "" : fix_by_sparing(checkup, platform->driver))
-            ->remark = "Another version of the driver may work.";
-}
-
-static void diagnose_emptiness(struct checkup *checkup, const struct seen_platform *platform)
-{
-    const struct seen_record *driver = platform->driver;
-    const char *fix = "", *remark = "";
-    bool is_pocl = strcmp(platform->name, "Portable Computing Language") == 0;
-    if (strcmp(platform->name, "rusticl") == 0 && !system_variable("RUSTICL_ENABLE")) {
-        fix = "export RUSTICL_ENABLE=radeonsi,iris,llvmpipe";
-        remark = "It shows only the devices that are named there.";
-    } else if (is_pocl && system_variable("POCL_DEVICES")) {
-        fix = "unset POCL_DEVICES";
-    } else if (driver->device_count) {
-        remark = "Another platform of this driver has a device.";
-    } else if (diagnose_surroundings(checkup, driver)) {
+    bool lacks_linker = is_pocl_without_linker(platform, device);
+    struct diagnosis *diagnosis = diagnose(
+        &checkup->diagnoses, strcmp(device->outcome, "no-compiler") == 0 ? WARNING : PROBLEM,
+        lacks_linker ? "no-linker" : device->outcome,
+        keep_format("%s (driver %s)", device->name, device->driver->record.name),
+        lacks_linker
+            ? keep_format("pocl runs a linker, ld, for each kernel, and that is missing or fails: %s",
+                          device->detail)
+            : device->detail);
+    diagnosis->about = &device->driver->record;
+    if (lacks_linker) {
+        advise_linker(checkup, diagnosis, device->driver);
         return;
-    } else if (is_pocl) {
-        fix = "POCL_DEBUG=err,warn clutch doctor";
-        remark = "pocl should have the CPU. That makes it say what it lacks.";
-    } else {
-        fix = fix_by_sparing(checkup, driver);
-        remark = *fix ? "Do that if this machine has no hardware for it." : "";
     }
-    diagnose(checkup, PROBLEM, "no-device", record_label(&driver->record),
-             keep_format("the platform \"%s\" has no device", platform->name), fix)
-        ->remark = remark;
+    add_remark(diagnosis, "Another version of the driver may work.");
+    if (!device->driver->working_count)
+        offer_leaving_out(checkup, diagnosis, device->driver);
 }
 
-static bool is_same_gpu(const struct seen_device *a, const struct seen_device *b)
+void diagnose_emptiness(struct checkup *checkup, const struct seen_record *driver, const char *code,
+                        const char *cause)
 {
-    return strcmp(a->type, "gpu") == 0 && strcmp(b->type, "gpu") == 0 &&
-           ((*a->uuid && strcmp(a->uuid, b->uuid) == 0) ||
-            (*a->pci_address && strcmp(a->pci_address, b->pci_address) == 0));
+    enum hardware hardware = hardware_for(&checkup->survey, &driver->record);
+    if (diagnose_mask(checkup, driver) || diagnose_clash(checkup, driver) ||
+        diagnose_driver_setting(checkup, driver) ||
+        (hardware != HARDWARE_ABSENT && diagnose_conflict(checkup, driver)) || hardware == HARDWARE_IDLE)
+        return;
+    /* Distributions install drivers for all makers' GPUs, so one without its hardware is no fault. */
+    struct diagnosis *diagnosis = diagnose_record(
+        checkup, hardware == HARDWARE_UNKNOWN ? PROBLEM : DETAIL, code, &driver->record,
+        hardware == HARDWARE_UNKNOWN  ? cause
+        : hardware == HARDWARE_ABSENT ? keep_format("%s, since no GPU for it shows on this machine", cause)
+                                      : keep_format("%s, but another driver offers its GPU", cause));
+    if (starts_with(path_leaf(driver->file), "libpocl"))
+        add_remark(diagnosis, "pocl should have the CPU. With POCL_DEBUG=err,warn it says what it lacks.");
+    else if (offer_leaving_out(checkup, diagnosis, driver))
+        add_remark(diagnosis, hardware == HARDWARE_UNKNOWN ? "Do that if this machine has no hardware for it."
+                                                           : "That saves each program the time to start it.");
 }
 
-static void diagnose_twins(struct checkup *checkup, const struct seen_platform *platform,
-                           const struct seen_device *device)
+static void diagnose_twins(struct checkup *checkup, const struct seen_device *device)
 {
-    const struct seen_platform *earlier;
     const struct seen_device *other;
-    for (size_t i = 0; (earlier = list_at(&checkup->survey.platforms, i)) && earlier != platform; i++)
-        LIST_EACH (other, &earlier->devices)
-            if (earlier->driver != platform->driver && is_same_gpu(device, other))
-                diagnose(checkup, WARNING, "same-gpu-twice", device->name,
-                         keep_format("the drivers %s and %s both offer this GPU, so a program that uses all "
-                                     "devices uses it twice",
-                                     earlier->driver->record.name, platform->driver->record.name),
-                         fix_by_leaving_out(platform->driver));
+    for (size_t i = 0; (other = list_at(&checkup->survey.devices, i)) != device; i++) {
+        if (other->driver == device->driver || !is_same_gpu(device, other))
+            continue;
+        struct diagnosis *diagnosis = diagnose(
+            &checkup->diagnoses, WARNING, "same-gpu-twice", device->name,
+            keep_format(
+                "the drivers %s and %s both offer this GPU, so a program that uses all devices uses it twice",
+                other->driver->record.name, device->driver->record.name));
+        diagnosis->about = &device->driver->record;
+        offer_leaving_out(checkup, diagnosis, device->driver);
+    }
+}
+
+static void diagnose_driver(struct checkup *checkup, const struct seen_record *driver)
+{
+    const struct seen_platform *platform;
+    const struct seen_device *device;
+    bool is_explained = driver->working_count < driver->device_count &&
+                        (diagnose_clash(checkup, driver) || diagnose_conflict(checkup, driver) ||
+                         diagnose_driver_setting(checkup, driver));
+    LIST_EACH (platform, &checkup->survey.platforms) {
+        if (platform->driver != driver)
+            continue;
+        const char *cause = keep_format("the platform \"%s\" has no device", platform->name);
+        if (!driver->device_count) {
+            diagnose_emptiness(checkup, driver, "no-device", cause);
+            return;
+        }
+        if (!platform->devices.count)
+            add_remark(diagnose_record(checkup, DETAIL, "no-device", &driver->record, cause),
+                       "Another platform of this driver has a device.");
+        LIST_EACH (device, &platform->devices) {
+            if (!device_works(device) && !is_explained)
+                diagnose_device(checkup, platform, device);
+            diagnose_twins(checkup, device);
+        }
+    }
 }
 
 void diagnose_devices(struct checkup *checkup)
 {
-    const struct seen_platform *platform;
-    const struct seen_device *device;
-    const struct seen_record *tried = NULL;
-    bool is_explained = false;
-    LIST_EACH (platform, &checkup->survey.platforms) {
-        const struct seen_record *driver = platform->driver;
-        if (!tried || driver != tried)
-            is_explained =
-                driver->device_count
-                    ? driver->working_count < driver->device_count && diagnose_conflict(checkup, driver)
-                    : diagnose_mask(checkup, driver) || diagnose_conflict(checkup, driver);
-        tried = driver;
-        if (!platform->devices.count && !is_explained)
-            diagnose_emptiness(checkup, platform);
-        LIST_EACH (device, &platform->devices) {
-            if (!device_works(device) && !is_explained)
-                diagnose_device(checkup, platform, device);
-            diagnose_twins(checkup, platform, device);
-        }
-    }
+    const struct seen_record *seen;
+    LIST_EACH (seen, &checkup->survey.records)
+        if (seen->record.kind == CLUTCH_KIND_DRIVER && seen->record.verdict == CLUTCH_LOADED)
+            diagnose_driver(checkup, seen);
 }

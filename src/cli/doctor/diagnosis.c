@@ -1,70 +1,65 @@
 #include "cli/doctor/doctor.h"
 
-struct diagnosis *diagnose(struct checkup *checkup, enum severity severity, const char *code,
-                           const char *subject, const char *cause, const char *fix)
+struct diagnosis *diagnose(struct list *diagnoses, enum severity severity, const char *code,
+                           const char *subject, const char *cause)
 {
     struct diagnosis *diagnosis;
-    LIST_EACH (diagnosis, &checkup->diagnoses)
+    LIST_EACH (diagnosis, diagnoses)
         if (strcmp(diagnosis->subject, subject) == 0 && strcmp(diagnosis->cause, cause) == 0)
             return diagnosis;
     diagnosis = allocate(sizeof *diagnosis);
-    *diagnosis = (struct diagnosis){severity, code, subject, cause, fix, ""};
-    list_append(&checkup->diagnoses, diagnosis);
+    *diagnosis = (struct diagnosis){severity, RANK_FAULT, code, subject, cause, "", .trial = ""};
+    list_append(diagnoses, diagnosis);
     return diagnosis;
 }
 
-const char *fix_by_renaming(const char *file)
+struct diagnosis *diagnose_record(struct checkup *checkup, enum severity severity, const char *code,
+                                  const clutch_record *record, const char *cause)
 {
-    return keep_format("mv -i %s %s", quoted(file), quoted(keep_format("%s.off", file)));
+    struct diagnosis *diagnosis = diagnose(&checkup->diagnoses, severity, code, record_label(record), cause);
+    diagnosis->about = record;
+    return diagnosis;
 }
 
-static const char *setting(const char *variable, const struct list *elements)
+void add_remark(struct diagnosis *diagnosis, const char *sentence)
 {
-    const char *value = joined(elements, keep_span(&os_list_separator, 1));
-    return *value ? keep_format("export %s=%s", variable, quoted(value)) : keep_format("unset %s", variable);
+    if (*sentence && !strstr(diagnosis->remark, sentence))
+        diagnosis->remark = keep_format("%s%s%s", diagnosis->remark, *diagnosis->remark ? " " : "", sentence);
 }
 
-const char *fix_by_editing(const char *variable, const struct list *dead, const char *element,
-                           const char *better)
-{
-    struct list kept = {.capacity = 0};
-    struct span span;
-    for (const char *list = system_variable(variable); span_next(&list, os_list_separator, &span);) {
-        const char *text = keep_span(span.start, span.length);
-        if (better && strcmp(text, element) == 0)
-            list_append(&kept, better);
-        else if (strcmp(text, element) != 0 && !(dead && has_string(dead, text)))
-            list_append(&kept, text);
-    }
-    return setting(variable, &kept);
-}
-
-const char *fix_by_leaving_out(const struct seen_record *seen)
+/* Disabling goes by name. Where that would take a namesake that works, its trial fails, and the file is
+ * renamed. */
+bool offer_leaving_out(struct checkup *checkup, struct diagnosis *diagnosis, const struct seen_record *seen)
 {
     const clutch_record *record = &seen->record;
+    struct fix *renaming = fix_renaming(record->path, keep_format("%s.off", record->path));
     if (record->kind == CLUTCH_KIND_LAYER)
-        return *record->path ? fix_by_renaming(record->path)
-                             : fix_by_editing("OPENCL_LAYERS", NULL, record->library, NULL);
-    if (seen->origin == ORIGIN_VENDORS || seen->origin == ORIGIN_FILENAMES) {
-        const char *before = system_variable("OCL_ICD_DISABLE");
-        return keep_format("export OCL_ICD_DISABLE=%s",
-                           quoted(before ? keep_format("%s,%s", before, record->name) : record->name));
-    }
-    return keep_format("clutch disable %s", quoted(record->name));
+        return offer(checkup, diagnosis, GOAL_TIDY,
+                     *record->path ? renaming : fix_editing("OPENCL_LAYERS", NULL, record->library, NULL));
+    /* With nothing that works, leaving a driver out brings no device, unless the driver is in others' way. */
+    if (record->kind != CLUTCH_KIND_DRIVER || hardware_for(&checkup->survey, record) == HARDWARE_IDLE ||
+        !survey_has_working_device(&checkup->survey))
+        return false;
+    return (!origins[seen->origin].is_request &&
+            offer(checkup, diagnosis, GOAL_TIDY, fix_disable(record->name))) ||
+           offer(checkup, diagnosis, GOAL_TIDY, fix_naming("OCL_ICD_DISABLE", record->name)) ||
+           offer(checkup, diagnosis, GOAL_TIDY, renaming);
 }
 
-/* Disabling goes by name, so it would also take a namesake that works. */
-const char *fix_by_sparing(const struct checkup *checkup, const struct seen_record *seen)
+/* The trials tell which of these the program would see: a variable may replace the user's folder, and a
+ * privileged program heeds neither. */
+bool offer_registering(struct checkup *checkup, struct diagnosis *diagnosis, enum goal goal,
+                       const char *library, const char *name)
 {
-    const struct seen_record *other;
-    if (seen->record.kind != CLUTCH_KIND_DRIVER)
-        return fix_by_leaving_out(seen);
-    LIST_EACH (other, &checkup->survey.records)
-        if (other != seen && other->working_count && strcmp(other->record.name, seen->record.name) == 0)
-            return *seen->record.path ? fix_by_renaming(seen->record.path) : "";
-    bool is_bundled = strcmp(path_leaf(path_folder(seen->record.path)), "icd-vendors") == 0;
-    return is_only_driver_of_a_gpu(&checkup->survey, seen) ||
-                   (is_bundled && !survey_has_working_device(&checkup->survey))
-               ? ""
-               : fix_by_leaving_out(seen);
+    struct fix *for_user = fix_if_trusted(fix_add(library, name), library);
+    struct fix *for_all = is_roots_own(library) ? fix_add_for_all(library, name) : NULL;
+    const struct loader_use *use;
+    bool needs_all = checkup->patient->is_privileged;
+    LIST_EACH (use, &checkup->patient->loader_uses)
+        needs_all |= !use->is_clutch;
+    return (needs_all && for_all && *for_all->command && offer(checkup, diagnosis, goal, for_all)) ||
+           offer(checkup, diagnosis, goal, for_user) ||
+           offer(checkup, diagnosis, goal,
+                 fix_if_trusted(fix_prepending("OCL_ICD_FILENAMES", library), library)) ||
+           offer(checkup, diagnosis, goal, for_all);
 }

@@ -71,8 +71,13 @@ static void add_diagnosis(struct text *out, const void *item)
     add_string(out, ", ", "code", diagnosis->code);
     add_string(out, ", ", "subject", diagnosis->subject);
     add_string(out, ", ", "cause", diagnosis->cause);
-    add_string(out, ", ", "fix", diagnosis->fix);
+    add_string(out, ", ", "fix", diagnosis->fix ? diagnosis->fix->command : "");
     add_string(out, ", ", "remark", diagnosis->remark);
+    text_format(out, ", \"tried\": %s", truth(diagnosis->is_tried));
+    add_string(out, ", ", "trial", diagnosis->trial);
+    add_string(out, ", ", "undo", diagnosis->fix && diagnosis->fix->undo ? diagnosis->fix->undo : "");
+    text_format(out, ", \"clutch_only\": %s, \"minor\": %s",
+                truth(diagnosis->fix && diagnosis->fix->needs_clutch), truth(diagnosis->severity == DETAIL));
 }
 
 static void add_loader_use(struct text *out, const void *item)
@@ -82,6 +87,8 @@ static void add_loader_use(struct text *out, const void *item)
     add_string(out, ", ", "path", use->path);
     add_string(out, ", ", "how", use->how);
     text_format(out, ", \"is_clutch\": %s", truth(use->is_clutch));
+    if (use->is_surveyed)
+        text_format(out, ", \"working_devices\": %u", survey_count_working(&use->survey));
 }
 
 void present_json(const struct checkup *checkup, bool is_ok)
@@ -90,8 +97,10 @@ void present_json(const struct checkup *checkup, bool is_ok)
     text_init(&out);
     text_format(&out, "{\n  \"format\": 1,\n  \"version\": \"" CLUTCH_VERSION "\",\n  \"ok\": %s",
                 truth(is_ok));
-    add_string(&out, ",\n  ", "loader", checkup->plan.loader);
-    add_list(&out, "loader_uses", &checkup->loader_uses, 2, add_loader_use);
+    add_string(&out, ",\n  ", "loader", checkup->patient->plan.loader);
+    if (checkup->patient->ending)
+        add_string(&out, ",\n  ", "command_ending", checkup->patient->ending);
+    add_list(&out, "loader_uses", &checkup->patient->loader_uses, 2, add_loader_use);
     add_list(&out, "records", &checkup->survey.records, 2, add_record);
     add_list(&out, "platforms", &checkup->survey.platforms, 2, add_platform);
     add_list(&out, "diagnoses", &checkup->diagnoses, 2, add_diagnosis);

@@ -50,17 +50,20 @@ static void review_file(const char *name, void *context)
     if (!cause)
         return;
     bool is_removed = system_remove(path) == 0;
-    diagnose(review->checkup, WARNING, "stale-probe", path,
-             keep_format("%s; the file %s", cause, is_removed ? "has been deleted" : "could not be deleted"),
-             is_removed ? "" : keep_format("rm %s", quoted(path)));
+    prescribe(diagnose(&review->checkup->diagnoses, WARNING, "stale-probe", path,
+                       keep_format("%s; the file %s", cause,
+                                   is_removed ? "has been deleted" : "could not be deleted")),
+              is_removed ? NULL : fix_as_root(keep_format("rm %s", quoted(path)), NULL));
 }
 
 void diagnose_probe_cache(struct checkup *checkup)
 {
+    struct findings ignored = {0};
+    settings_read(&ignored);
     struct review review = {checkup, settings_cache_folder(), {.capacity = 0}};
     const struct seen_record *seen;
     LIST_EACH (seen, &checkup->survey.records)
-        if (seen->record.verdict == CLUTCH_CRASHED || seen->record.verdict == CLUTCH_HUNG)
+        if (has_fallen(seen))
             list_append(&review.fallen, seen);
     if (review.folder)
         os_list_folder(review.folder, review_file, &review);

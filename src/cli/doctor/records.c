@@ -2,19 +2,6 @@
 #include "cli/doctor/doctor.h"
 
 #include "discover/entry.h"
-#include "discover/search.h"
-
-static const char *between(const char *text, const char *before, const char *ends)
-{
-    const char *start = strstr(text, before);
-    return start ? keep_span(start + strlen(before), strcspn(start + strlen(before), ends)) : NULL;
-}
-
-static const char *adding_to_library_path(const char *file)
-{
-    const char *name = os_library_path_variable;
-    return keep_format("export %s=%s${%s:+:$%s}", name, quoted(path_folder(file)), name, name);
-}
 
 /* What a variable has put on the search path has that variable's name as its origin. */
 static bool is_named_directly(const struct seen_record *seen)
@@ -35,7 +22,7 @@ static const char *stray_library(const clutch_record *record)
 }
 
 /* The other elements of the variable stay, unless they lead nowhere too. */
-static const char *fix_in_variable(const struct checkup *checkup, const clutch_record *record,
+static struct fix *fix_in_variable(const struct checkup *checkup, const clutch_record *record,
                                    const char *better)
 {
     struct list dead = {.capacity = 0};
@@ -46,139 +33,103 @@ static const char *fix_in_variable(const struct checkup *checkup, const clutch_r
              (seen->record.verdict == CLUTCH_MISSING_LIBRARY && !*seen->record.path &&
               !stray_library(&seen->record))))
             list_append(&dead, record_label(&seen->record));
-    return fix_by_editing(record->origin, &dead, record_label(record), better);
+    return fix_editing(record->origin, &dead, record_label(record), better);
 }
 
-/* Writing through a link would change the file that it leads to, which may be a package's. */
-static const char *fix_in_file(const char *file, const char *library)
-{
-    const char *real = path_real(file), *folder = path_real(path_folder(file));
-    bool is_link = real && folder && strcmp(real, path_join(folder, path_leaf(file))) != 0;
-    if (!system_may_write(is_link ? folder : file))
-        return keep_format("clutch add %s", quoted(library));
-    return keep_format("%secho %s > %s", is_link ? keep_format("rm %s && ", quoted(file)) : "",
-                       quoted(library), quoted(file));
-}
-
-static void advise_on_missing_library(const struct checkup *checkup, const struct seen_record *seen,
+static bool advise_on_missing_library(struct checkup *checkup, const struct seen_record *seen,
                                       struct diagnosis *advice)
 {
     const clutch_record *record = &seen->record;
     const char *found = stray_library(record);
+    bool is_in_variable = !*record->path && is_named_directly(seen);
+    enum goal goal = record->kind == CLUTCH_KIND_DRIVER ? GOAL_MEND : GOAL_TIDY;
     advice->cause =
         keep_format("%s does not exist%s%s", record->library,
                     found ? "; a file of that name is at " : ", and none of that name was found nearby",
                     found ? found : "");
-    if (found && *record->path)
-        advice->fix = fix_in_file(record->path, found);
-    else if (!*record->path && is_named_directly(seen))
-        advice->fix = fix_in_variable(checkup, record, found);
-    else
-        advice->remark = "Installing the driver again would bring the library back.";
+    if (found && (offer(checkup, advice, goal,
+                        fix_if_trusted(is_in_variable ? fix_in_variable(checkup, record, found)
+                                                      : fix_rewriting(record->path, found),
+                                       found)) ||
+                  (goal == GOAL_MEND && offer_registering(checkup, advice, goal, found, record->name))))
+        return true;
+    if (is_in_variable)
+        return offer(checkup, advice, GOAL_TIDY, fix_in_variable(checkup, record, NULL));
+    add_remark(advice, "Installing the driver again would bring the library back.");
+    return false;
 }
 
-static void advise_on_unreadable(struct checkup *checkup, const struct seen_record *seen,
+static bool advise_on_unreadable(struct checkup *checkup, const struct seen_record *seen,
                                  struct diagnosis *advice)
 {
-    const char *closed = closed_part_of(*seen->file ? seen->file : seen->record.path);
-    checkup->has_curable_driver |= closed && seen->record.kind == CLUTCH_KIND_DRIVER;
-    if (closed)
-        advice->fix = keep_format("sudo chmod a+rX %s", quoted(closed));
-    else if (seen->record.kind == CLUTCH_KIND_FOLDER)
-        advice->fix =
-            is_named_directly(seen) ? fix_by_editing(seen->record.origin, NULL, seen->record.path, NULL) : "";
+    prescribe(advice, fix_opening(*seen->file ? seen->file : seen->record.path));
+    return advice->fix || (seen->record.kind == CLUTCH_KIND_FOLDER && is_named_directly(seen) &&
+                           offer(checkup, advice, GOAL_TIDY,
+                                 fix_editing(seen->record.origin, NULL, seen->record.path, NULL)));
 }
 
-/* The dynamic linker's messages are all that it tells. These are glibc's and musl's. */
-static void advise_on_load_failure(struct checkup *checkup, const struct seen_record *seen,
-                                   struct diagnosis *advice)
+/* The only driver of a GPU is not turned off for good. The probe skips it for as long as it falls. */
+static void advise_on_fall(struct checkup *checkup, const struct seen_record *seen, struct diagnosis *advice)
 {
-    const char *reason = seen->record.reason;
-    const char *version = between(reason, "version `", "'"),
-               *symbol = between(reason, "undefined symbol: ", ", ");
-    const char *needed = strstr(reason, ": cannot open shared object")
-                             ? between(reason, "", ":")
-                             : between(reason, "Error loading shared library ", ":");
-    if (version) {
-        const char *provider = between(reason, "", ":");
-        const char *beside = path_join(path_folder(seen->file), path_leaf(provider));
-        bool has_better = os_file_stamp(beside) && os_file_stamp(beside) != os_file_stamp(provider);
-        advice->code = "missing-symbol-version";
-        advice->cause =
-            keep_format("it needs the symbol version %s, which %s is too old to have", version, provider);
-        if (has_better)
-            advice->fix = keep_format("export LD_PRELOAD=%s", quoted(beside));
-        else
-            advice->remark = keep_format("A newer %s would cure it.", path_leaf(provider));
-    } else if (symbol) {
-        advice->code = "missing-symbol";
-        advice->cause = keep_format("it needs the symbol %s, which none of its libraries has", symbol);
-    } else if (needed) {
-        const char *install = command_installing(needed, seen);
-        const char *found = install ? NULL : find_stray_file(path_leaf(needed), seen->file);
-        advice->code = "missing-dependency";
-        advice->cause = keep_format("it needs %s, which the dynamic linker does not find%s%s", needed,
-                                    found ? "; there is one at " : "", found ? found : "");
-        if (install || found) {
-            advice->fix = install ? install : adding_to_library_path(found);
-            checkup->has_curable_driver = true;
-        } else {
-            advice->remark = keep_format("Installing the package that has %s would cure it.", needed);
-        }
-    }
+    struct fix *probing = fix_remarking(fix_changing("OCL_ICD_PROBE=1"),
+                                        "Clutch then skips any driver that crashes or hangs as it starts.");
+    probing->needs_real_start = true;
+    advice->rank = RANK_TARGET;
+    if (seen->record.verdict ==
+        CLUTCH_HUNG) /* The probe waits for it too, and the child must outlast that. */
+        fix_also_changing(probing,
+                          keep_format("OCL_ICD_PROBE_TIMEOUT=%u", (checkup->patient->plan.limit_s + 1) / 2));
+    if (!offer_leaving_out(checkup, advice, seen) && seen->record.kind == CLUTCH_KIND_DRIVER &&
+        survey_has_working_device(&checkup->survey))
+        offer(checkup, advice, GOAL_TIDY, probing);
+    if (seen->record.kind == CLUTCH_KIND_DRIVER)
+        add_remark(advice, "Another version of the driver may work.");
 }
 
-/* A driver that takes programs down must go, even if it is the only one of a GPU. */
-static void advise_on_fall(const struct seen_record *seen, struct diagnosis *advice)
+static struct fix *fix_extension(const clutch_record *record)
 {
-    if (seen->record.kind != CLUTCH_KIND_DRIVER)
-        return;
-    advice->fix = *advice->fix ? advice->fix : "export OCL_ICD_PROBE=1";
-    advice->remark = "With OCL_ICD_PROBE=1, Clutch skips any such driver.";
-    if (seen->origin == ORIGIN_SYSTEM && os_file_kind(seen->record.path) == OS_REGULAR)
-        advice->remark = keep_format("%s For all users, and for programs on other loaders: sudo %s",
-                                     advice->remark, fix_by_renaming(seen->record.path));
+    const char *right = path_join(path_folder(record->path),
+                                  keep_format("%s%s", record->name, entry_extension(record->kind)));
+    return fix_if_trusted(fix_renaming(record->path, right), record->path);
 }
 
-static void advise(struct checkup *checkup, const struct seen_record *seen, struct diagnosis *advice)
+/* Gives false if the best that is left is to leave the driver out. */
+static bool advise(struct checkup *checkup, const struct seen_record *seen, struct diagnosis *advice)
 {
     const clutch_record *record = &seen->record;
     switch (record->verdict) {
-    case CLUTCH_BAD_SETTING: advice->fix = keep_format("unset %s", record->name); break;
+    case CLUTCH_BAD_SETTING: return offer(checkup, advice, GOAL_TIDY, fix_changing(record->name));
     case CLUTCH_NOT_FOUND:
-        if (is_named_directly(seen)) {
-            advice->cause = keep_format("%s names it, and it does not exist", record->origin);
-            advice->fix = fix_in_variable(checkup, record, NULL);
-        }
-        break;
-    case CLUTCH_UNREADABLE: advise_on_unreadable(checkup, seen, advice); break;
+        if (!is_named_directly(seen))
+            return false;
+        advice->cause = keep_format("%s names it, and it does not exist", record->origin);
+        return offer(checkup, advice, GOAL_TIDY, fix_in_variable(checkup, record, NULL));
+    case CLUTCH_UNREADABLE: return advise_on_unreadable(checkup, seen, advice);
     case CLUTCH_WRONG_EXTENSION:
-        advice->fix =
-            keep_format("mv -i %s %s", quoted(record->path),
-                        quoted(path_join(path_folder(record->path),
-                                         keep_format("%s%s", record->name, entry_extension(record->kind)))));
-        break;
-    case CLUTCH_MISSING_LIBRARY: advise_on_missing_library(checkup, seen, advice); break;
-    case CLUTCH_LOAD_FAILED: advise_on_load_failure(checkup, seen, advice); break;
+        offer(checkup, advice, record->is_problem ? GOAL_TIDY : GOAL_CURE, fix_extension(record));
+        return true;
+    case CLUTCH_MISSING_LIBRARY: return advise_on_missing_library(checkup, seen, advice);
+    case CLUTCH_LOAD_FAILED: return advise_on_load_failure(checkup, seen, advice);
+    case CLUTCH_SONAME_CLASH: return offer(checkup, advice, GOAL_CURE, fix_isolate(record->name));
     case CLUTCH_WRONG_ARCHITECTURE:
     case CLUTCH_DAMAGED_LIBRARY:
-        advice->remark = "It needs a whole copy that is built for this machine.";
-        break;
-    case CLUTCH_UNTRUSTED:
-        advice->fix = "";
-        advice->remark = "Mend its owner or its mode, or, if you trust whoever can change it: export "
-                         "OCL_ICD_ALLOW=untrusted";
-        break;
+        add_remark(advice, "It needs a whole copy that is built for this machine.");
+        return false;
+    case CLUTCH_UNTRUSTED: /* No fix is tried, since that would run what may be a stranger's code. */
+        add_remark(advice, "Mend its owner or its mode, or, if you trust whoever can change it, set "
+                           "OCL_ICD_ALLOW=untrusted.");
+        advice->may_bring_device = true;
+        return true;
     case CLUTCH_CRASHED:
-    case CLUTCH_HUNG: advise_on_fall(seen, advice); break;
-    default: break;
+    case CLUTCH_HUNG: advise_on_fall(checkup, seen, advice); return true;
+    default: return false;
     }
 }
 
 static bool may_be_anothers_fault(clutch_verdict verdict)
 {
-    return verdict == CLUTCH_LOAD_FAILED || verdict == CLUTCH_NO_PLATFORM || verdict == CLUTCH_BAD_PLATFORM ||
-           verdict == CLUTCH_CRASHED || verdict == CLUTCH_HUNG;
+    return verdict == CLUTCH_LOAD_FAILED || verdict == CLUTCH_BAD_PLATFORM || verdict == CLUTCH_CRASHED ||
+           verdict == CLUTCH_HUNG;
 }
 
 static void diagnose_problem(struct checkup *checkup, const struct seen_record *seen)
@@ -187,18 +138,28 @@ static void diagnose_problem(struct checkup *checkup, const struct seen_record *
     bool is_driver = record->kind == CLUTCH_KIND_DRIVER;
     if (strcmp(record_label(record), "/dev/null") == 0) /* the usual way to name no driver */
         return;
-    if (record->verdict == CLUTCH_NO_PLATFORM && diagnose_mask(checkup, seen))
+    if (seen->is_unrepeated) {
+        add_remark(
+            diagnose_record(checkup, PROBLEM, record->verdict_name, record, record->reason),
+            keep_format(
+                "That happened in the command, and not when the doctor repeated its discovery, so no fix "
+                "could be "
+                "tried. If something that the command has loaded is in the way, OCL_ICD_ISOLATE=%s may help.",
+                record->name));
         return;
+    }
+    if (record->verdict == CLUTCH_NO_PLATFORM) {
+        diagnose_emptiness(checkup, seen, record->verdict_name, record->reason);
+        return;
+    }
     if (is_driver && may_be_anothers_fault(record->verdict) &&
         (diagnose_clash(checkup, seen) || diagnose_conflict(checkup, seen)))
         return;
-    if (is_driver && (record->verdict == CLUTCH_NO_PLATFORM || record->verdict == CLUTCH_MISSING_LIBRARY) &&
-        diagnose_surroundings(checkup, seen))
-        return;
-    advise(checkup, seen,
-           diagnose(checkup, PROBLEM,
-                    record->verdict == CLUTCH_LOADED ? "bad-platform" : record->verdict_name,
-                    record_label(record), record->reason, fix_by_sparing(checkup, seen)));
+    struct diagnosis *diagnosis = diagnose_record(
+        checkup, PROBLEM, record->verdict == CLUTCH_LOADED ? "bad-platform" : record->verdict_name, record,
+        record->reason);
+    if (!advise(checkup, seen, diagnosis))
+        offer_leaving_out(checkup, diagnosis, seen);
 }
 
 /* If the first is in another folder, this file is still needed by loaders and users that do not look there.
@@ -215,50 +176,67 @@ static bool is_second_file(const struct checkup *checkup, const struct seen_reco
     return false;
 }
 
-/* What is skipped by design is worth a word if it is a surprise, or if nothing else works. */
-static void diagnose_skip(struct checkup *checkup, const struct seen_record *seen, bool has_device)
+static struct fix *fix_for_skip(const struct seen_record *seen)
 {
     const clutch_record *record = &seen->record;
-    const char *fix = NULL;
-    if ((record->verdict == CLUTCH_DUPLICATE && is_second_file(checkup, seen)) ||
-        (record->verdict == CLUTCH_EMPTY && !has_device))
-        fix = keep_format("rm %s", quoted(record->path));
-    else if (record->verdict == CLUTCH_HIDDEN && !has_device && os_file_kind(record->path) == OS_REGULAR)
-        fix = keep_format("export OCL_ICD_VENDORS=%s", quoted(record->path));
-    else if (record->verdict == CLUTCH_DISABLED && !has_device && !*record->library)
-        fix = keep_format("clutch enable %s", quoted(record->name));
-    else if ((record->verdict == CLUTCH_WRONG_ARCHITECTURE || record->verdict == CLUTCH_WRONG_EXTENSION) &&
-             !has_device)
+    switch (record->verdict) {
+    case CLUTCH_EMPTY: return fix_removing(record->path);
+    case CLUTCH_DISABLED: return *record->library ? NULL : fix_enable(record->name);
+    case CLUTCH_WRONG_EXTENSION: return fix_extension(record);
+    case CLUTCH_HIDDEN: return strstr(record->reason, "OCL_ICD_ALLOW") ? fix_isolate(record->name) : NULL;
+    default: return NULL;
+    }
+}
+
+/* What is skipped by design is worth a word only if a device is wanted, and undoing it would bring one. */
+static void diagnose_skip(struct checkup *checkup, const struct seen_record *seen)
+{
+    const clutch_record *record = &seen->record;
+    bool is_for_idle_gpu = hardware_for(&checkup->survey, record) == HARDWARE_IDLE;
+    if (record->verdict == CLUTCH_DUPLICATE && is_second_file(checkup, seen)) {
+        struct diagnosis *diagnosis =
+            diagnose_record(checkup, DETAIL, record->verdict_name, record, record->reason);
+        add_remark(diagnosis, "Other loaders may list the platform twice.");
+        offer(checkup, diagnosis, GOAL_TIDY, fix_renaming(record->path, keep_format("%s.off", record->path)));
+    } else if (record->verdict == CLUTCH_WRONG_ARCHITECTURE && !survey_has_working_device(&checkup->survey)) {
         diagnose_problem(checkup, seen);
-    if (fix)
-        diagnose(checkup, WARNING, record->verdict_name, record_label(record), record->reason, fix)->remark =
-            record->verdict == CLUTCH_DUPLICATE ? "Other loaders may list the platform twice." : "";
+    } else if (record->kind == CLUTCH_KIND_DRIVER && (is_for_idle_gpu || !is_satisfied(checkup))) {
+        struct fix *fix = fix_for_skip(seen);
+        if (cures(checkup, fix, NULL))
+            offer(checkup,
+                  diagnose_record(checkup, is_satisfied(checkup) ? WARNING : PROBLEM, record->verdict_name,
+                                  record, record->reason),
+                  GOAL_CURE, fix);
+    }
 }
 
 static void diagnose_manners(struct checkup *checkup, const struct seen_record *seen)
 {
-    const char *label = record_label(&seen->record);
     struct span printed = span_trim(span_of(seen->printed));
     if (*seen->handlers)
-        diagnose(checkup, WARNING, "replaces-signal-handlers", label,
-                 keep_format("as it starts, it replaces the program's handlers for %s", seen->handlers), "")
-            ->remark = "A program that needs its own must install them after clGetDeviceIDs.";
-    if (printed.length)
-        diagnose(checkup, WARNING, "prints-at-start", label,
-                 keep_format("as it starts, it prints: %.*s", (int)printed.length, printed.start),
-                 seen->working_count ? "" : fix_by_sparing(checkup, seen))
-            ->remark = "That mixes with what programs print.";
+        add_remark(diagnose_record(checkup, DETAIL, "replaces-signal-handlers", &seen->record,
+                                   keep_format("as it starts, it replaces the program's handlers for %s",
+                                               seen->handlers)),
+                   "A program that needs its own must install them after clGetDeviceIDs.");
+    if (!printed.length)
+        return;
+    /* What a driver without a device prints may well say why it has none. */
+    struct diagnosis *diagnosis =
+        diagnose_record(checkup, seen->working_count ? DETAIL : WARNING, "prints-at-start", &seen->record,
+                        keep_format("as it starts, it prints: %.*s", (int)printed.length, printed.start));
+    add_remark(diagnosis, "That mixes with what programs print.");
+    if (!seen->working_count)
+        offer_leaving_out(checkup, diagnosis, seen);
 }
 
 void diagnose_records(struct checkup *checkup)
 {
     const struct seen_record *seen;
-    bool has_device = survey_has_working_device(&checkup->survey);
     LIST_EACH (seen, &checkup->survey.records) {
         if (seen->record.is_problem)
             diagnose_problem(checkup, seen);
         else
-            diagnose_skip(checkup, seen, has_device);
+            diagnose_skip(checkup, seen);
         if (seen->record.kind == CLUTCH_KIND_DRIVER)
             diagnose_manners(checkup, seen);
     }

@@ -68,12 +68,14 @@ static const char *short_version(const char *version)
     return printable(keep_span(version, strcspn(version, " ")));
 }
 
-static void print_platforms(const struct survey *survey)
+static void print_platforms(const struct survey *survey, bool is_short)
 {
     const struct seen_platform *platform;
     const struct seen_device *device;
     printf("\n%s\n%s", coloured(BOLD, "Platforms"), survey->platforms.count ? "" : "  none\n");
     LIST_EACH (platform, &survey->platforms) {
+        if (is_short && !platform->devices.count)
+            continue;
         printf("  %u: %s, OpenCL %s (driver %s)\n", (unsigned)platform_at, printable(platform->name),
                short_version(platform->version), printable(platform->driver->record.name));
         LIST_EACH (device, &platform->devices)
@@ -83,35 +85,65 @@ static void print_platforms(const struct survey *survey)
     }
 }
 
-static void print_diagnoses(const struct checkup *checkup, enum severity severity)
-{
-    const struct diagnosis *diagnosis;
-    LIST_EACH (diagnosis, &checkup->diagnoses) {
-        if (diagnosis->severity != severity)
-            continue;
-        printf("\n%s %s [%s]\n",
-               severity == PROBLEM ? coloured(RED, "Problem:") : coloured(YELLOW, "Warning:"),
-               printable(diagnosis->subject), diagnosis->code);
-        print_lines("  Cause: ", diagnosis->cause);
-        if (*diagnosis->fix)
-            print_lines("  Fix:   ", diagnosis->fix);
-        if (*diagnosis->remark)
-            print_lines("  Note:  ", diagnosis->remark);
-    }
-}
-
-void present_text(const struct checkup *checkup, const char *conclusion)
+static const char *reach_of(const struct patient *patient, const struct fix *fix)
 {
     const struct loader_use *use;
-    printf("Clutch " CLUTCH_VERSION ", %s\n", printable(checkup->plan.loader));
-    LIST_EACH (use, &checkup->loader_uses)
-        printf("%s loads %s (%s), which is %s\n", printable(use->user), printable(use->path), use->how,
-               use->is_clutch ? "Clutch" : coloured(YELLOW, "not Clutch"));
-    print_records(&checkup->survey, "Search path", false);
-    print_records(&checkup->survey, "Layers", true);
-    print_platforms(&checkup->survey);
-    print_diagnoses(checkup, PROBLEM);
-    print_diagnoses(checkup, WARNING);
+    LIST_EACH (use, &patient->loader_uses)
+        if (!use->is_clutch)
+            return keep_format("only programs on Clutch%s, and so not those that use %s",
+                               fix->undo ? " of this user" : "", use->path);
+    return fix->undo ? "only this user's programs on Clutch" : "only programs on Clutch";
+}
+
+static void print_diagnosis(const struct patient *patient, const struct diagnosis *diagnosis)
+{
+    static const char *const titles[] = {
+        [PROBLEM] = "Problem:", [WARNING] = "Warning:", [DETAIL] = "Detail:"};
+    static const enum colour colours[] = {[PROBLEM] = RED, [WARNING] = YELLOW, [DETAIL] = PLAIN};
+    const struct fix *fix = diagnosis->fix;
+    printf("\n%s %s [%s]\n", coloured(colours[diagnosis->severity], titles[diagnosis->severity]),
+           printable(diagnosis->subject), diagnosis->code);
+    print_lines("  Cause: ", diagnosis->cause);
+    if (fix && *fix->command) {
+        print_lines("  Fix:   ", fix->command);
+        print_lines("  Tried: ", keep_format("%s; %s", diagnosis->is_tried ? "yes" : "no", diagnosis->trial));
+        if (fix->needs_clutch)
+            print_lines("  Reach: ", reach_of(patient, fix));
+    }
+    if (*diagnosis->remark)
+        print_lines("  Note:  ", diagnosis->remark);
+}
+
+static void print_use(const struct loader_use *use)
+{
+    unsigned count = survey_count_working(&use->survey);
+    printf("%s loads %s (%s), which is %s%s\n", printable(use->user), printable(use->path), use->how,
+           use->is_clutch ? "Clutch" : coloured(YELLOW, "not Clutch"),
+           use->is_surveyed ? keep_format("; %u device%s on it", count, count == 1 ? " works" : "s work")
+                            : "");
+}
+
+/* The search path is shown only where it may explain something. */
+void present_text(const struct checkup *checkup, const char *conclusion)
+{
+    const struct patient *patient = checkup->patient;
+    const struct diagnosis *diagnosis = list_at(&checkup->diagnoses, 0);
+    const struct loader_use *use;
+    bool is_short =
+        !patient->is_verbose && is_satisfied(checkup) && (!diagnosis || diagnosis->severity != PROBLEM);
+    printf("Clutch " CLUTCH_VERSION ", %s\n", printable(patient->plan.loader));
+    if (patient->ending)
+        printf("The command %s.\n", patient->ending);
+    LIST_EACH (use, &patient->loader_uses)
+        print_use(use);
+    if (!is_short) {
+        print_records(&checkup->survey, "Search path", false);
+        print_records(&checkup->survey, "Layers", true);
+    }
+    print_platforms(&checkup->survey, is_short);
+    LIST_EACH (diagnosis, &checkup->diagnoses)
+        if (diagnosis->severity != DETAIL || patient->is_verbose)
+            print_diagnosis(patient, diagnosis);
     printf("\n%s\n", coloured(BOLD, printable(conclusion)));
 }
 

@@ -1,19 +1,29 @@
 /* The child process: runs the loader's own discovery, and tells its parent as it goes.
  *
- *   clutch --examine LOADER [kernels] [only=ID]... [skip=ID]... [spare=ID:DEVICE]...
+ *   clutch --examine LOADER WORD...
  *
- * With `only`, just those candidates are started, in that order. `spare` leaves a device untested. */
+ * - kernels: tests each device.
+ * - only=ID: starts just these candidates, in this order. skip=ID leaves one out.
+ * - spare=ID:DEVICE leaves a device untested.
+ * - share=PATH loads a library first, as the user's program would have.
+ * - privileged: searches as a setuid program does.
+ * - via=PATH: has that loader do the discovery, and reports it as the one driver.
+ * - pretence.h has the words for files that are changed. */
 #include "cli/commands/commands.h"
 #include "cli/examine/kernel_test.h"
 #include "cli/examine/messages.h"
+#include "cli/examine/pretence.h"
 #include "discover/listing.h"
+#include "dispatch/dispatch.h"
 #include "loader/startup.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-enum { MOST_DEVICES = 256, DEVICE_PCI_BUS_INFO = 0x410F };
+enum { MOST_PLATFORMS = 256, MOST_DEVICES = 256, DEVICE_PCI_BUS_INFO = 0x410F };
 
 static char **plan;
+static FILE *channel; /* a copy of stdout, which a driver may close or reopen */
 static struct list candidates;
 static const struct finding *subject;
 static int tested_device = -1;
@@ -42,8 +52,8 @@ static void send(const char *const *fields)
         text_add_char(&message, fields[1] ? MESSAGE_SEPARATOR : MESSAGE_END);
     }
     fflush(NULL); /* what a driver has printed belongs before this */
-    fwrite(message.data, 1, message.length, stdout);
-    fflush(stdout);
+    fwrite(message.data, 1, message.length, channel);
+    fflush(channel);
     text_free(&message);
 }
 #define SEND(...) send((const char *const[]){__VA_ARGS__, NULL})
@@ -71,6 +81,11 @@ static void begin_stage(const struct finding *finding, enum stage stage)
 {
     subject = finding;
     begin_step(stage_phrase(stage));
+}
+
+static void edit(struct findings *findings)
+{
+    pretence_apply(findings, plan);
 }
 
 static void review(struct findings *findings)
@@ -111,10 +126,10 @@ static void send_records(const struct list *records)
 static const char *device_string(cl_device_id device, cl_device_info query)
 {
     size_t size = 0;
-    clGetDeviceInfo(device, query, 0, NULL, &size);
+    CL(clGetDeviceInfo)(device, query, 0, NULL, &size);
     char *text = allocate(size < UINT16_MAX ? size + 1 : 1);
     if (size && size < UINT16_MAX)
-        clGetDeviceInfo(device, query, size, text, NULL);
+        CL(clGetDeviceInfo)(device, query, size, text, NULL);
     struct span trimmed = span_trim(span_of(text));
     return keep_span(trimmed.start, trimmed.length);
 }
@@ -124,7 +139,7 @@ static const char *uuid_of(cl_device_id device)
     cl_uchar uuid[CL_UUID_SIZE_KHR] = {0}, any = 0;
     struct text text;
     text_init(&text);
-    clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL);
+    CL(clGetDeviceInfo)(device, CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL);
     for (size_t i = 0; i < sizeof uuid; any |= uuid[i++])
         text_format(&text, "%02x", uuid[i]);
     return any ? keep_text(&text) : "";
@@ -133,7 +148,7 @@ static const char *uuid_of(cl_device_id device)
 static const char *pci_address_of(cl_device_id device)
 {
     cl_uint address[4];
-    if (clGetDeviceInfo(device, DEVICE_PCI_BUS_INFO, sizeof address, address, NULL) != CL_SUCCESS)
+    if (CL(clGetDeviceInfo)(device, DEVICE_PCI_BUS_INFO, sizeof address, address, NULL) != CL_SUCCESS)
         return "";
     return keep_format("%04x:%02x:%02x.%x", address[0], address[1], address[2], address[3]);
 }
@@ -143,8 +158,8 @@ static void send_device(cl_device_id device)
     cl_device_type type = 0;
     cl_device_fp_config fp64 = 0;
     const char *extensions = device_string(device, CL_DEVICE_EXTENSIONS);
-    clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof fp64, &fp64, NULL);
+    CL(clGetDeviceInfo)(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    CL(clGetDeviceInfo)(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof fp64, &fp64, NULL);
     SEND("device", device_string(device, CL_DEVICE_NAME),
          type & CL_DEVICE_TYPE_GPU           ? "gpu"
          : type & CL_DEVICE_TYPE_CPU         ? "cpu"
@@ -155,16 +170,22 @@ static void send_device(cl_device_id device)
          has_word(extensions, "cl_khr_pci_bus_info") ? pci_address_of(device) : "");
 }
 
+static const char *platform_text(cl_platform_id platform, cl_platform_info query)
+{
+    char text[1024] = "";
+    CL(clGetPlatformInfo)(platform, query, sizeof text - 1, text, NULL);
+    return keep_string(text);
+}
+
 /* Devices are numbered across the platforms of their driver. */
-static void examine_platform(const struct platform *platform, int *next_device)
+static void examine_platform(const struct finding *driver, cl_platform_id platform, int *next_device)
 {
     cl_device_id devices[MOST_DEVICES] = {0};
-    const char *id = number(id_of(platform->driver->finding));
-    begin_stage(platform->driver->finding, STAGE_DEVICES);
-    const char *name = platform_string(platform, CL_PLATFORM_NAME),
-               *version = platform_string(platform, CL_PLATFORM_VERSION);
-    SEND("platform", id, name ? name : "", version ? version : "");
-    clGetDeviceIDs(platform->handle, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, NULL);
+    const char *id = number(id_of(driver));
+    begin_stage(driver, STAGE_DEVICES);
+    SEND("platform", id, platform_text(platform, CL_PLATFORM_NAME),
+         platform_text(platform, CL_PLATFORM_VERSION));
+    CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, NULL);
     for (size_t i = 0; i < MOST_DEVICES && devices[i]; i++, ++*next_device) {
         send_device(devices[i]);
         if (!is_planned("kernels") || is_planned(keep_format("spare=%s:%d", id, *next_device)))
@@ -177,24 +198,75 @@ static void examine_platform(const struct platform *platform, int *next_device)
     }
 }
 
-int command_examine(char **arguments)
+static void examine_own_discovery(const char *loader)
 {
-    if (!*arguments)
-        return usage_error(EXAMINE_COMMAND " is for the command's own use");
-    struct text inherited;
-    text_init(&inherited);
-    system_changed_handlers(&inherited);
-    plan = arguments + 1;
-    const struct discovery *found =
-        startup_with_plan(&(struct discovery_plan){arguments[0], review, begin_stage});
+    const struct discovery *found = startup_with_plan(
+        &(struct discovery_plan){loader, is_planned("privileged"), edit, review, begin_stage});
+    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++)
+        examined_functions[slot] = dispatch_entries[slot];
     subject = NULL;
     begin_step("reporting");
     send_records(&found->records);
 
     const struct platform *platform;
     int *device_counts = allocate((candidates.count + 1) * sizeof *device_counts);
-    LIST_EACH (platform, &found->listed)
-        examine_platform(platform, &device_counts[id_of(platform->driver->finding)]);
+    LIST_EACH (platform, &found->listed) {
+        const struct finding *driver = platform->driver->finding;
+        examine_platform(driver, platform->handle, &device_counts[id_of(driver)]);
+    }
+}
+
+static bool open_other_loader(struct finding *finding)
+{
+    struct library library = {0};
+    begin_stage(finding, STAGE_LOADING);
+    if (!library_open(finding, &library))
+        return false;
+    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
+        api_function function = library_function(&library, api_name(slot));
+        examined_functions[slot] = function ? function : api_refusals[slot];
+    }
+    return library_function(&library, "clGetPlatformIDs") ||
+           finding_decide(finding, CLUTCH_LOAD_FAILED, "it lacks clGetPlatformIDs");
+}
+
+static void examine_other_loader(const char *path)
+{
+    struct findings findings = {0};
+    struct finding *finding =
+        findings_add(&findings, CLUTCH_KIND_DRIVER, path_leaf(path), (struct source){.origin = ORIGIN_ADDED});
+    cl_platform_id platforms[MOST_PLATFORMS] = {0};
+    int device_count = 0;
+    finding->record.library = path;
+    review(&findings);
+    if (!finding->is_decided && open_other_loader(finding)) {
+        begin_stage(finding, STAGE_PLATFORMS);
+        CL(clGetPlatformIDs)(MOST_PLATFORMS, platforms, NULL);
+        finding_decide(finding, CLUTCH_LOADED, "it has listed its platforms");
+    }
+    send_records(&candidates);
+    for (size_t i = 0; i < MOST_PLATFORMS && platforms[i]; i++)
+        examine_platform(finding, platforms[i], &device_count);
+}
+
+int command_examine(char **arguments)
+{
+    if (!*arguments || !(channel = fdopen(dup(STDOUT_FILENO), "wb")))
+        return usage_error(EXAMINE_COMMAND " is for the command's own use");
+    const char *via = NULL;
+    plan = arguments + 1;
+    for (char **word = plan; *word; word++) {
+        if (starts_with(*word, "share="))
+            system_share_library(*word + strlen("share="));
+        via = starts_with(*word, "via=") ? *word + strlen("via=") : via;
+    }
+    struct text inherited;
+    text_init(&inherited);
+    system_changed_handlers(&inherited);
+    if (via)
+        examine_other_loader(via);
+    else
+        examine_own_discovery(arguments[0]);
     subject = NULL;
     begin_step("ending");
     SEND("done");

@@ -4,6 +4,10 @@
 
 #include "api/api.h"
 
+/* The functions of the loader that is being examined: this command's own, or another's. */
+extern api_function examined_functions[API_SLOT_COUNT];
+#define CL(name) ((api_##name)examined_functions[SLOT_##name])
+
 struct kernel_result {
     const char *outcome; /* "ok", "build-failed", "run-failed", "wrong-result" or "no-compiler" */
     const char *detail;

@@ -13,18 +13,44 @@ struct seen_record *survey_record(const struct survey *survey, int id)
     return NULL;
 }
 
+bool has_fallen(const struct seen_record *seen)
+{
+    return seen->record.verdict == CLUTCH_CRASHED || seen->record.verdict == CLUTCH_HUNG;
+}
+
+const char *symptom_of(const struct survey *survey, const struct seen_record *driver)
+{
+    const struct seen_device *device;
+    LIST_EACH (device, &survey->devices)
+        if (device->driver == driver && !device_works(device))
+            return device->detail;
+    return driver->record.verdict == CLUTCH_LOADED ? "it has no device" : driver->record.reason;
+}
+
+bool is_same_gpu(const struct seen_device *a, const struct seen_device *b)
+{
+    return strcmp(a->type, "gpu") == 0 && strcmp(b->type, "gpu") == 0 &&
+           ((*a->uuid && strcmp(a->uuid, b->uuid) == 0) ||
+            (*a->pci_address && strcmp(a->pci_address, b->pci_address) == 0));
+}
+
 bool device_works(const struct seen_device *device)
 {
     return strcmp(device->outcome, "ok") == 0;
 }
 
-bool survey_has_working_device(const struct survey *survey)
+unsigned survey_count_working(const struct survey *survey)
 {
     const struct seen_record *seen;
+    unsigned count = 0;
     LIST_EACH (seen, &survey->records)
-        if (seen->working_count)
-            return true;
-    return false;
+        count += seen->working_count;
+    return count;
+}
+
+bool survey_has_working_device(const struct survey *survey)
+{
+    return survey_count_working(survey) > 0;
 }
 
 static const char *describe_end(const struct transcript *ended)
@@ -40,12 +66,10 @@ static const char *describe_end(const struct transcript *ended)
 static struct seen_device *device_of(const struct survey *survey, const struct seen_record *driver,
                                      int number)
 {
-    const struct seen_platform *platform;
     struct seen_device *device;
-    LIST_EACH (platform, &survey->platforms)
-        LIST_EACH (device, &platform->devices)
-            if (platform->driver == driver && number-- == 0)
-                return device;
+    LIST_EACH (device, &survey->devices)
+        if (device->driver == driver && number-- == 0)
+            return device;
     return NULL;
 }
 
@@ -67,13 +91,23 @@ static void enter_ending(const struct survey *survey, const struct transcript *e
 
 static void count_devices(const struct survey *survey)
 {
-    const struct seen_platform *platform;
     const struct seen_device *device;
-    LIST_EACH (platform, &survey->platforms)
-        LIST_EACH (device, &platform->devices) {
-            platform->driver->device_count++;
-            platform->driver->working_count += device_works(device);
-        }
+    LIST_EACH (device, &survey->devices) {
+        device->driver->device_count++;
+        device->driver->working_count += device_works(device);
+    }
+}
+
+struct survey_plan survey_plan_like(const struct survey_plan *plan)
+{
+    struct survey_plan copy = {.loader = plan->loader,
+                               .via = plan->via,
+                               .tests_kernels = plan->tests_kernels,
+                               .limit_s = plan->limit_s};
+    append_all(&copy.words, &plan->words);
+    append_all(&copy.variables, &plan->variables);
+    append_all(&copy.shared, &plan->shared);
+    return copy;
 }
 
 struct survey survey_take(const struct survey_plan *plan)
@@ -104,8 +138,8 @@ struct survey survey_take(const struct survey_plan *plan)
 struct survey survey_only(const struct survey_plan *like, bool tests_kernels, const struct seen_record *first,
                           const struct seen_record *second)
 {
-    struct survey_plan plan = {
-        .loader = like->loader, .tests_kernels = tests_kernels, .limit_s = like->limit_s};
+    struct survey_plan plan = survey_plan_like(like);
+    plan.tests_kernels = tests_kernels;
     list_append(&plan.words, keep_format("only=%d", first->id));
     if (second)
         list_append(&plan.words, keep_format("only=%d", second->id));

@@ -109,9 +109,12 @@ static void note_platform(struct reader *reader, char **fields)
 static void note_device(struct reader *reader, char **fields)
 {
     reader->device = allocate(sizeof *reader->device);
-    *reader->device = (struct seen_device){
-        fields[0], fields[1], fields[2], fields[4], fields[5], integer(fields[3]) != 0, "untested", ""};
+    *reader->device =
+        (struct seen_device){reader->platform->driver, fields[0],  fields[1], fields[2], fields[4], fields[5],
+                             integer(fields[3]) != 0,  "untested", ""};
     list_append(&reader->platform->devices, reader->device);
+    if (reader->device->driver)
+        list_append(&reader->transcript.survey.devices, reader->device);
 }
 
 static void note_message(struct reader *reader, struct span message)
@@ -185,18 +188,26 @@ static void show_progress(struct reader *reader, uint64_t waited_ms)
 static int start_child(struct child *child, const struct survey_plan *plan, const struct list *more_words)
 {
     /* The log would pass for something that a driver printed. */
-    static const char *const quiet[] = {"OCL_ICD_DEBUG=", "OCL_ICD_ENABLE_TRACE=", NULL};
-    const char **words = allocate((plan->words.count + more_words->count + 5) * sizeof *words),
+    static const char *const quiet[] = {"OCL_ICD_DEBUG=0", "OCL_ICD_ENABLE_TRACE=", NULL};
+    const char **words =
+                   allocate((plan->words.count + plan->shared.count + more_words->count + 6) * sizeof *words),
                **next = words, *word;
     *next++ = system_own_program();
     *next++ = EXAMINE_COMMAND;
     *next++ = plan->loader;
     *next++ = plan->tests_kernels ? "kernels" : "no-kernels";
+    if (plan->via)
+        *next++ = keep_format("via=%s", plan->via);
+    LIST_EACH (word, &plan->shared)
+        *next++ = keep_format("share=%s", word);
     LIST_EACH (word, &plan->words)
         *next++ = word;
     LIST_EACH (word, more_words)
         *next++ = word;
-    return system_spawn(child, words, quiet);
+    struct list undoing = change_variables(&plan->variables);
+    int error = system_spawn(child, words, quiet);
+    change_variables(&undoing);
+    return error;
 }
 
 struct transcript transcript_take(const struct survey_plan *plan, const struct list *more_words)

@@ -6,24 +6,7 @@
 #include "cli/linux/run_folder.h"
 #include "os/linux/elf_file.h"
 
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <sys/xattr.h>
-#include <unistd.h>
-
 enum { DEEPEST_SCRIPT = 4 };
-
-/* The dynamic linker ignores its variables in a program that starts with more rights than its caller. */
-static bool gains_rights(const char *program)
-{
-    struct stat status;
-    struct statvfs mount;
-    if (stat(program, &status) != 0 || (statvfs(program, &mount) == 0 && (mount.f_flag & ST_NOSUID)))
-        return false;
-    return ((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
-           ((status.st_mode & S_ISGID) && status.st_gid != getgid()) ||
-           (getuid() != 0 && getxattr(program, "security.capability", NULL, 0) > 0);
-}
 
 static bool uses_musl(const char *program)
 {

@@ -4,6 +4,9 @@
 #include "os/linux/elf_file.h"
 
 #include <clutch/clutch.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 enum { LISTING_LIMIT_S = 20 };
 
@@ -35,24 +38,6 @@ const char *interpreter_of(const char *script)
         program = strtok(NULL, " \t\r\n");
     while (program && (*program == '-' || strchr(program, '=')));
     return !program ? NULL : path_is_bare(program) ? find_program(program) : keep_string(program);
-}
-
-const char *output_of(const char *const *words, const char *const *variables, unsigned limit_s,
-                      struct os_trial *end)
-{
-    struct child child;
-    struct text output;
-    struct os_trial ended = {.end = OS_TRIAL_IMPOSSIBLE};
-    text_init(&output);
-    if (system_spawn(&child, words, variables) == 0) {
-        for (uint64_t began = os_monotonic_ns(); system_read(&child, &output);)
-            if ((os_monotonic_ns() - began) / 1000000000 >= limit_s)
-                break;
-        ended = system_finish(&child);
-    }
-    if (end)
-        *end = ended;
-    return keep_text(&output);
 }
 
 /* The lines are "NAME => PATH (ADDRESS)", "NAME => not found" and "PATH (ADDRESS)". */
@@ -90,6 +75,27 @@ struct list needed_libraries(const char *file, const char *extra)
          span_next(&rest, '\n', &line);)
         parse_line(line, &libraries);
     return libraries;
+}
+
+/* With these variables glibc's linker binds every symbol, as for `ldd -r`, and reports those that are
+ * missing. */
+static size_t count_link_faults(const char *program, const char *preloads)
+{
+    const char *words[] = {dynamic_linker_of(system_own_program()), path_real(program), NULL};
+    const char *variables[] = {"LD_TRACE_LOADED_OBJECTS=1", "LD_WARN=1", "LD_BIND_NOW=1",
+                               keep_format("LD_PRELOAD=%s", preloads), NULL};
+    size_t count = 0;
+    if (!words[1] || strstr(words[0], "musl")) /* whose linker would run the program */
+        return 0;
+    const char *rest = output_of(words, variables, LISTING_LIMIT_S, NULL);
+    for (struct span line; span_next(&rest, '\n', &line);)
+        count += line.length && line.start[0] != '\t';
+    return count;
+}
+
+bool links_as_well_with(const char *program, const char *preloads)
+{
+    return count_link_faults(program, preloads) <= count_link_faults(program, "");
 }
 
 const char *needed_path(const struct list *libraries, const char *name)
@@ -160,4 +166,15 @@ bool library_is_clutch(const char *path)
 bool library_is_loader(const char *path)
 {
     return file_contains(path, "OpenCL/vendors") || file_contains(path, "OCL_ICD_VENDORS");
+}
+
+bool gains_rights(const char *program)
+{
+    struct stat status;
+    struct statvfs mount;
+    if (stat(program, &status) != 0 || (statvfs(program, &mount) == 0 && (mount.f_flag & ST_NOSUID)))
+        return false;
+    return ((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
+           ((status.st_mode & S_ISGID) && status.st_gid != getgid()) ||
+           (getuid() != 0 && getxattr(program, "security.capability", NULL, 0) > 0);
 }

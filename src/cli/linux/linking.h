@@ -15,11 +15,12 @@ struct list needed_libraries(const char *file, const char *extra);
 const char *needed_path(const struct list *libraries, const char *name);
 /* The dynamic linker that a program names, or "". */
 const char *dynamic_linker_of(const char *program);
+/* Whether it starts with more rights than its caller, so that the dynamic linker ignores its variables. */
+bool gains_rights(const char *program);
 /* The program on a script's #! line, or NULL if it is no script. */
 const char *interpreter_of(const char *script);
-/* What a helper program prints, within a time limit. `variables` is as for system_spawn. */
-const char *output_of(const char *const *words, const char *const *variables, unsigned limit_s,
-                      struct os_trial *end);
+/* Whether the program lacks no more symbols and versions with these libraries preloaded than without. */
+bool links_as_well_with(const char *program, const char *preloads);
 
 /* Whether a library of this name comes with the C library, and so must be the host's. */
 bool is_part_of_c_library(const char *name);

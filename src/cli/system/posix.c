@@ -1,10 +1,11 @@
 #include "cli/system/system.h"
 
-#include "base/keep.h"
-#include "os/path.h"
+#include "cli/common.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -12,6 +13,9 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 enum { POLL_MS = 20, REAP_POLLS = 2000, REAP_NAP_US = 500, CANNOT_EXECUTE = 127 };
 
@@ -40,6 +44,34 @@ bool system_is_program(const char *path)
 bool system_may_write(const char *path)
 {
     return access(path, W_OK) == 0 || (errno == ENOENT && access(path_folder(path), W_OK | X_OK) == 0);
+}
+
+/* Asking sudo itself would log a refusal, or mail it to the administrator. So this goes by the groups that
+ * distributions and cloud images give the right to. */
+const char *system_root_prefix(void)
+{
+    enum { MOST_GROUPS = 256 };
+    gid_t groups[MOST_GROUPS + 1] = {getegid()};
+    int count = 1 + getgroups(MOST_GROUPS, groups + 1);
+    if (geteuid() == 0)
+        return "";
+    for (int i = 0; i < count && find_program("sudo"); i++) {
+        const struct group *group = getgrgid(groups[i]);
+        if (group && has_word("sudo wheel admin google-sudoers", group->gr_name))
+            return "sudo ";
+    }
+    return NULL;
+}
+
+void system_share_library(const char *path)
+{
+    struct os_library_file file;
+    struct text loaded;
+    text_init(&loaded);
+    os_library_inspect(path, &file);
+    if (!os_soname_is_loaded(file.soname, &loaded))
+        dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+    text_free(&loaded);
 }
 
 const char *system_variable(const char *name)
@@ -72,6 +104,9 @@ static void become(const char *const *words, const char *const *variables, int o
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setpgid(0, 0);
+#ifdef __linux__ /* SIGKILL would leave us no time to take the child along. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
     setrlimit(RLIMIT_CORE, &no_core);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);

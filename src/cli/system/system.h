@@ -15,6 +15,12 @@ bool system_is_program(const char *path);
 /* Whether the file can be written, or made if it is missing. */
 bool system_may_write(const char *path);
 
+/* What goes before a command to run it as root: "" or "sudo ". NULL if this user cannot. */
+const char *system_root_prefix(void);
+/* Loads a library as a program would have, unless one of its SONAME is loaded. Only Linux has a use for it.
+ */
+void system_share_library(const char *path);
+
 /* NULL if it is unset or empty. */
 const char *system_variable(const char *name);
 /* NULL unsets. */

@@ -65,6 +65,16 @@ bool system_may_write(const char *path)
     return os_file_kind(path_folder(path)) == OS_FOLDER;
 }
 
+const char *system_root_prefix(void)
+{
+    return NULL;
+}
+
+void system_share_library(const char *path)
+{
+    (void)path;
+}
+
 const char *system_variable(const char *name)
 {
     static wchar_t value[32768];

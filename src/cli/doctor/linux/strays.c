@@ -1,6 +1,7 @@
-#include "cli/linux/strays.h"
-
+/* Libraries that are installed, and that nothing leads to. */
+#include "cli/doctor/linux/parts.h"
 #include "cli/linux/linking.h"
+#include "discover/entry.h"
 #include "discover/library.h"
 
 #include <dirent.h>
@@ -61,13 +62,14 @@ const char *find_stray_file(const char *name, const char *near)
 static bool is_named(const struct checkup *checkup, const char *path)
 {
     const struct seen_record *seen;
+    const clutch_record *unused;
     const char *name = path_leaf(path);
     uint64_t stamp = os_file_stamp(path);
     LIST_EACH (seen, &checkup->survey.records)
         if (os_file_stamp(seen->file) == stamp || strcmp(path_leaf(seen->record.library), name) == 0)
             return true;
-    for (const struct finding *finding = checkup->default_path.first; finding; finding = finding->next)
-        if (os_file_stamp(finding->located) == stamp || strcmp(path_leaf(finding->record.library), name) == 0)
+    LIST_EACH (unused, &checkup->unused_drivers)
+        if (os_file_stamp(unused->library) == stamp || strcmp(path_leaf(unused->library), name) == 0)
             return true;
     return false;
 }
@@ -83,27 +85,22 @@ static bool is_driver(const char *path)
             library_defines(path, "clIcdGetPlatformIDsKHR"));
 }
 
-static void check_folder(struct checkup *checkup, const char *folder, const char *globs,
-                         struct list *reported)
+static void add_from_folder(const struct checkup *checkup, const char *folder, const char *globs,
+                            struct list *paths)
 {
     struct list names = folder_names(folder);
-    const char *name, *other;
+    const char *name;
     LIST_EACH (name, &names) {
         const char *path = any_glob_matches(globs, name) ? path_real(path_join(folder, name)) : NULL;
-        LIST_EACH (other, reported)
-            path = path && strcmp(other, path) != 0 ? path : NULL;
-        if (!path || !list_append(reported, path) || is_named(checkup, path) || !is_driver(path))
-            continue;
-        diagnose(checkup, survey_has_working_device(&checkup->survey) ? WARNING : PROBLEM,
-                 "unregistered-driver", path, "it looks like an OpenCL driver, and no .icd file names it",
-                 keep_format("clutch add %s", quoted(path)));
+        if (path && !has_string(paths, path) && !is_named(checkup, path) && is_driver(path))
+            list_append(paths, path);
     }
 }
 
-void diagnose_stray_drivers(struct checkup *checkup)
+static struct list find_strays(const struct checkup *checkup)
 {
     /* Reading every library's symbols would take seconds, so in shared folders the name must suggest it. */
-    static const char likely[] = "lib*ocl*.so*, lib*opencl*.so*, libigdrcl.so*";
+    static const char likely[] = "lib*ocl*.so*, lib*opencl*.so*, libigdrcl.so*, libmali*.so*";
     static const char *const places[] = {"/usr/lib",
                                          "/usr/lib64",
                                          "/usr/lib/*-linux-*",
@@ -114,21 +111,61 @@ void diagnose_stray_drivers(struct checkup *checkup)
                                          "/usr/local/nvidia/lib64",
                                          "/opt/rocm/lib",
                                          "/opt/intel/oneapi/compiler/latest/lib"};
-    struct list reported = {.capacity = 0};
+    struct list paths = {.capacity = 0};
     const struct seen_record *seen;
     struct span folder;
     LIST_EACH (seen, &checkup->survey.records)
         if (seen->record.verdict == CLUTCH_SEARCHED && strstr(path_leaf(seen->record.path), "vendors"))
-            check_folder(checkup, seen->record.path, "*.so, *.so.*", &reported);
+            add_from_folder(checkup, seen->record.path, "*.so, *.so.*", &paths);
     for (const char *list = system_variable("LD_LIBRARY_PATH"); span_next(&list, ':', &folder);)
-        check_folder(checkup, keep_span(folder.start, folder.length), likely, &reported);
+        add_from_folder(checkup, keep_span(folder.start, folder.length), likely, &paths);
     if (system_variable("CONDA_PREFIX"))
-        check_folder(checkup, path_join(system_variable("CONDA_PREFIX"), "lib"), likely, &reported);
+        add_from_folder(checkup, path_join(system_variable("CONDA_PREFIX"), "lib"), likely, &paths);
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         glob_t found = {0};
         glob(places[i], 0, NULL, &found);
         for (size_t j = 0; j < found.gl_pathc; j++)
-            check_folder(checkup, found.gl_pathv[j], likely, &reported);
+            add_from_folder(checkup, found.gl_pathv[j], likely, &paths);
         globfree(&found);
+    }
+    return paths;
+}
+
+static struct diagnosis *diagnose_stray(struct checkup *checkup, const clutch_record *stray,
+                                        enum severity severity)
+{
+    struct diagnosis *diagnosis =
+        diagnose_record(checkup, severity, "unregistered-driver", stray,
+                        "it looks like an OpenCL driver, and no .icd file names it");
+    /* The simulator calls itself a GPU, and would become every program's first platform. */
+    if (severity == DETAIL || strstr(stray->library, "oclgrind") ||
+        !offer_registering(checkup, diagnosis, GOAL_CURE, stray->library, stray->name))
+        diagnosis->severity = DETAIL;
+    return diagnosis;
+}
+
+void diagnose_stray_gpu_drivers(struct checkup *checkup)
+{
+    struct list paths = find_strays(checkup);
+    const char *path;
+    LIST_EACH (path, &paths) {
+        clutch_record *stray = allocate(sizeof *stray);
+        *stray = (clutch_record){
+            .kind = CLUTCH_KIND_DRIVER, .name = entry_name_of_library(path), .path = "", .library = path};
+        list_append(&checkup->strays, stray);
+        list_append(&checkup->unused_drivers, stray);
+        if (hardware_for(&checkup->survey, stray) == HARDWARE_IDLE)
+            diagnose_stray(checkup, stray, is_satisfied(checkup) ? WARNING : PROBLEM);
+    }
+}
+
+void diagnose_stray_drivers(struct checkup *checkup)
+{
+    const clutch_record *stray;
+    LIST_EACH (stray, &checkup->strays) {
+        enum hardware hardware = hardware_for(&checkup->survey, stray);
+        bool is_wanted = hardware == HARDWARE_UNKNOWN && !is_satisfied(checkup) && !has_way_out(checkup);
+        if (hardware != HARDWARE_IDLE)
+            diagnose_stray(checkup, stray, is_wanted ? PROBLEM : DETAIL)->rank = RANK_LATE;
     }
 }

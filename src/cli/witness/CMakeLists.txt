@@ -1,0 +1,1 @@
+add_carried_library(witness_library witness.c)
