@@ -284,6 +284,9 @@ MACHINE(the_systems_loader_does_not_see_the_users_driver,
 MACHINE(the_same_for_a_user_with_sudo, "with_ocl_icd; fake /opt/liba.so a; put $own/a.icd /opt/liba.so",
         "other-loader", "finds no device", "sudo /opt/clutch/bin/clutch add --system /opt/liba.so\n", TRIED,
         "a")
+MACHINE(the_systems_loader_finds_the_cpu_and_not_the_gpu,
+        "with_ocl_icd; driver a; fake /opt/libg.so g devices=g; put $own/g.icd /opt/libg.so", "other-loader",
+        "finds no GPU", "sudo /opt/clutch/bin/clutch add --system /opt/libg.so\n", TRIED, "g")
 MACHINE(the_systems_loader_crashes_on_what_the_user_has_turned_off,
         "with_ocl_icd; driver bad crash=enumerate; driver good; as_user clutch disable bad", "other-loader",
         "crashed with SIGSEGV", "sudo /opt/clutch/bin/clutch disable --system bad\n", TRIED, "good")
@@ -406,4 +409,29 @@ TEST(the_system_wide_forms_reach_other_loaders_and_can_be_undone)
     expect(said, "this has no effect on programs that use /lib/");
     expect(said, "and all users would run it");
     assert_int_equal(occurrences(said, "failed: "), 3);
+}
+
+TEST(a_driver_that_is_turned_off_is_not_taken_for_an_unregistered_one)
+{
+    const char *report = visit(
+        "driver a; put /opt/n/d.c 'int clIcdGetPlatformIDsKHR(void) { return 0; }';"
+        "cc -shared -fPIC /opt/n/d.c -Wl,-soname,libocl.so.1 -o /opt/n/libocl.so.5.8; ln -s libocl.so.5.8 "
+        "/opt/n/libocl.so.1;"
+        "put $vendors/n.icd libocl.so.1; export LD_LIBRARY_PATH=/opt/n OCL_ICD_DISABLE=n; doctor --verbose",
+        "sh");
+    expect(report, "n.icd: disabled");
+    expect_no(report, "[unregistered-driver]");
+}
+
+/* CUDA's loader is one of these. */
+TEST(a_loader_that_was_built_for_an_old_glibc_is_watched_too)
+{
+    const char *report =
+        visit("driver a; put /opt/n/l.c '__asm__(\".symver ask,__secure_getenv@GLIBC_2.2.5\");'"
+              " 'char *ask(char *); int begin(void) { return !!ask(\"OCL_ICD_VENDORS\"); }';"
+              "cc -shared -fPIC /opt/n/l.c -o /opt/n/libOpenCL.so; put /opt/n/p.c 'int begin(void); int "
+              "main(void) { return begin(); }';"
+              "cc /opt/n/p.c /opt/n/libOpenCL.so -o /opt/bin/old; doctor -- old",
+              "sh");
+    expect(report, "loads /opt/n/libOpenCL.so (as it ran)");
 }

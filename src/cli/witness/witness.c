@@ -102,3 +102,10 @@ EXPORT char *secure_getenv(const char *name)
 {
     return look_up(name, __builtin_return_address(0));
 }
+
+/* CUDA's loader is built for a glibc so old that the function had this name. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+EXPORT char *__secure_getenv(const char *name)
+{
+    return look_up(name, __builtin_return_address(0));
+}

@@ -117,13 +117,23 @@ static const char *shortfall_of(const struct checkup *checkup, const struct load
                : keep_format("and that finds no device with %s", checkup->patient->requirements);
 }
 
+static bool has_working_gpu(const struct survey *survey)
+{
+    const struct seen_device *device;
+    LIST_EACH (device, &survey->devices)
+        if (device_works(device) && strcmp(device->type, "gpu") == 0)
+            return true;
+    return false;
+}
+
 static void diagnose_use(struct checkup *checkup, const struct loader_use *use)
 {
     const char *shortfall = shortfall_of(checkup, use);
     bool falls = shortfall && has_fallen(list_at(&use->survey.records, 0));
     bool misses_some =
         use->is_surveyed && survey_count_working(&use->survey) < survey_count_working(&checkup->survey);
-    if (!shortfall && use->is_systems)
+    bool misses_gpu = misses_some && has_working_gpu(&checkup->survey) && !has_working_gpu(&use->survey);
+    if (!shortfall && !misses_gpu && use->is_systems)
         return;
     struct diagnosis *diagnosis =
         diagnose(&checkup->diagnoses,
@@ -133,6 +143,7 @@ static void diagnose_use(struct checkup *checkup, const struct loader_use *use)
                  "other-loader", use->user,
                  keep_format("it uses %s, a loader that does not search as this report does, %s", use->path,
                              shortfall     ? shortfall
+                             : misses_gpu  ? "and that finds no GPU"
                              : misses_some ? "and that finds fewer devices"
                                            : "and may find other drivers"));
     diagnosis->rank = falls || !shortfall ? RANK_FAULT : use->is_systems ? RANK_LATE : RANK_TARGET;
@@ -144,7 +155,7 @@ static void diagnose_use(struct checkup *checkup, const struct loader_use *use)
     diagnosis->loader = use;
     if (!(falls && offer_turning_off(checkup, diagnosis, false)) &&
         !offer(checkup, diagnosis, GOAL_CURE, use->fix) &&
-        !(shortfall && offer_showing(checkup, diagnosis)) && falls)
+        !((shortfall || misses_gpu) && offer_showing(checkup, diagnosis)) && falls)
         offer_turning_off(checkup, diagnosis, true);
     if (!use->fix)
         add_remark(diagnosis, "`clutch run --` before any program puts it on Clutch.");

@@ -59,17 +59,26 @@ const char *find_stray_file(const char *name, const char *near)
     return found;
 }
 
+/* A driver that is turned off has not been looked for, so its record may have only its SONAME. */
+static bool is_named_by(const clutch_record *record, const char *path, const char *soname)
+{
+    const char *leaf = path_leaf(record->library);
+    return strcmp(leaf, path_leaf(path)) == 0 || (*soname && strcmp(record->library, soname) == 0);
+}
+
 static bool is_named(const struct checkup *checkup, const char *path)
 {
     const struct seen_record *seen;
     const clutch_record *unused;
-    const char *name = path_leaf(path);
+    struct os_library_file file;
     uint64_t stamp = os_file_stamp(path);
+    os_library_inspect(path, &file);
     LIST_EACH (seen, &checkup->survey.records)
-        if (os_file_stamp(seen->file) == stamp || strcmp(path_leaf(seen->record.library), name) == 0)
+        if (os_file_stamp(seen->file) == stamp ||
+            is_named_by(&seen->record, path, seen->record.is_problem ? "" : file.soname))
             return true;
     LIST_EACH (unused, &checkup->unused_drivers)
-        if (os_file_stamp(unused->library) == stamp || strcmp(path_leaf(unused->library), name) == 0)
+        if (os_file_stamp(unused->library) == stamp || is_named_by(unused, path, file.soname))
             return true;
     return false;
 }
