@@ -16,11 +16,13 @@
 #define EXPORT __attribute__((visibility("default")))
 
 /* glibc's headers do not declare these. C++ and the static part of glibc call them. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 int __cxa_atexit(void (*handler)(void *), void *data, void *module);
 int __cxa_at_quick_exit(void (*handler)(void *), void *module);
 int __cxa_thread_atexit_impl(void (*handler)(void *), void *data, void *module);
 void __cxa_finalize(void *module);
 int __register_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void), void *module);
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* clang-format off */
 #define HOST_SYMBOLS(X) \

@@ -69,6 +69,7 @@ EXPORT int pthread_key_create(pthread_key_t *key, void (*destructor)(void *))
     return host.pthread_key_create(key, destructor);
 }
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc has both names. */
 EXPORT int __pthread_key_create(pthread_key_t *key, void (*destructor)(void *))
 {
     return host.pthread_key_create(key, destructor);

@@ -144,8 +144,8 @@ static bool has_its_variable(void)
     char name[64];
     const char *wanted = fake_option("only_with"), *value = strchr(wanted, '=');
     snprintf(name, sizeof name, "%.*s", (int)strcspn(wanted, "="), wanted);
-    return !getenv(fake_option("no_device_with")) &&
-           (!value || (getenv(name) && strstr(getenv(name), value + 1)));
+    const char *actual = getenv(name);
+    return !getenv(fake_option("no_device_with")) && (!value || (actual && strstr(actual, value + 1)));
 }
 
 __attribute__((constructor)) static void start(void)

@@ -21,7 +21,9 @@ def compute(platform):
 
 platforms = pyopencl.get_platforms()
 assert len(platforms) == int(sys.argv[1]), platforms
-loaders = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "libOpenCL" in line}
+loaders = {
+    line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "libOpenCL" in line
+}
 assert any(b"clGetDiscoveryRecordCLUTCH" in Path(path).read_bytes() for path in loaders), loaders
 with ThreadPoolExecutor(2) as threads:
     list(threads.map(compute, platforms))

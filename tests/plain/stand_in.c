@@ -176,6 +176,7 @@ static void translate_output(struct call *call, unsigned i)
         items[item] = items[item] == real_platform ? PLAIN_PLATFORM : items[item];
 }
 
+/* NOLINTBEGIN(misc-no-recursion): one export calls another on purpose. */
 static uint64_t answer_itself(const struct call *call)
 {
     char name[8];
@@ -203,11 +204,11 @@ static uint64_t serve(struct call *call, uint64_t (*forward)(const uint64_t *wor
     uint64_t result = !refusal ? forward(call->words) : row->style == STYLE_STATUS ? (uint64_t)refusal : 0;
     if (refusal && row->style == STYLE_ERRCODE)
         api_no_object(refusal, AT(row->parameter_count - 1));
-    for (unsigned i = 0; i < row->parameter_count; i++) {
+    for (unsigned i = 0; i < row->parameter_count; i++)
         if (call->words[i] && (row->style == STYLE_STATUS ? (cl_int)result == CL_SUCCESS : result != 0))
             translate_output(call, i);
+    for (unsigned i = 0; i < API_MOST_PARAMETERS; i++)
         free(call->to_free[i]);
-    }
     /* A link's callback may have seen its program already. */
     void *(*name)(void *) = call->slot == SLOT_clLinkProgram ? handle_of : handle_new;
     return row->made < ARG_SVM ? (uintptr_t)name((void *)(uintptr_t)result) : result;
@@ -249,3 +250,4 @@ static uint64_t serve(struct call *call, uint64_t (*forward)(const uint64_t *wor
 #define CHOOSE(slot, otherwise) SECOND_OF(LACKS_##slot, otherwise, )
 #define SECOND_OF(...) SECOND(__VA_ARGS__)
 #include "api/functions.h"
+/* NOLINTEND(misc-no-recursion) */
