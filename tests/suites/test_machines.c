@@ -308,6 +308,11 @@ MACHINE(a_script_that_sets_a_variable_on_the_systems_loader,
         "with_ocl_icd; driver a; tool job 'OCL_ICD_VENDORS=/run compute'; program=job; doctor -- job",
         "variable-hides-drivers", "a.icd", "unset OCL_ICD_VENDORS\n", UNTRIED,
         .note = "the command sets OCL_ICD_VENDORS for itself")
+MACHINE(a_script_that_hides_the_gpu,
+        "nvidia_gpu; nvidia_driver no_platform_with=CUDA_VISIBLE_DEVICES; tool job 'CUDA_VISIBLE_DEVICES= "
+        "compute'; program=job; doctor -- job",
+        "variable-hides-drivers", "none with it", "unset CUDA_VISIBLE_DEVICES\n", UNTRIED,
+        .note = "for itself")
 MACHINE(a_script_that_starts_a_program_with_an_older_library,
         "clashing_program both; tool job app; program=job; doctor -- job", "conflict", "/opt/old/libdep.so",
         "clutch isolate needy\n", TRIED, "needy")

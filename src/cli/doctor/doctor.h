@@ -45,6 +45,7 @@ struct diagnosis {
     const struct fix *fix; /* or NULL */
     bool is_tried;         /* A kernel ran with it, and no working device was lost. */
     const char *trial;     /* what came of the trial, or why there was none */
+    bool is_out_of_reach;  /* The fix worked, but pasting it would not reach the user's command. */
     bool may_bring_device;
 };
 

@@ -196,6 +196,7 @@ static void check_reach(const struct patient *patient, struct diagnosis *diagnos
     LIST_EACH (change, &diagnosis->fix->variables) {
         if (diagnosis->fix->undo || !has_string(&patient->own_variables, name_in(change)))
             continue;
+        diagnosis->is_out_of_reach |= diagnosis->is_tried;
         diagnosis->is_tried = false;
         diagnosis->trial =
             keep_format("the command sets %s for itself, so make the change there", name_in(change));

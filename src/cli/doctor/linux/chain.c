@@ -45,7 +45,7 @@ static bool is_explained(const struct checkup *checkup, const struct gpu_maker *
     const struct diagnosis *diagnosis;
     LIST_EACH (diagnosis, &checkup->diagnoses)
         if (is_about(diagnosis, maker) && diagnosis->rank == RANK_CAUSE && diagnosis->may_bring_device &&
-            (diagnosis->is_tried || !diagnosis->fix))
+            (diagnosis->is_tried || diagnosis->is_out_of_reach || !diagnosis->fix))
             return true;
     return false;
 }
