@@ -4,6 +4,7 @@
 
 #include <locale.h>
 #include <stdint.h>
+#include <sys/mman.h>
 
 /* glibc sets a thread's tables for isspace, printf and the like only in the copy that made the thread.
  * Choosing the locale again sets them here. Newer releases of glibc give them a value from the start. */
@@ -31,7 +32,11 @@ EXPORT const int32_t **__ctype_toupper_loc(void)
     return own.__ctype_toupper_loc();
 }
 
-/* One of the two functions is set. The second is for C11's threads. */
+/* One of the two functions is set. The second is for C11's threads.
+ *
+ * It is passed in a mapping, because free would give the thread one of glibc's arenas. NVIDIA's driver has
+ * dozens of threads that never allocate, and each arena comes to hold tens of megabytes once the compiler has
+ * used it. */
 struct work {
     void *(*posix)(void *);
     int (*c11)(void *);
@@ -41,20 +46,20 @@ struct work {
 static void *run(void *given)
 {
     struct work work = *(struct work *)given;
-    free(given);
+    munmap(given, sizeof work);
     thread_enter();
     return work.posix ? work.posix(work.argument) : (void *)(intptr_t)work.c11(work.argument);
 }
 
 static int start(pthread_t *thread, const pthread_attr_t *attributes, struct work work)
 {
-    struct work *given = malloc(sizeof *given);
-    if (!given)
+    struct work *given = mmap(NULL, sizeof work, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (given == MAP_FAILED)
         return EAGAIN;
     *given = work;
     int error = host.pthread_create(thread, attributes, run, given);
     if (error)
-        free(given);
+        munmap(given, sizeof work);
     return error;
 }
 

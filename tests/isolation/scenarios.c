@@ -58,10 +58,18 @@ SCENARIO(isolated_environment)
     lodger->run_shell("echo \"child: $LATE199 $OWN\"");
 }
 
+static void do_nothing(void)
+{
+}
+
 SCENARIO(isolated_heap)
 {
     const struct lodger *lodger = meet_lodger();
     void *volatile first = malloc(1);
+    /* A thread that does not allocate gets no arena. */
+    size_t arenas = mallinfo2().arena;
+    lodger->call_on_own_thread(do_nothing, true);
+    CHECK(mallinfo2().arena == arenas);
     for (unsigned way = 0; way < 5; way++) {
         size_t before = mallinfo2().uordblks;
         for (int i = 0; i < 100; i++) /* more than the thread's cache holds */
