@@ -177,6 +177,24 @@ def drivers(bench: Bench) -> None:
     print_table("first call, millions of instructions", [*bench.loaders, "Clutch / the first peer"], rows)
 
 
+def isolation(bench: Bench) -> None:
+    """What OCL_ICD_ISOLATE adds: to a call, and to the start of the system's drivers."""
+    ours = bench.loaders["Clutch"]
+    modes: dict[str, Environment] = {"as usual": {}, "isolated": {"OCL_ICD_ISOLATE": "*"}}
+    idle, _ = bench.install([1])
+    floor = bench.instructions(idle, ours, 0, "direct")
+    counts = [bench.instructions(idle | mode, ours, 0) - floor for mode in modes.values()]
+    rows = {"instructions added to a call": [f"{count:.0f}" for count in counts]}
+    files = sorted(Path("/etc/OpenCL/vendors").glob("*.icd"))
+    for chosen in [[file] for file in files] + [files] * (len(files) > 1):
+        env = idle | {"OCL_ICD_VENDORS": ":".join(map(str, chosen))}
+        jobs = {name: partial(bench.run, env | mode, "start", ours) for name, mode in modes.items()}
+        rows["first call, " + ", ".join(file.stem for file in chosen)] = [
+            f"{ns / 1e6:.0f} ms, {kib / 1024:.0f} MiB" for ns, _, kib in bench.medians(21, jobs).values()
+        ]
+    print_table("cost", list(modes), rows)
+
+
 def size(bench: Bench) -> None:
     cells = []
     for loader in bench.loaders.values():
@@ -201,7 +219,7 @@ def real(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (calls, times, drivers, start, size, real)}
+    parts = {part.__name__: part for part in (calls, times, drivers, start, size, real, isolation)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", nargs="*", metavar="NAME=LIBRARY", help="default: the system's loader")
     parser.add_argument("--build", type=Path, default=Path("build"))

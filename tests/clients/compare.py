@@ -48,6 +48,17 @@ class Side:
             PYTHONHASHSEED="0",
         )
 
+    def isolate_beside(self, other):
+        """The usual driver stays the first platform, and the only one that pyopencl's tests take."""
+        self.env.update(
+            OCL_ICD_VENDORS=f"{self.env['OCL_ICD_VENDORS']}:{other}",
+            OCL_ICD_ISOLATE="*",
+            OCL_ICD_PLATFORM_SORT="none",
+            PYOPENCL_TEST="0",
+        )
+        if (found := self.program("platforms")).count(";") != 1:
+            raise RuntimeError(f"there should be two platforms: {found}")
+
     def log_into(self, folder, words):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
@@ -228,6 +239,7 @@ def main():
     parser.add_argument("--vendors", default="/etc/OpenCL/vendors/pocl.icd", help="OCL_ICD_VENDORS for both")
     parser.add_argument("--quick", action="store_true", help="a few tests of each client")
     parser.add_argument("--debug", metavar="WORDS", help="OCL_ICD_DEBUG for Clutch's side")
+    parser.add_argument("--isolate-beside", metavar="ICD-FILE", help="a second driver for Clutch's side")
     parser.add_argument("--keep", metavar="FOLDER", help="work in this folder, and leave it")
     options = parser.parse_args()
     is_same = True
@@ -235,6 +247,8 @@ def main():
         work = os.path.abspath(options.keep or scratch)
         os.makedirs(work, exist_ok=True)
         sides = [Side("ours", options.ours, work, options), Side("theirs", options.theirs, work, options)]
+        if options.isolate_beside:
+            sides[0].isolate_beside(options.isolate_beside)
         for name in options.clients or clients:
             if name == "pyopencl" and not any(Path(work).glob("pyopencl-*/test")):
                 download_pyopencl_tests(work)
