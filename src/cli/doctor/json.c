@@ -1,4 +1,4 @@
-/* The report for programs. docs/command.md describes its fields, which only ever grow. */
+/* The report for programs. docs/doctor.md describes its fields, which only ever grow. */
 #include "cli/doctor/doctor.h"
 
 #include "base/escape.h"
