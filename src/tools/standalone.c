@@ -24,12 +24,15 @@ static void start_own_log(void)
     for (const char *list = variable("OCL_ICD_DEBUG"); span_next_word(&list, &word);)
         if (!log_add_topics(word, &options.topics))
             unknown = word, options.topics |= LOG_PROBLEMS;
-    const char *file = variable("OCL_ICD_DEBUG_FILE");
-    options.file = file = file ? strdup(file) : NULL;
+    const char *named = variable("OCL_ICD_DEBUG_FILE");
+    char *file = named ? strdup(named) : NULL;
+    options.file = file;
     log_choose_format(&options, variable("OCL_ICD_DEBUG_FORMAT"));
     int error = log_start(&options);
-    if (error)
+    if (error) {
         log_message("problem", "cannot write to %s (%s), so the log goes to stderr", file, strerror(error));
+        free(file); /* The log keeps the name only of a file that it has opened. */
+    }
     if (unknown.start)
         log_message("problem", "\"%.*s\" in OCL_ICD_DEBUG is ignored", (int)unknown.length, unknown.start);
 }
