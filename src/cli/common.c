@@ -143,12 +143,26 @@ const char *exact_variable(const char *name)
     return found_value;
 }
 
+static struct list collected;
+
+static void collect(const char *assignment)
+{
+    list_append(&collected, keep_string(assignment));
+}
+
+struct list all_variables(void)
+{
+    collected = (struct list){.capacity = 0};
+    os_each_variable(collect);
+    return collected;
+}
+
 const char *name_in(const char *change)
 {
     return keep_span(change, strcspn(change, "="));
 }
 
-struct list change_variables(const struct list *changes)
+struct list undoing_of(const struct list *changes)
 {
     struct list undoing = {.capacity = 0};
     const char *change;
@@ -156,6 +170,13 @@ struct list change_variables(const struct list *changes)
         const char *name = name_in(change), *before = exact_variable(name);
         list_append(&undoing, before ? keep_format("%s=%s", name, before) : name);
     }
+    return undoing;
+}
+
+struct list change_variables(const struct list *changes)
+{
+    struct list undoing = undoing_of(changes);
+    const char *change;
     LIST_EACH (change, changes)
         system_set_variable(name_in(change), strchr(change, '=') ? strchr(change, '=') + 1 : NULL);
     return undoing;

@@ -34,6 +34,10 @@ void extend_variable(const char *name, const char *element, bool in_front);
 const char *exact_variable(const char *name);
 /* A change is NAME=VALUE, or NAME to unset it. This makes them, and gives the changes that undo them. */
 struct list change_variables(const struct list *changes);
+/* The changes that would give those variables the values that they have now. */
+struct list undoing_of(const struct list *changes);
+/* A copy of the environment, as "NAME=VALUE". */
+struct list all_variables(void);
 const char *name_in(const char *change);
 
 /* What a helper program prints, within a time limit. `variables` is as for system_spawn. */

@@ -5,8 +5,6 @@
 
 enum { LONGEST_NAME = 48, MOST_SLIPS = 2 };
 
-static struct list assignments;
-
 /* How many characters must be added, dropped or changed, whatever their case. */
 static unsigned edit_distance(struct span a, const char *b)
 {
@@ -69,17 +67,11 @@ static void check_spelling(struct checkup *checkup, const char *assignment)
     }
 }
 
-static void collect(const char *assignment)
-{
-    list_append(&assignments, keep_string(assignment));
-}
-
 void diagnose_spelling(struct checkup *checkup)
 {
     struct findings complaints = {0};
     const char *assignment;
-    assignments.count = 0;
-    os_each_variable(collect); /* A trial changes the environment, so none can run during the walk. */
+    struct list assignments = all_variables(); /* A copy, since each trial changes the environment. */
     LIST_EACH (assignment, &assignments)
         check_spelling(checkup, assignment);
     settings_read(&complaints);

@@ -114,24 +114,17 @@ static const struct scene *choose_scene(const struct job *job)
     return first;
 }
 
-static struct list given;
-
-static void collect(const char *assignment)
-{
-    list_append(&given, keep_string(assignment));
-}
-
 /* The command's variables become ours. Where it has left one as we gave it, we go back to what we had. */
-static void take_variables(struct patient *patient, const struct scene *scene, const struct list *undoing,
-                           const char *witness)
+static void take_variables(struct patient *patient, const struct scene *scene, const struct list *given,
+                           const struct list *undoing, const char *witness)
 {
     const char *assignment;
     clearenv();
     change_variables(&scene->variables);
     LIST_EACH (assignment, &scene->variables)
-        if (!has_string(&given, assignment))
+        if (!has_string(given, assignment))
             list_append(&patient->own_variables, name_in(assignment));
-    LIST_EACH (assignment, &given)
+    LIST_EACH (assignment, given)
         if (!exact_variable(name_in(assignment)))
             list_append(&patient->own_variables, name_in(assignment));
     struct list ours = {.capacity = 0};
@@ -165,11 +158,10 @@ static struct list prepare(struct job *job, const char **witness)
 {
     static const char *const names[] = {"OCL_ICD_DEBUG", "OCL_ICD_DEBUG_FORMAT", "OCL_ICD_DEBUG_FILE",
                                         "LD_PRELOAD", "ASAN_OPTIONS"};
-    struct list undoing = {.capacity = 0};
+    struct list changed = {.capacity = 0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        list_append(&undoing, exact_variable(names[i])
-                                  ? keep_format("%s=%s", names[i], exact_variable(names[i]))
-                                  : names[i]);
+        list_append(&changed, names[i]);
+    struct list undoing = undoing_of(&changed);
     if (job_prepare(job) != EXIT_FINE)
         exit(EXIT_FAILED);
     *witness = path_join(job->folder, "witness.so");
@@ -178,7 +170,6 @@ static struct list prepare(struct job *job, const char **witness)
         extend_variable("LD_PRELOAD", *witness, false);
     extend_variable("ASAN_OPTIONS", asan_option,
                     true); /* It otherwise refuses to start behind any preloaded library. */
-    os_each_variable(collect);
     return undoing;
 }
 
@@ -187,7 +178,7 @@ const char *inspect_command(struct patient *patient, char *const *command, bool 
     struct job job = {.command = command, .words = "discovery", .stdout_is_taken = stdout_is_taken};
     struct list words = {.capacity = 0};
     const char *witness;
-    struct list undoing = prepare(&job, &witness);
+    struct list undoing = prepare(&job, &witness), given = all_variables();
     int error = supervise(&job);
     const struct scene *scene = error ? NULL : choose_scene(&job);
     job_remove(&job);
@@ -198,7 +189,7 @@ const char *inspect_command(struct patient *patient, char *const *command, bool 
     patient->invocation = joined(&words, " ");
     patient->ending = job_ending(&job);
     if (scene) {
-        take_variables(patient, scene, &undoing, witness);
+        take_variables(patient, scene, &given, &undoing, witness);
         enter_scene(patient, scene);
         return NULL;
     }
