@@ -3,7 +3,7 @@
 option(CLUTCH_TOOLS_ON_DEMAND "Open libclutch-tools.so when OCL_ICD_DEBUG asks for it, instead of linking it in" OFF)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
-list(REMOVE_ITEM sources standalone.c)
+list(REMOVE_ITEM sources layer/standalone.c)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   list(FILTER sources EXCLUDE REGEX "(^|/)linux/")
   if(CLUTCH_TOOLS_ON_DEMAND)
@@ -19,9 +19,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_library(clutch_parts STATIC $<TARGET_OBJECTS:clutch_core>)
   set_target_properties(clutch_parts PROPERTIES LINKER_LANGUAGE C
                         ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-  add_library(clutch-tools MODULE standalone.c)
+  add_library(clutch-tools MODULE layer/standalone.c)
   target_link_libraries(clutch-tools PRIVATE clutch_flags clutch_parts)
   set_target_properties(clutch-tools PROPERTIES SKIP_BUILD_RPATH ON)
-  target_link_options(clutch-tools PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
+  target_link_options(clutch-tools PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/exports.map"
                       LINKER:-z,nodelete LINKER:-z,now LINKER:-z,relro LINKER:--gc-sections LINKER:--as-needed)
 endif()

@@ -150,7 +150,7 @@ static bool answers_with_objects(uint64_t query)
         enum api_kind kind;
     } queries[] = {
 #define X(name, kind) {name, ARG_##kind},
-#include "tools/constants.h"
+#include "tools/report/constants.h"
     };
     for (size_t i = 0; i < sizeof queries / sizeof *queries; i++)
         if (queries[i].query == query)

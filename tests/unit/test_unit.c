@@ -5,7 +5,7 @@
 #include "discover/icd_text.h"
 #include "discover/probe_cache.h"
 #include "os/posix/posix.h"
-#include "tools/names.h"
+#include "tools/report/names.h"
 
 #include <fnmatch.h>
 #include <iconv.h>
@@ -149,7 +149,7 @@ static void every_constant_is_found_by_its_value(UNUSED void **state)
         const char *name;
     } constants[] = {
 #define X(name, kind) {name, #name},
-#include "tools/constants.h"
+#include "tools/report/constants.h"
         {0xABCDE, "0xabcde"}};
     for (size_t i = 0; i < COUNT_OF(constants); i++) {
         struct text text;

@@ -54,15 +54,15 @@ static struct source_frame *native_frame(const struct json *logged)
 
 void frames_read(struct list *frames, const struct json *logged)
 {
-    JSON_EACH(item, logged)
-    list_append(frames, json_member(item, "module") ? native_frame(item) : new_frame(item));
+    JSON_EACH (item, logged)
+        list_append(frames, json_member(item, "module") ? native_frame(item) : new_frame(item));
 }
 
 const char *frames_test(const struct json *logged)
 {
-    JSON_EACH(item, logged)
-    if (*json_string(item, "test"))
-        return json_string(item, "test");
+    JSON_EACH (item, logged)
+        if (*json_string(item, "test"))
+            return json_string(item, "test");
     return "";
 }
 

@@ -26,8 +26,7 @@ static uint64_t hash_words(uint64_t hash, const char *text)
 static uint64_t hash_frames(uint64_t hash, const struct json *frames, unsigned most)
 {
     unsigned compared = 0;
-    JSON_EACH(frame, frames)
-    {
+    JSON_EACH (frame, frames) {
         const char *file = json_string(frame, json_member(frame, "module") ? "module" : "file");
         uint64_t position = json_unsigned(frame, "offset") + json_unsigned(frame, "line");
         hash = hash_bytes(hash_bytes(hash, file, strlen(file)), &position, sizeof position);
@@ -91,8 +90,7 @@ static struct group *add_event(struct list *groups, const struct json *event, co
     if (!group->count) {
         group->function = keep_string(json_string(event, "function"));
         frames_read(&group->frames, frames);
-        JSON_EACH(logged, json_member(event, "places"))
-        {
+        JSON_EACH (logged, json_member(event, "places")) {
             struct related_place *related = allocate(sizeof *related);
             related->what = keep_string(json_string(logged, "what"));
             frames_read(&related->frames, json_member(logged, "frames"));

@@ -128,8 +128,7 @@ void baseline_compare(struct baseline *baseline, const struct ledger *ledger)
     const struct json *old_device = json_first(json_member(baseline->report, "devices"));
     baseline->is_of_other_device = ledger->device_count == 1 && old_device && !old_device->next &&
                                    strcmp(json_string(old_device, "device"), ledger->devices[0].name) != 0;
-    JSON_EACH(entry, json_member(baseline->report, "times"))
-    {
+    JSON_EACH (entry, json_member(baseline->report, "times")) {
         const char *device = json_string(entry, "device"), *kernel = json_string(entry, "kernel");
         if (!*kernel)
             continue;

@@ -3,7 +3,7 @@
 #define CLUTCH_CLI_PROFILE_PROFILE_H
 
 #include "cli/job/job.h"
-#include "tools/profile/report.h"
+#include "tools/device/profile/report.h"
 
 /* The JSON report says what it is. Its format changes only if a field goes or changes its meaning. */
 #define PROFILE_REPORT "profile"

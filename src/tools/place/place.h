@@ -3,8 +3,8 @@
  *
  * Equal places are one object that lives as long as the process, so a pointer is all that needs storing
  * or comparing. NULL stands for an unknown place, and every function here accepts it. */
-#ifndef CLUTCH_TOOLS_PLACE_H
-#define CLUTCH_TOOLS_PLACE_H
+#ifndef CLUTCH_TOOLS_PLACE_PLACE_H
+#define CLUTCH_TOOLS_PLACE_PLACE_H
 
 #include "base/text.h"
 

@@ -1,0 +1,26 @@
+/* What the parts of the profiler share within a process: one lock, the ledger, and the settings.
+ *
+ * The lock is never held during a call to a driver, which may run the program's callbacks. */
+#ifndef CLUTCH_TOOLS_DEVICE_PROFILE_PROCESS_H
+#define CLUTCH_TOOLS_DEVICE_PROFILE_PROCESS_H
+
+#include "base/text.h"
+#include "tools/device/profile/ledger.h"
+
+void profile_lock(void);
+void profile_unlock(void);
+
+/* It is made when it is first needed. NULL if there is no memory for it. */
+struct ledger *ledger_inlock(void);
+bool ledger_exists_inlock(void);
+/* A forked child starts one of its own. */
+void ledger_leave_inlock(void);
+
+/* The folder that a variable names, as an absolute path that lasts; NULL if it is not set. */
+const char *folder_of_variable(const char *name);
+/* Under `clutch profile`, a new name for a file of this process in the job's folder. Otherwise false. */
+bool job_file_name(struct text *path, const char *suffix);
+
+void process_start(void);
+
+#endif

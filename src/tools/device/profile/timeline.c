@@ -1,0 +1,339 @@
+#include "tools/device/profile/timeline.h"
+
+#include "base/escape.h"
+#include "record/log.h"
+#include "tools/device/profile/process.h"
+#include "tools/device/profile/watcher.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    BUFFER_SIZE = 65536,
+    NUMBER_SIZE = sizeof "18446744073709551.615",
+    /* A process may end by _exit right after a wait, as Python's workers do. Writing after every wait would
+     * slow a loop of tiny launches, so two such writes are at least this far apart. */
+    WRITE_GAP_NS = 1000000,
+    FIRST_QUEUE_TRACK = 1000000000, /* above every thread's number */
+    ARROW_IDS = 1000000000,         /* for each process */
+};
+
+/* Guarded by the profiler's lock. */
+static struct text unwritten, path;
+static uint64_t process_id, track_count, written_ns;
+static bool is_open, has_finished;
+/* An event opens with its process and track. That part is kept for the next, which is usually on the same
+ * track. */
+static char opening[4 * NUMBER_SIZE];
+static size_t opening_length;
+static uint64_t opening_track;
+
+static const char *own_folder;
+
+static void name_own_file(void)
+{
+    if (job_file_name(&path, TIMELINE_SUFFIX))
+        return;
+    if (log_file_name(&path))
+        text_add(&path, ".");
+    else if (own_folder)
+        text_format(&path, "%s%c", own_folder, os_path_separator);
+    text_format(&path, "clutch-timeline-%" PRIu64 ".json", process_id);
+    log_event("note", &(struct log_field){"path", path.data, 0}, 1, "the timeline goes to %s", path.data);
+}
+
+/* A file of its own is opened for each write, since the program may close any descriptor that it finds. */
+static void write_own_file(void)
+{
+    static bool has_complained;
+    struct os_output output;
+    int error = os_output_open(&output, path.data, "[\n");
+    if (!error) {
+        os_output_write(&output, unwritten.data, unwritten.length);
+        os_output_close(&output);
+    } else if (!has_complained) {
+        has_complained = true;
+        log_message("problem", "cannot write the timeline to %s: %s", path.data, strerror(error));
+    }
+}
+
+/* A line is unfinished if memory ran out, or if a signal handler has called exit. */
+void timeline_write_inlock(void)
+{
+    size_t length = unwritten.failed ? 0 : unwritten.length;
+    while (length && unwritten.data[length - 1] != '\n')
+        length--;
+    text_truncate(&unwritten, length);
+    if (length && log_options.format == FORMAT_PERFETTO)
+        log_write(unwritten.data, length);
+    else if (length)
+        write_own_file();
+    text_truncate(&unwritten, 0);
+    unwritten.failed = false;
+    written_ns = os_monotonic_ns();
+}
+
+bool timeline_has_unwritten_inlock(void)
+{
+    return unwritten.length != 0;
+}
+
+/* The pieces of an event. All of them need the lock. */
+
+static inline void add(const char *piece)
+{
+    text_add_bytes(&unwritten, piece, strlen(piece));
+}
+
+/* With printf, a line's numbers would cost more than all the rest of a call. These two write backwards from
+ * `end`, and give the start. */
+static char *put_digits(char *end, uint64_t number, unsigned fewest)
+{
+    const char *const start = end - fewest;
+    do
+        *--end = (char)('0' + number % 10);
+    while ((number /= 10) || end > start);
+    return end;
+}
+
+static char *put_microseconds(char *end, uint64_t time_ns)
+{
+    char *point = put_digits(end, time_ns % 1000, 3) - 1;
+    *point = '.';
+    return put_digits(point, time_ns / 1000, 1);
+}
+
+static void add_number(const char *lead, uint64_t number)
+{
+    char room[NUMBER_SIZE], *const end = room + sizeof room;
+    const char *start = put_digits(end, number, 1);
+    add(lead);
+    text_add_bytes(&unwritten, start, (size_t)(end - start));
+}
+
+static void add_time(uint64_t time_ns)
+{
+    char room[NUMBER_SIZE], *const end = room + sizeof room;
+    const char *start = put_microseconds(end, time_ns);
+    text_add_bytes(&unwritten, start, (size_t)(end - start));
+}
+
+static void add_title(const char *what, uint64_t track, const char *title)
+{
+    text_format(&unwritten,
+                "{\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ph\":\"M\",\"name\":\"%s\",\"args\":{\"name\":",
+                process_id, track, what);
+    escape_json_string(&unwritten, title);
+    add("}},\n");
+}
+
+/* This waits for the first event, so that a forked child which only becomes another program leaves no file.
+ */
+static void open_timeline(void)
+{
+    is_open = true;
+    if (log_options.format != FORMAT_PERFETTO)
+        name_own_file();
+    struct text program;
+    text_init(&program);
+    /* On other systems than Linux the process stays unnamed. */
+    if (os_read_file("/proc/self/comm", LEDGER_NAME_SIZE, &program) == 0) {
+        text_truncate(&program, strcspn(program.data, "\n"));
+        add_title("process_name", process_id, program.data);
+    }
+    text_free(&program);
+}
+
+static void begin_event(uint64_t track, uint64_t time_ns)
+{
+    if (!is_open)
+        open_timeline();
+    if (track != opening_track) {
+        opening_track = track;
+        opening_length = (size_t)snprintf(
+            opening, sizeof opening, "{\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\":", process_id, track);
+    }
+    text_add_bytes(&unwritten, opening, opening_length);
+    add_time(time_ns);
+}
+
+static inline void end_event(const char *closing)
+{
+    add(closing);
+    if (unwritten.length >= BUFFER_SIZE || unwritten.failed || has_finished)
+        timeline_write_inlock();
+}
+
+static void begin_slice(uint64_t track, struct interval span)
+{
+    begin_event(track, span.start_ns);
+    add(",\"dur\":");
+    add_time(span.end_ns - span.start_ns);
+}
+
+/* Each end of an arrow belongs to the slice that holds its time. Processes may share a file, so the id has
+ * theirs. */
+#define ARROW_START ",\"ph\":\"s\""
+#define ARROW_END ",\"ph\":\"f\",\"bp\":\"e\""
+
+static void add_arrow(const char *phase, uint64_t track, uint64_t time_ns, uint64_t arrow)
+{
+    begin_event(track, time_ns);
+    add(phase);
+    add_number(",\"cat\":\"arrow\",\"name\":\"enqueue\",\"id\":\"",
+               process_id * ARROW_IDS + arrow % ARROW_IDS);
+    end_event("\"},\n");
+}
+
+/* Calls */
+
+static void add_call_slice(const struct call *call, uint64_t thread)
+{
+    const struct object *kernel = call_does(call, DOES_LAUNCH) ? CALL_OBJECT(call, kernel) : NULL;
+    begin_slice(thread, (struct interval){call->began_ns, call->began_ns + call->duration_ns});
+    add(",\"ph\":\"X\",\"cat\":\"call\",\"name\":\"");
+    add(call->row->name);
+    if (call->has_failed) {
+        text_format(&unwritten, "\",\"args\":{\"status\":\"%s\"", api_status_name(call->status));
+        end_event("}},\n");
+    } else if (kernel && kernel->name) {
+        add("\",\"args\":{\"kernel\":");
+        escape_json_string(&unwritten, kernel->name);
+        end_event("}},\n");
+    } else {
+        end_event("\"},\n");
+    }
+}
+
+void timeline_add_call(const struct call *call, uint64_t arrow)
+{
+    const uint64_t thread = os_thread_id();
+    profile_lock();
+    /* With `calls` in the same file, the call has its slice already, with all its arguments. */
+    if (!log_wants(LOG_CALLS) || log_options.format != FORMAT_PERFETTO)
+        add_call_slice(call, thread);
+    if (arrow)
+        add_arrow(ARROW_START, thread, call->began_ns, arrow);
+    if (call_blocks(call) && call->began_ns + call->duration_ns >= written_ns + WRITE_GAP_NS)
+        timeline_write_inlock();
+    profile_unlock();
+    watcher_wake();
+}
+
+/* Commands */
+
+static void add_lane(struct queue_tracks *tracks, const struct drawn_command *command)
+{
+    struct text title;
+    text_init(&title);
+    object_add_name(&title, command->queue);
+    if (tracks->count)
+        text_format(&title, " (%u)", tracks->count + 1);
+    text_format(&title, " on %s", command->device->name);
+    tracks->lanes[tracks->count] = (struct lane){.track = FIRST_QUEUE_TRACK + ++track_count};
+    add_title("thread_name", tracks->lanes[tracks->count++].track, title.data);
+    text_free(&title);
+}
+
+/* In a queue that keeps order, a later command overlaps an earlier only because the clocks' offset has moved.
+ * It stays in the lane, and loses its first moment. */
+static struct lane *choose_lane(struct queue_tracks *tracks, const struct drawn_command *command)
+{
+    if (tracks->process != process_id)
+        *tracks = (struct queue_tracks){.process = process_id};
+    struct lane *freest = tracks->lanes;
+    for (struct lane *lane = tracks->lanes; lane < tracks->lanes + tracks->count; lane++) {
+        if (lane->end_ns <= command->run.start_ns ||
+            (command->is_in_order && lane->last_arrow < command->arrow && lane->end_ns < command->run.end_ns))
+            return lane;
+        if (lane->end_ns < freest->end_ns)
+            freest = lane;
+    }
+    if (tracks->count == MOST_LANES)
+        return freest;
+    add_lane(tracks, command);
+    return &tracks->lanes[tracks->count - 1];
+}
+
+static void add_sizes(const char *lead, const uint64_t sizes[3], uint64_t dimensions)
+{
+    if (!sizes[0])
+        return;
+    for (unsigned i = 0; i < 3 && i < dimensions; i++)
+        add_number(i ? "x" : lead, sizes[i]);
+    add("\"");
+}
+
+void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn_command *command)
+{
+    struct lane *lane = choose_lane(tracks, command);
+    struct interval run = command->run;
+    if (run.start_ns < lane->end_ns && lane->end_ns < run.end_ns)
+        run.start_ns = lane->end_ns;
+    if (run.start_ns == run.end_ns) /* an arrow cannot end in a slice without length */
+        run.end_ns++;
+    *lane = (struct lane){lane->track, command->arrow, run.end_ns};
+
+    begin_slice(lane->track, run);
+    add(command->row->kind == ROW_KERNEL ? ",\"ph\":\"X\",\"cat\":\"kernel\",\"name\":"
+                                         : ",\"ph\":\"X\",\"cat\":\"command\",\"name\":");
+    escape_json_string(&unwritten, command->row->name);
+    add_number(",\"args\":{\"time_ns\":", command->time_ns);
+    if (command->bytes)
+        add_number(",\"bytes\":", command->bytes);
+    add_sizes(",\"global_size\":\"", command->size->global, command->size->dimensions);
+    add_sizes(",\"local_size\":\"", command->size->local, command->size->dimensions);
+    end_event("}},\n");
+    add_arrow(ARROW_END, lane->track, run.start_ns, command->arrow);
+}
+
+/* Other events */
+
+void timeline_add_memory_inlock(uint64_t bytes)
+{
+    begin_event(process_id, os_monotonic_ns());
+    add_number(",\"ph\":\"C\",\"name\":\"device memory\",\"args\":{\"bytes\":", bytes);
+    end_event("}},\n");
+}
+
+void timeline_note_untimed_inlock(const struct device *device, const struct row *row)
+{
+    if (row->untimed || !log_wants(LOG_TIMELINE))
+        return;
+    struct text message;
+    text_init(&message);
+    text_format(&message, "%s is not drawn: the driver of %s gives no useful times for it", row->name,
+                device->name);
+    begin_event(os_thread_id(), os_monotonic_ns());
+    add(",\"ph\":\"i\",\"s\":\"p\",\"cat\":\"note\",\"name\":");
+    escape_json_string(&unwritten, message.data);
+    end_event("},\n");
+    if (log_options.format != FORMAT_PERFETTO && !log_wants(LOG_PROFILE)) /* whose table says so itself */
+        log_message("note", "%s", message.data);
+    text_free(&message);
+}
+
+void timeline_finish_inlock(void)
+{
+    has_finished = true;
+    timeline_write_inlock();
+}
+
+void timeline_continue_in_child(void)
+{
+    process_id = os_process_id();
+    is_open = false;
+    opening_track = 0;
+    text_truncate(&unwritten, 0);
+    text_truncate(&path, 0);
+}
+
+void timeline_start(void)
+{
+    static struct text folder;
+    text_init(&folder);
+    text_init(&unwritten);
+    text_init(&path);
+    own_folder = os_real_path(".", &folder) ? folder.data : NULL;
+    process_id = os_process_id();
+}

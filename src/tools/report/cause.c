@@ -1,0 +1,135 @@
+#include "tools/report/cause.h"
+
+#include "base/escape.h"
+#include "record/log.h"
+#include "tools/model/commands.h"
+#include "tools/observe/trace.h"
+#include "tools/report/repeats.h"
+
+#include <stdio.h>
+
+void cause_begin(struct cause *cause, const char *rule, const struct place *place)
+{
+    cause->rule = rule;
+    cause->place = place;
+    cause->related_count = 0;
+    text_init(&cause->message);
+}
+
+void cause_discard(struct cause *cause)
+{
+    text_free(&cause->message);
+}
+
+void cause_say(struct cause *cause, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&cause->message, format, arguments);
+    va_end(arguments);
+}
+
+void cause_point_to(struct cause *cause, const struct place *place, const char *label, ...)
+{
+    if (!place || cause->related_count == MOST_RELATED_PLACES)
+        return;
+    struct related_place *related = &cause->related[cause->related_count++];
+    va_list arguments;
+    va_start(arguments, label);
+    vsnprintf(related->label, sizeof related->label, label, arguments);
+    va_end(arguments);
+    related->place = place;
+}
+
+void cause_point_to_object(struct cause *cause, const struct object *object)
+{
+    const char *kind = object_kind_name(object->kind);
+    unsigned long long number = object->number;
+    cause_point_to(cause, object->made_at, "%s#%llu was made", kind, number);
+    cause_point_to(cause, object->released_at, "%s#%llu was released", kind, number);
+}
+
+bool cause_say_commands(struct cause *cause, struct object *queue)
+{
+    struct command commands[MOST_COMMANDS];
+    bool has_more;
+    unsigned count = commands_copy(queue, commands, &has_more);
+    for (unsigned i = 0; i < count; i++) {
+        struct text name;
+        text_init(&name);
+        command_add_name(&name, &commands[i]);
+        cause_say(cause, "%s%s", i ? ", " : "", name.data);
+        cause_point_to(cause, commands[i].place ? commands[i].place : place_of_address(commands[i].caller),
+                       "%.70s was enqueued", name.data);
+        text_free(&name);
+    }
+    if (has_more)
+        cause_say(cause, count ? " and others" : "commands that were not recorded");
+    commands_unpin(commands, count);
+    return count || has_more;
+}
+
+static void add_places_as_json(struct text *line, const struct cause *cause)
+{
+    text_add(line, ",\"frames\":");
+    place_add_json(line, cause->place);
+    text_add(line, ",\"places\":[");
+    for (unsigned i = 0; i < cause->related_count; i++) {
+        text_add(line, i ? ",{\"what\":" : "{\"what\":");
+        escape_json_string(line, cause->related[i].label);
+        text_add(line, ",\"frames\":");
+        place_add_json(line, cause->related[i].place);
+        text_add_char(line, '}');
+    }
+    text_add_char(line, ']');
+}
+
+static void log_place_as_text(const char *label, const struct place *place)
+{
+    struct text frames;
+    text_init(&frames);
+    place_add_text(&frames, place, ", called from ");
+    if (place)
+        log_message("note", "%s in %s", label, frames.data);
+    text_free(&frames);
+}
+
+void cause_write(const struct cause *cause, const struct call *call)
+{
+    struct text line;
+    const struct log_field fields[] = {{"rule", cause->rule, 0},
+                                       {"function", call ? call->row->name : "", 0}};
+    log_line_begin(&line, "cause", cause->rule, 'i', os_monotonic_ns());
+    log_line_add_message(&line, cause->message.data);
+    log_line_add_fields(&line, fields, COUNT_OF(fields));
+    if (log_options.format == FORMAT_TEXT)
+        text_format(&line, " [%s]", cause->rule);
+    else
+        add_places_as_json(&line, cause);
+    log_line_finish(&line);
+    if (log_options.format != FORMAT_TEXT)
+        return;
+    log_place_as_text("this happened", cause->place);
+    for (unsigned i = 0; i < cause->related_count; i++)
+        log_place_as_text(cause->related[i].label, cause->related[i].place);
+}
+
+void cause_log(struct cause *cause, struct call *call)
+{
+    if (repeats_admit(cause, call, false))
+        cause_write(cause, call);
+    if (call)
+        call->has_cause = true;
+    cause_discard(cause);
+}
+
+void cause_refuse(struct cause *cause, struct call *call, cl_int status)
+{
+    call_answer(call, status, NULL);
+    if (repeats_admit(cause, call, false)) {
+        trace_log_error(call, false);
+        cause_write(cause, call);
+    }
+    call->has_cause = call->is_explained = true;
+    cause_discard(cause);
+}

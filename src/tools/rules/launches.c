@@ -1,0 +1,280 @@
+/* Rules for launching kernels. */
+#include "tools/model/signature.h"
+#include "tools/rules/inquiry.h"
+
+static bool launches(const struct inquiry *q)
+{
+    return q->kernel && q->device && (call_does(q->call, DOES_LAUNCH) || HAS(work_dim)) &&
+           q->kernel->context == q->context;
+}
+
+static bool has_groups(const struct inquiry *q)
+{
+    return launches(q) && q->dimensions && (POINTER(local_work_size) || IS(clEnqueueTask));
+}
+
+static const char *kernel_name(const struct inquiry *q)
+{
+    return q->kernel->name ? q->kernel->name : "the kernel";
+}
+
+static bool ask_kernel(const struct inquiry *q, cl_kernel_work_group_info name, size_t size, void *answer)
+{
+    return BELOW(clGetKernelWorkGroupInfo)(q->kernel->handle, q->device, name, size, answer, NULL) ==
+           CL_SUCCESS;
+}
+
+static unsigned argument_count(const struct inquiry *q)
+{
+    cl_uint count = 0;
+    if (launches(q))
+        BELOW(clGetKernelInfo)(q->kernel->handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    return count;
+}
+
+/* Its object is pinned. */
+static struct kernel_argument argument_at(const struct inquiry *q, unsigned index)
+{
+    struct kernel_argument argument = {0};
+    objects_lock();
+    if (index < q->kernel->kernel.argument_count)
+        argument = q->kernel->kernel.arguments[index];
+    object_pin(argument.object);
+    objects_unlock();
+    return argument;
+}
+
+/* An extension's function can set an argument unseen, so only the driver's refusal shows that one is unset.
+ */
+static cl_int argument_not_set(struct inquiry *q)
+{
+    unsigned unset = 0;
+    for (unsigned i = 0, count = q->status == CL_INVALID_KERNEL_ARGS ? argument_count(q) : 0; i < count;
+         i++) {
+        struct kernel_argument argument = argument_at(q, i);
+        object_unpin(argument.object);
+        if (!argument.is_set && unset++ < 8)
+            cause_say(q->cause, "%s%s was never set", unset > 1 ? "; " : "", name_of_argument(q, i));
+    }
+    if (unset > 8)
+        cause_say(q->cause, "; nor were %u more", unset - 8);
+    return unset ? q->status : CL_SUCCESS;
+}
+
+static cl_int argument_released(struct inquiry *q)
+{
+    bool is_suspect = q->status == CL_INVALID_KERNEL_ARGS || q->status == CL_INVALID_MEM_OBJECT ||
+                      q->status == CL_INVALID_SAMPLER;
+    cl_int status = CL_SUCCESS;
+    for (unsigned i = 0, count = is_suspect ? argument_count(q) : 0; i < count && !status; i++) {
+        struct object *object = argument_at(q, i).object;
+        if (object && !object_is_alive(object)) {
+            cause_point_to_object(q->cause, object);
+            status = broken(q, q->status, "%s is %s, which the program has released since it was set",
+                            name_of_argument(q, i), name_of(q, object));
+        }
+        object_unpin(object);
+    }
+    return status;
+}
+
+static cl_int work_dimensions(struct inquiry *q)
+{
+    number most = 3;
+    if (!HAS(work_dim) || (NUMBER(work_dim) && NUMBER(work_dim) <= most))
+        return CL_SUCCESS;
+    ask_device(q->device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, &most);
+    if (NUMBER(work_dim) && NUMBER(work_dim) <= most)
+        return CL_SUCCESS;
+    return dangerous(q, CL_INVALID_WORK_DIMENSION, "work_dim is %llu, and must be from 1 to %llu",
+                     NUMBER(work_dim), most);
+}
+
+/* OpenCL 2.1 made an empty launch legal. */
+static cl_int global_size(struct inquiry *q)
+{
+    if (q->status != CL_INVALID_GLOBAL_WORK_SIZE && q->status != CL_INVALID_GLOBAL_OFFSET &&
+        q->status != CL_INVALID_VALUE)
+        return CL_SUCCESS;
+    if (HAS(global_work_size) && !POINTER(global_work_size))
+        return broken(q, q->status, "global_work_size is NULL");
+    number bits = 8 * sizeof(size_t);
+    ask_device(q->dimensions ? q->device : NULL, CL_DEVICE_ADDRESS_BITS, &bits);
+    number most = bits == 32 ? UINT32_MAX : SIZE_MAX;
+    for (unsigned i = 0; i < q->dimensions; i++) {
+        if (!q->global[i])
+            return broken(q, q->status,
+                          "global_work_size[%u] is 0, and this driver does not allow an empty launch", i);
+        if (q->global[i] > most || q->offset[i] > most - q->global[i])
+            return broken(q, q->status,
+                          "global_work_offset[%u] + global_work_size[%u] is %zu + %zu, more than the "
+                          "device's size_t holds, %llu",
+                          i, i, q->offset[i], q->global[i], most);
+    }
+    return CL_SUCCESS;
+}
+
+static cl_int required_group(struct inquiry *q)
+{
+    size_t required[3] = {0};
+    if (!launches(q) || !q->dimensions ||
+        !ask_kernel(q, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required) || !required[0])
+        return CL_SUCCESS;
+    /* Newer versions of OpenCL take NULL for the required size. */
+    if (has_groups(q) ? memcmp(required, q->local, sizeof required) == 0
+                      : q->status != CL_INVALID_WORK_GROUP_SIZE)
+        return CL_SUCCESS;
+    return dangerous(
+        q, CL_INVALID_WORK_GROUP_SIZE, "%s requires work-groups of %s (reqd_work_group_size), but %s",
+        kernel_name(q), name_of_sizes(q, required, 3),
+        has_groups(q) ? phrase(q, "was launched with %s", name_of_sizes(q, q->local, q->dimensions))
+                      : phrase(q, "local_work_size is NULL, with a global size of %s",
+                               name_of_sizes(q, q->global, q->dimensions)));
+}
+
+/* NVIDIA runs larger groups than it reports for a kernel, so before a call only the device's limit counts. */
+static cl_int group_too_large(struct inquiry *q)
+{
+    number items = product(product(q->local[0], q->local[1]), q->local[2]), for_device;
+    size_t for_kernel = 0;
+    if (!has_groups(q) || !ask_device(q->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, &for_device) ||
+        !ask_kernel(q, CL_KERNEL_WORK_GROUP_SIZE, sizeof for_kernel, &for_kernel))
+        return CL_SUCCESS;
+    bool is_refused = q->status == CL_INVALID_WORK_GROUP_SIZE || q->status == CL_OUT_OF_RESOURCES;
+    if (items <= (is_refused ? for_kernel : for_device))
+        return CL_SUCCESS;
+    return dangerous(q, is_refused ? q->status : CL_INVALID_WORK_GROUP_SIZE,
+                     "a work-group of %s has %llu work-items, but %s allows at most %zu "
+                     "(CL_KERNEL_WORK_GROUP_SIZE) and the device %llu",
+                     name_of_sizes(q, q->local, q->dimensions), items, kernel_name(q), for_kernel,
+                     for_device);
+}
+
+static cl_int group_side(struct inquiry *q)
+{
+    size_t most[16] = {0};
+    if (!has_groups(q) || BELOW(clGetDeviceInfo)(q->device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof most, most,
+                                                 NULL) != CL_SUCCESS)
+        return CL_SUCCESS;
+    for (unsigned i = 0; i < q->dimensions; i++) {
+        if (q->local[i] > most[i])
+            return dangerous(q, CL_INVALID_WORK_ITEM_SIZE,
+                             "local_work_size[%u] is %zu, and the device allows at most %zu there "
+                             "(CL_DEVICE_MAX_WORK_ITEM_SIZES)",
+                             i, q->local[i], most[i]);
+        if (!q->local[i] && q->global[i])
+            return broken(q, CL_INVALID_WORK_GROUP_SIZE,
+                          "local_work_size[%u] is 0; to let the driver choose, pass NULL for all of it", i);
+    }
+    return CL_SUCCESS;
+}
+
+/* Groups may be uneven only in a program that is built as OpenCL C 2.0 or later, for a device that can. */
+static bool needs_even_groups(const struct inquiry *q)
+{
+    char options[4096] = "";
+    return devices_lack(q, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) ||
+           (q->program && q->program->made_by == SLOT_clCreateProgramWithSource &&
+            BELOW(clGetProgramBuildInfo)(q->program->handle, q->device, CL_PROGRAM_BUILD_OPTIONS,
+                                         sizeof options - 1, options, NULL) == CL_SUCCESS &&
+            (!strstr(options, "-cl-std=") || strstr(options, "-cl-std=CL1")));
+}
+
+static cl_int group_does_not_divide(struct inquiry *q)
+{
+    for (unsigned i = 0; has_groups(q) && i < q->dimensions; i++) {
+        number global = q->global[i], local = q->local[i];
+        if (local && global % local && (q->status == CL_INVALID_WORK_GROUP_SIZE || needs_even_groups(q)))
+            return broken(q, CL_INVALID_WORK_GROUP_SIZE,
+                          "global_work_size[%u] of %s is %llu, which is not a multiple of "
+                          "local_work_size[%u], %llu; the next one is %llu",
+                          i, kernel_name(q), global, i, local, sum(global, local - global % local));
+    }
+    return CL_SUCCESS;
+}
+
+static cl_int local_memory(struct inquiry *q)
+{
+    /* Drivers add a few bytes of their own to the figure, and launch a kernel that fills the memory all the
+     * same. */
+    enum { DRIVERS_OWN = 256 };
+    number most, given = 0, largest = 0;
+    unsigned largest_index = 0;
+    cl_ulong reported = 0;
+    if (!launches(q) || !ask_device(q->device, CL_DEVICE_LOCAL_MEM_SIZE, &most) || !most)
+        return CL_SUCCESS;
+    objects_lock();
+    for (unsigned i = 0; i < q->kernel->kernel.argument_count; i++) {
+        const struct kernel_argument *argument = &q->kernel->kernel.arguments[i];
+        number size = argument->is_null && argument->size != sizeof(cl_mem)
+                          ? argument->size
+                          : 0; /* which may be a NULL buffer */
+        given = sum(given, size);
+        if (size > largest)
+            largest = size, largest_index = i;
+    }
+    objects_unlock();
+    ask_kernel(q, CL_KERNEL_LOCAL_MEM_SIZE, sizeof reported, &reported);
+    if (given <= most && reported <= most + (q->is_before ? DRIVERS_OWN : 0))
+        return CL_SUCCESS;
+    return dangerous(
+        q, CL_OUT_OF_RESOURCES,
+        "%s needs %llu bytes of local memory, and the device has %llu (CL_DEVICE_LOCAL_MEM_SIZE)%s",
+        kernel_name(q), reported > given ? reported : given, most,
+        largest ? phrase(q, "; %s takes %llu", name_of_argument(q, largest_index), largest) : "");
+}
+
+/* A buffer can be too large for a device's constant memory, or for the device. */
+static cl_int argument_too_large(struct inquiry *q)
+{
+    bool is_refused = q->status == CL_OUT_OF_RESOURCES || q->status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    number most_constant, most_at_once;
+    if (!launches(q) || (!is_refused && !q->is_before) ||
+        !ask_device(q->device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, &most_constant) ||
+        !ask_device(q->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, &most_at_once))
+        return CL_SUCCESS;
+    cl_int status = CL_SUCCESS;
+    for (unsigned i = 0, count = argument_count(q); i < count && !status; i++) {
+        struct object *buffer = argument_at(q, i).object;
+        struct parameter parameter;
+        number size = buffer && held(buffer, ARG_MEM) ? buffer->size : 0;
+        bool is_constant = size > most_constant &&
+                           signature_parameter(q->kernel, i, is_refused, &parameter) &&
+                           parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+        if (is_constant || (is_refused && size > most_at_once))
+            status = broken(
+                q, is_refused ? q->status : CL_OUT_OF_RESOURCES,
+                "%s is %s, of %llu bytes, and the device allows at most %llu (%s)", name_of_argument(q, i),
+                name_of(q, buffer), size, is_constant ? most_constant : most_at_once,
+                is_constant ? "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE" : "CL_DEVICE_MAX_MEM_ALLOC_SIZE");
+        object_unpin(buffer);
+    }
+    return status;
+}
+
+static cl_int native_kernel(struct inquiry *q)
+{
+    number abilities;
+    if (!IS(clEnqueueNativeKernel))
+        return CL_SUCCESS;
+    if (ask_device(q->device, CL_DEVICE_EXECUTION_CAPABILITIES, &abilities) &&
+        !(abilities & CL_EXEC_NATIVE_KERNEL))
+        return broken(q, CL_INVALID_OPERATION, "%s runs no native kernels: it lacks CL_EXEC_NATIVE_KERNEL",
+                      name_of_device(q, q->device));
+    return POINTER(args) && !NUMBER(cb_args)
+               ? broken(q, CL_INVALID_VALUE, "args is given, but its size, cb_args, is 0")
+               : CL_SUCCESS;
+}
+
+const struct rule launch_rules[] = {RULE_AFTER("argument-not-set", argument_not_set),
+                                    RULE_AFTER("argument-released", argument_released),
+                                    RULE("work-dimensions", work_dimensions),
+                                    RULE_AFTER("global-size", global_size),
+                                    RULE("required-work-group", required_group),
+                                    RULE("work-group-too-large", group_too_large),
+                                    RULE("work-group-side", group_side),
+                                    RULE("work-group-does-not-divide", group_does_not_divide),
+                                    RULE("local-memory", local_memory),
+                                    RULE("argument-too-large", argument_too_large),
+                                    RULE("native-kernel", native_kernel),
+                                    END_OF_RULES};

@@ -1,0 +1,132 @@
+#include "tools/rules/rules.h"
+
+#include "record/log.h"
+#include "tools/rules/inquiry.h"
+
+/* In the order in which they are tried. */
+static const struct rule *const groups[] = {handle_rules,   parameter_rules,  query_rules,  context_rules,
+                                            queue_rules,    allocation_rules, buffer_rules, new_image_rules,
+                                            image_rules,    sampler_rules,    svm_rules,    program_rules,
+                                            argument_rules, launch_rules,     event_rules};
+
+static bool read_sizes(const void *sizes, unsigned count, size_t copy[3])
+{
+    return !sizes || os_read_memory(copy, sizes, count * sizeof *copy);
+}
+
+static void read_launch(struct inquiry *q)
+{
+    for (unsigned i = 0; i < 3; i++)
+        q->global[i] = q->local[i] = 1;
+    unsigned count = IS(clEnqueueTask) ? 1 : NUMBER(work_dim) <= 3 ? (unsigned)NUMBER(work_dim) : 0;
+    if (count && (POINTER(global_work_size) || IS(clEnqueueTask)) &&
+        read_sizes(POINTER(global_work_size), count, q->global) &&
+        read_sizes(POINTER(local_work_size), count, q->local) &&
+        read_sizes(POINTER(global_work_offset), count, q->offset))
+        q->dimensions = count;
+}
+
+static void begin(struct inquiry *q, struct call *call, bool is_before)
+{
+    *q = (struct inquiry){
+        .call = call, .is_before = is_before, .status = is_before ? CL_SUCCESS : call->status};
+    /* In a forked child the driver's threads are gone, and a question could hang. */
+    if (log_is_in_forked_child())
+        return;
+    q->queue = HELD(command_queue, ARG_QUEUE);
+    q->kernel = HELD(kernel, ARG_KERNEL);
+    q->program = q->kernel ? q->kernel->parent : HELD(program, ARG_PROGRAM);
+    struct object *first = held(call->objects[0], call->row->kinds[0]);
+    q->context = first && object_is_usable(first->context, ARG_CONTEXT) ? first->context : NULL;
+    if (q->queue)
+        BELOW(clGetCommandQueueInfo)
+    (q->queue->handle, CL_QUEUE_DEVICE, sizeof(cl_device_id), &q->device, NULL);
+    else if (held(call->objects[call_position_of_kind(call, ARG_DEVICE)], ARG_DEVICE)) q->device =
+        call_pointer(call, call_position_of_kind(call, ARG_DEVICE));
+    read_launch(q);
+}
+
+/* A rule that holds may have said something on the way, which is dropped. */
+static cl_int apply(struct inquiry *q, const struct rule *rule)
+{
+    text_truncate(&q->cause->message, 0);
+    q->cause->rule = rule->name;
+    q->cause->related_count = 0;
+    q->is_dangerous = false;
+    return rule->check(q);
+}
+
+/* A device that lacks an optional feature must answer CL_INVALID_OPERATION whatever the arguments are, and
+ * programs test for the feature with nonsense for arguments. */
+static bool may_lack_function(const struct inquiry *q)
+{
+    number offered = 0;
+    if (IS(clSetDefaultDeviceCommandQueue) || HAS(host_timestamp) || HAS(il) || HAS(spec_id) ||
+        IS(clSetProgramReleaseCallback))
+        return true;
+    return uses_svm(q) && !(ask_limit(q, CL_DEVICE_SVM_CAPABILITIES, &offered) && offered);
+}
+
+bool rules_before(struct call *call, struct cause *cause, struct breach *breach)
+{
+    struct inquiry q;
+    const struct rule *mildest = NULL;
+    begin(&q, call, true);
+    if (may_lack_function(&q))
+        return false;
+    q.cause = cause;
+    cause_begin(cause, "", NULL);
+    breach->status = CL_SUCCESS;
+    /* A dangerous breach comes first, since the call must then not reach the driver. */
+    for (size_t i = 0; i < COUNT_OF(groups) && !q.is_dangerous; i++)
+        for (const struct rule *rule = groups[i]; rule->name && !q.is_dangerous; rule++)
+            if (rule->is_certain_before && (breach->status = apply(&q, rule)) && !mildest)
+                mildest = rule;
+    if (!q.is_dangerous)
+        breach->status = mildest ? apply(&q, mildest) : CL_SUCCESS;
+    breach->is_dangerous = q.is_dangerous;
+    if (breach->status)
+        cause->place = call_place(call);
+    else
+        cause_discard(cause);
+    return breach->status != CL_SUCCESS;
+}
+
+/* Asking is the only way to learn that a driver lacks a query, or a platform a type of device. */
+static bool is_probing(const struct call *call)
+{
+    return call->status == CL_DEVICE_NOT_FOUND ||
+           (call_does(call, DOES_ASK) &&
+            (call->status == CL_INVALID_VALUE || call->status == CL_INVALID_OPERATION));
+}
+
+/* A call may break several rules. One whose error is the driver's is preferred, but drivers do not all give
+ * the specification's error. */
+bool rules_after(struct call *call, struct cause *cause)
+{
+    struct inquiry q;
+    const struct rule *first = NULL;
+    begin(&q, call, false);
+    q.cause = cause;
+    cause_begin(cause, "", call_place(call));
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        for (const struct rule *rule = groups[i]; rule->name; rule++) {
+            cl_int status = apply(&q, rule);
+            if (status && (status == call->status || call->status == CL_SUCCESS))
+                return true;
+            first = first || !status ? first : rule;
+        }
+    }
+    if (first && apply(&q, first))
+        return true;
+    if (rules_blame_earlier_commands(&q))
+        return true;
+    cause_discard(cause);
+    cause_begin(cause, is_probing(call) ? "probing" : "driver-refused", call_place(call));
+    cause_say(
+        cause,
+        tools_are_passive
+            ? "the call breaks no rule that Clutch can check without asking the driver"
+            : "the call breaks no rule that Clutch knows, so the driver refused for a reason of its own");
+    return !is_probing(call);
+}
