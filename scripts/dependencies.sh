@@ -25,12 +25,16 @@ has_conda_packages() {
 # Builds into build/, after installing what is missing, with any further packages given.
 build_clutch() {
     if ! has_conda_packages &&
-        ! install_packages gcc libc6-dev make cmake opencl-c-headers pocl-opencl-icd libcmocka-dev "$@"; then
+        ! install_packages gcc libc6-dev make cmake opencl-c-headers pocl-opencl-icd libcmocka-dev clang libclang-dev "$@"; then
         cat >&2 <<'END'
 Packages cannot be installed from here, so the build uses what it finds. It needs:
   Debian, Ubuntu  gcc libc6-dev make cmake opencl-c-headers pocl-opencl-icd libcmocka-dev python3
   Fedora, Arch    gcc make cmake opencl-headers pocl python3, and libcmocka-devel or cmocka
   without root    conda install -c conda-forge c-compiler make cmake opencl-headers pocl cmocka python
+Checks inside kernels need libclang as well. The build goes on without it.
+  Debian, Ubuntu  clang libclang-dev
+  Fedora, Arch    clang, and clang-devel on Fedora
+  without root    conda install -c conda-forge clang clangdev libclang
 END
     fi
     cmake -S . -B build --log-level=WARNING

@@ -101,3 +101,7 @@ endif()
 if(CLUTCH_COMMAND)
   add_subdirectory(cli)
 endif()
+
+if(is_native_linux AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/rewrite/CMakeLists.txt")
+  add_subdirectory(rewrite)
+endif()
