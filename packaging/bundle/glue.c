@@ -1,7 +1,7 @@
 /* pocl runs a linker for each kernel, and learns where things are from variables. In a bundle, the calls that
  * pocl and its libraries make to getenv, posix_spawn and dlopen come here instead (see
- * src/cli/linux/elf_rewrite.c). So they find the bundle's linker, while the program's environment stays as it
- * is. */
+ * src/cli/bundle/linux/elf_rewrite.c). So they find the bundle's linker, while the program's environment
+ * stays as it is. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* New names do not fit in the file's tables, and nothing in it can move. So the copy gets one more segment
  * at its end, with new program headers, a new dynamic section, and the old dynamic strings followed by the
  * new ones. Old offsets into the strings stay valid. */
-#include "cli/linux/elf_rewrite.h"
+#include "cli/bundle/linux/elf_rewrite.h"
 
 #include "cli/linux/elf_image.h"
 #include "cli/linux/files.h"

@@ -1,5 +1,5 @@
 /* clutch bundle: chooses the drivers, and tests their copies. See bundle.h. */
-#include "cli/linux/bundle.h"
+#include "cli/bundle/linux/bundle.h"
 
 #include "cli/commands/commands.h"
 #include "cli/linux/files.h"

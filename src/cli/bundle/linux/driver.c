@@ -1,7 +1,7 @@
 /* Copies a driver into a bundle. Its libraries get private names, so that they do not replace those of the
  * program or of the host's drivers. The driver keeps its own name, by which the
  * loader knows another build of it. */
-#include "cli/linux/bundle.h"
+#include "cli/bundle/linux/bundle.h"
 
 #include "base/index.h"
 #include "cli/linux/files.h"

@@ -1,4 +1,4 @@
-#include "cli/linux/bundle.h"
+#include "cli/bundle/linux/bundle.h"
 
 #include "cli/linux/files.h"
 #include "cli/linux/linking.h"

@@ -9,12 +9,12 @@
 #ifndef CLUTCH_CLI_BUNDLE_H
 #define CLUTCH_CLI_BUNDLE_H
 
+#include "cli/bundle/linux/elf_rewrite.h"
 #include "cli/examine/survey.h"
-#include "cli/linux/elf_rewrite.h"
 
 #define BUNDLE_MANIFEST "clutch-bundle.txt"
 
-/* bundle_draft.c: the bundle is made in a hidden folder, which is removed unless it is published. */
+/* draft.c: the bundle is made in a hidden folder, which is removed unless it is published. */
 void draft_open(const char *destination);
 const char *draft_path(const char *inner);
 void draft_copy(const char *from, const char *to);
@@ -24,7 +24,7 @@ void draft_link(const char *target, const char *to);
 /* Writes the manifest and the licences, and moves the bundle to its destination. */
 void draft_publish(void);
 
-/* bundle_driver.c */
+/* driver.c */
 void bundle_add_driver(const struct seen_record *driver, const char *name, bool is_fallback);
 
 #endif
