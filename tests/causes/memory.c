@@ -127,6 +127,10 @@ static void new_images(void)
             IMAGE(IMAGE1D_BUFFER, .image_width = 26, .buffer = buffer), NULL, NULL);
     REFUSED("image-of-buffer", "CL_MEM_OBJECT_IMAGE1D cannot", CL_INVALID_IMAGE_DESCRIPTOR, clCreateImage,
             context, 0, RGBA, IMAGE(IMAGE1D, .image_width = 4, .buffer = buffer), NULL, NULL);
+    PRETEND(CL_DEVICE_EXTENSIONS, char, 0);
+    REFUSED("image-of-buffer", "it lacks cl_khr_image2d_from_buffer", CL_INVALID_OPERATION, clCreateImage,
+            context, 0, RGBA, IMAGE(IMAGE2D, .image_width = 4, .image_height = 4, .buffer = buffer), NULL,
+            NULL);
     CERTAIN("sampler-mode", "the addressing mode is CL_FILTER_LINEAR", CL_INVALID_VALUE, clCreateSampler,
             context, CL_FALSE, CL_FILTER_LINEAR, CL_ADDRESS_CLAMP, NULL);
     CERTAIN("sampler-mode", "the filter mode is 0x7", CL_INVALID_VALUE, clCreateSamplerWithProperties,
@@ -177,6 +181,8 @@ static void shared_memory(void)
             CL_MEM_SVM_FINE_GRAIN_BUFFER, 4, 0);
     REFUSED("svm-allocation", "alignment is 24", 0, clSVMAlloc, context, 0, 4, 24);
     REFUSED("svm-allocation", "alignment is 4096", 0, clSVMAlloc, context, 0, 4, 4096);
+    CERTAIN("buffer-past-svm-allocation", "from 0 to 1001 go past the end of svm#1, an allocation of 1000",
+            CL_INVALID_BUFFER_SIZE, clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 1001, shared, NULL);
     CERTAIN("svm-copy-overlap", "10 bytes apart", CL_MEM_COPY_OVERLAP, clEnqueueSVMMemcpy, queue, CL_TRUE,
             shared, shared + 10, 11, NO_EVENTS);
     CERTAIN("fill-pattern", "svm_ptr is not aligned", CL_INVALID_VALUE, clEnqueueSVMMemFill, queue,

@@ -64,6 +64,10 @@ static void builds(void)
             faulty, 0, NULL, NULL, NULL, NULL);
     REFUSED("kernel-name", "no kernel named \\\"re_scale\\\"; its kernels are ", CL_INVALID_KERNEL_NAME,
             clCreateKernel, built, "re_scale", NULL);
+    REFUSED("kernel-name", "no kernel named \\\"__test__", CL_INVALID_KERNEL_NAME, clCreateKernel, built,
+            "__test__", NULL);
+    REFUSED("driver-refused", "a reason of its own", CL_INVALID_KERNEL_NAME, clCreateKernel, built, "idle",
+            NULL);
     REFUSED("kernel-definition", "idle", CL_INVALID_KERNEL_DEFINITION, clCreateKernel, built, "idle", NULL);
     REFUSED("no-room-for-kernels", "has 5 kernels, but num_kernels gives room for 2", CL_INVALID_VALUE,
             clCreateKernelsInProgram, built, 2, (void *)host, NULL);

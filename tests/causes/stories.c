@@ -147,6 +147,33 @@ static void at_the_limits(void)
     _Exit(0); /* without the report of leaks */
 }
 
+/* The referee accepts the call, as a driver with the extension would. It must have got that far. */
+#define ACCEPTED(function, ...)                                                               \
+    (referee->is_armed = true, referee->slot = SLOT_##function, referee->status = CL_SUCCESS, \
+     (void)function(__VA_ARGS__), MUST(!referee->is_armed))
+
+static void valid_by_extensions(void)
+{
+    enum { UNRESTRICTED_SIZE_INTEL = 1 << 23, ANDROID_HARDWARE_BUFFER = 0x2070, BICUBIC_QCOM = 0x411C };
+    const cl_mem_properties android[] = {ANDROID_HARDWARE_BUFFER, 1, 0};
+    const cl_image_desc plane = {.image_type = CL_MEM_OBJECT_IMAGE2D,
+                                 .buffer = new_image(0, CL_FLOAT, 4, 4, 0)};
+    cl_mem solid = new_image(0, CL_FLOAT, 4, 4, 4);
+    cl_kernel idle = new_kernel("idle");
+    ACCEPTED(clCreateImageWithProperties, context, android, 0, NULL, NULL, NULL, NULL);
+    ACCEPTED(clCreateBufferWithProperties, context, android, 0, 0, NULL, NULL);
+    ACCEPTED(clCreateBuffer, context, UNRESTRICTED_SIZE_INTEL, SIZE_MAX / 2, NULL, NULL);
+    ACCEPTED(clCreateImage, context, 0, &(cl_image_format){CL_R, CL_UNORM_INT8}, &plane, NULL, NULL);
+    ACCEPTED(clCreateSampler, context, CL_TRUE, CL_ADDRESS_CLAMP, BICUBIC_QCOM, NULL);
+    PRETEND(CL_IMAGE_NUM_MIP_LEVELS, cl_uint, 2);
+    ACCEPTED(clEnqueueCopyImage, queue, solid, solid, (size_t[]){0, 0, 0, 0}, (size_t[]){0, 0, 0, 1},
+             SIZES(2, 2, 2), NO_EVENTS);
+    PRETEND(
+        CL_PROGRAM_BUILD_OPTIONS, struct { char text[64]; }, "-D N=1 -cl-arm-non-uniform-work-group-size");
+    ACCEPTED(clEnqueueNDRangeKernel, queue, idle, 1, NULL, SIZES(10), SIZES(4), NO_EVENTS);
+    _Exit(0);
+}
+
 static void clone_and_failed_release(void)
 {
     cl_kernel tiled = new_kernel("tiled");
@@ -170,6 +197,7 @@ bool tell_story(const char *name)
                    {"revived_buffer", revived_buffer},
                    {"odd_arguments", odd_arguments},
                    {"at_the_limits", at_the_limits},
+                   {"valid_by_extensions", valid_by_extensions},
                    {"clone_and_failed_release", clone_and_failed_release}};
     for (size_t i = 0; i < sizeof stories / sizeof *stories; i++) {
         if (strcmp(name, stories[i].name) == 0) {

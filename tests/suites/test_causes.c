@@ -3,12 +3,17 @@
 
 static const char *layers;
 
-static void break_rules(const char *words, const char *mode)
+static void use_pocl(void)
 {
     skip_if(access(here("^/lib/icd-vendors/pocl.icd"), R_OK) != 0, "this build has no bundled pocl");
     /* Other loaders do not take a path that is relative to its file. */
     put("vendors/pocl.icd",
         format("^/lib/icd-vendors/%s", strstr(contents("^/lib/icd-vendors/pocl.icd"), "\npocl/") + 1));
+}
+
+static void break_rules(const char *words, const char *mode)
+{
+    use_pocl();
     set("ASAN_OPTIONS", "detect_leaks=0 alloc_dealloc_mismatch=0"); /* the driver's and LLVM's own */
     set("OPENCL_LAYERS", layers ? layers : "^/tests/referee.fake");
     layers = NULL;
@@ -31,8 +36,7 @@ TEST(every_rule_is_stated_with_its_numbers_and_stands_in_the_manual)
 {
     break_each_rule("errors", "strict");
     put("tested", last.out);
-    shell("export LC_ALL=C; rules=" SOURCE_FOLDER "/src/tools/causes/rules; manual=" SOURCE_FOLDER
-          "/docs/rules.md\n"
+    shell("export LC_ALL=C; rules=" SOURCE_FOLDER "/src/tools/rules; manual=" SOURCE_FOLDER "/docs/rules.md\n"
           "{ cat $rules/*.c | grep -oE 'RULE(_AFTER)?\\(\"[a-z-]+' | sed -E 's/RULE\\(\"(.*)/\\1 yes/; "
           "s/.*\"(.*)/\\1 no/'\n"
           "  echo driver-refused no; echo earlier-command no; } | sort > in_code\n"
@@ -53,6 +57,31 @@ TEST(calls_at_the_very_limit_of_a_rule_draw_no_cause)
 {
     break_rules("check", "at_the_limits");
     assert_string_equal(last.err, "");
+}
+
+TEST(calls_that_an_extension_makes_valid_are_left_to_the_driver)
+{
+    break_rules("check", "valid_by_extensions");
+    assert_int_equal(occurrences(last.err, "cause: "), occurrences(last.err, "[driver-refused]"));
+}
+
+TEST(a_program_of_pyopencl_may_be_searched_for_attributes)
+{
+    skip_if(target_is("sanitized"), "Python cannot load a sanitized library");
+    run("sh", "-c", "/usr/bin/python3 -c 'import pyopencl'");
+    skip_if(last.status != 0, "Debian's python3-pyopencl is not installed");
+    use_pocl();
+    put("job.py",
+        "import pyopencl as cl\n"
+        "program = cl.Program(cl.create_some_context(False), 'kernel void k() {}').build()\n"
+        "print([hasattr(program, name) for name in ('__test__', '_pytestfixturefunction', 'q')])\n");
+    set("PYOPENCL_NO_CACHE", "1");
+    set("OCL_ICD_DEBUG", "check");
+    set("LD_LIBRARY_PATH", "^/lib");
+    run("/usr/bin/python3", "job.py");
+    expect(last.out, "[False, False, False]");
+    expect(last.err, "no kernel named \"q\"");
+    assert_int_equal(occurrences(last.err, "cause: "), 1);
 }
 
 TEST(a_clone_has_its_sources_arguments_and_a_failed_release_releases_nothing)

@@ -54,9 +54,6 @@ static cl_int host_pointer(struct inquiry *q)
     if (takes)
         return dangerous(q, CL_INVALID_HOST_PTR, "flags has %s, but host_ptr is NULL",
                          name_of_flags(q, takes));
-    /* Vendors' flags give host_ptr meanings of their own. */
-    if (q->is_before && memory_flags(q) >= 2 * CL_MEM_KERNEL_READ_AND_WRITE)
-        return CL_SUCCESS;
     return broken(q, CL_INVALID_HOST_PTR,
                   "host_ptr is given, but flags has neither CL_MEM_COPY_HOST_PTR nor CL_MEM_USE_HOST_PTR");
 }
@@ -106,6 +103,25 @@ static cl_int buffer_too_large(struct inquiry *q)
         }
     }
     return CL_SUCCESS;
+}
+
+static cl_int buffer_past_allocation(struct inquiry *q)
+{
+    bool takes_memory = call_does(q->call, DOES_ALLOCATE) && memory_flags(q) & CL_MEM_USE_HOST_PTR;
+    struct object *allocation =
+        takes_memory && POINTER(host_ptr) ? objects_find_allocation(POINTER(host_ptr)) : NULL;
+    number offset = allocation ? NUMBER(host_ptr) - (uintptr_t)allocation->handle : 0;
+    cl_int status = CL_SUCCESS;
+    if (allocation && sum(offset, NUMBER(size)) > allocation->size) {
+        cause_point_to_object(q->cause, allocation);
+        status = dangerous(q, CL_INVALID_BUFFER_SIZE,
+                           "the buffer's %llu bytes from %llu to %llu go past the end of %s, an allocation "
+                           "of %llu bytes",
+                           NUMBER(size), offset, sum(offset, NUMBER(size)), name_of(q, allocation),
+                           (number)allocation->size);
+    }
+    object_unpin(allocation);
+    return status;
 }
 
 struct usage {
@@ -233,6 +249,7 @@ const struct rule allocation_rules[] = {RULE("conflicting-flags", conflicting_fl
                                         RULE("host-pointer", host_pointer),
                                         RULE("empty-buffer", empty_buffer),
                                         RULE("buffer-too-large", buffer_too_large),
+                                        RULE("buffer-past-svm-allocation", buffer_past_allocation),
                                         RULE_AFTER("out-of-memory", out_of_memory),
                                         RULE("sub-buffer-of-sub-buffer", nested_sub_buffer),
                                         RULE("sub-buffer-flags", sub_buffer_flags),

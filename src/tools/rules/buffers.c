@@ -30,7 +30,8 @@ static cl_int kind_of_memory(struct inquiry *q)
 
 cl_int check_range(struct inquiry *q, const struct object *buffer, number offset, number size)
 {
-    if (!as_buffer(buffer) || sum(offset, size) <= buffer->size)
+    /* A buffer that was imported without a size has one that only the driver knows. */
+    if (!as_buffer(buffer) || !buffer->size || sum(offset, size) <= buffer->size)
         return CL_SUCCESS;
     cause_point_to_object(q->cause, buffer);
     return dangerous(

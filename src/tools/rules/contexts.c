@@ -149,8 +149,8 @@ static cl_int no_host_timer(struct inquiry *q)
     if (q->status != CL_INVALID_OPERATION || !HAS(host_timestamp) ||
         !ask_device(q->device, CL_DEVICE_PLATFORM, &platform))
         return CL_SUCCESS;
-    BELOW(clGetPlatformInfo)
-    ((void *)(uintptr_t)platform, CL_PLATFORM_HOST_TIMER_RESOLUTION, sizeof resolution, &resolution, NULL);
+    ASK(clGetPlatformInfo, (void *)(uintptr_t)platform, CL_PLATFORM_HOST_TIMER_RESOLUTION, sizeof resolution,
+        &resolution);
     return resolution ? CL_SUCCESS
                       : broken(q, q->status,
                                "the platform has no host timer: its CL_PLATFORM_HOST_TIMER_RESOLUTION is 0");

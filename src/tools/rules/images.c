@@ -36,11 +36,17 @@ static bool read_image(const struct inquiry *q, const struct object *object, uns
 
 #define IMAGE(name, origin, copy) read_image(q, HELD(name, ARG_MEM), CALL_POSITION(q->call, origin), copy)
 
+/* With mipmaps an origin also holds the level, for some types of image in a fourth number. */
+static bool has_mipmaps(const struct image *image)
+{
+    cl_uint levels = 0;
+    ASK(clGetImageInfo, image->object->handle, CL_IMAGE_NUM_MIP_LEVELS, sizeof levels, &levels);
+    return levels > 1;
+}
+
 static cl_int check_region(struct inquiry *q, const struct image *image)
 {
-    cl_uint levels = 0; /* With mipmaps, an origin also holds the level. */
-    BELOW(clGetImageInfo)(image->object->handle, CL_IMAGE_NUM_MIP_LEVELS, sizeof levels, &levels, NULL);
-    for (unsigned i = 0; i < 3 && levels <= 1; i++) {
+    for (unsigned i = 0, count = has_mipmaps(image) ? 0 : 3; i < count; i++) {
         number end = sum(image->origin[i], image->region[i]);
         if (end <= image->size[i])
             continue;
@@ -124,7 +130,8 @@ static cl_int image_overlap(struct inquiry *q)
 {
     struct image source, target;
     if (!IS(clEnqueueCopyImage) || POINTER(src_image) != POINTER(dst_image) ||
-        !IMAGE(src_image, src_origin, &source) || !IMAGE(dst_image, dst_origin, &target))
+        !IMAGE(src_image, src_origin, &source) || !IMAGE(dst_image, dst_origin, &target) ||
+        (q->status != CL_MEM_COPY_OVERLAP && has_mipmaps(&source)))
         return CL_SUCCESS;
     for (unsigned i = 0; i < 3; i++)
         if (source.origin[i] >= sum(target.origin[i], source.region[i]) ||

@@ -1,10 +1,12 @@
 #include "tools/rules/inquiry.h"
 
+#include "base/span.h"
 #include "tools/model/signature.h"
 #include "tools/report/names.h"
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 cl_int broken(struct inquiry *q, cl_int status, const char *format, ...)
 {
@@ -134,6 +136,20 @@ bool devices_lack(const struct inquiry *q, cl_device_info name)
 {
     number largest;
     return ask_limit(q, name, &largest) && !largest;
+}
+
+bool devices_lack_extension(const struct inquiry *q, const char *extension)
+{
+    enum { LONGEST_LIST = 64 * 1024 };
+    cl_device_id devices[MOST_DEVICES];
+    unsigned count = devices_of_call(q, devices);
+    char *list = calloc(LONGEST_LIST + 1, 1);
+    bool is_lacking = list && count;
+    for (unsigned i = 0; i < count && is_lacking; i++)
+        is_lacking = !BELOW(clGetDeviceInfo)(devices[i], CL_DEVICE_EXTENSIONS, LONGEST_LIST, list, NULL) &&
+                     !has_word(list, extension);
+    free(list);
+    return is_lacking;
 }
 
 bool read_triple(const struct inquiry *q, unsigned position, size_t triple[3])

@@ -51,6 +51,13 @@ extern const struct rule handle_rules[], parameter_rules[], query_rules[], conte
 #define POINTER(name) CALL_POINTER(q->call, name)
 #define IS(function) (q->call->slot == SLOT_##function)
 
+/* Puts a query to the driver, and gives true if it was answered. */
+#define ASK(function, ...) asked(BELOW(function)(__VA_ARGS__, NULL))
+static inline bool asked(cl_int status)
+{
+    return status == CL_SUCCESS;
+}
+
 /* Both state the breach and give `status`. The second is for one that may crash a driver or damage memory. */
 PRINTF_LIKE(3, 4) cl_int broken(struct inquiry *q, cl_int status, const char *format, ...);
 #define dangerous(q, ...) ((q)->is_dangerous = true, broken(q, __VA_ARGS__))
@@ -80,6 +87,8 @@ bool ask_device(cl_device_id device, cl_device_info name, number *answer);
 bool ask_limit(const struct inquiry *q, cl_device_info name, number *largest);
 /* Whether every one of the call's devices answers 0. */
 bool devices_lack(const struct inquiry *q, cl_device_info name);
+/* Whether none of them lists this extension. */
+bool devices_lack_extension(const struct inquiry *q, const char *extension);
 
 /* Copies an argument that points to three sizes. */
 bool read_triple(const struct inquiry *q, unsigned position, size_t triple[3]);
@@ -94,6 +103,12 @@ struct property {
     uint64_t name, value;
 };
 unsigned read_properties(const struct inquiry *q, struct property *properties, unsigned room);
+
+/* Whether the call has a flag, a property or an enum that only an extension can give a meaning. */
+bool has_unknown_terms(const struct inquiry *q);
+/* The same for the options of a build. */
+bool has_unknown_option(const char *options);
+bool is_core_property(enum api_kind made, uint64_t name);
 
 /* For rules of several files. */
 bool uses_svm(const struct inquiry *q);

@@ -2,6 +2,8 @@
 #include "tools/model/signature.h"
 #include "tools/rules/inquiry.h"
 
+#include <stdlib.h>
+
 static bool launches(const struct inquiry *q)
 {
     return q->kernel && q->device && (call_does(q->call, DOES_LAUNCH) || HAS(work_dim)) &&
@@ -169,15 +171,22 @@ static cl_int group_side(struct inquiry *q)
     return CL_SUCCESS;
 }
 
-/* Groups may be uneven only in a program that is built as OpenCL C 2.0 or later, for a device that can. */
+/* Groups may be uneven only in a program that is built as OpenCL C 2.0 or later, for a device that can. A
+ * vendor's option may allow them in others, as Arm's does. */
 static bool needs_even_groups(const struct inquiry *q)
 {
-    char options[4096] = "";
-    return devices_lack(q, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) ||
-           (q->program && q->program->made_by == SLOT_clCreateProgramWithSource &&
-            BELOW(clGetProgramBuildInfo)(q->program->handle, q->device, CL_PROGRAM_BUILD_OPTIONS,
-                                         sizeof options - 1, options, NULL) == CL_SUCCESS &&
-            (!strstr(options, "-cl-std=") || strstr(options, "-cl-std=CL1")));
+    enum { LONGEST_OPTIONS = 64 * 1024 };
+    char *options = q->program ? calloc(LONGEST_OPTIONS + 1, 1) : NULL;
+    bool needs = false;
+    if (options &&
+        ASK(clGetProgramBuildInfo, q->program->handle, q->device, CL_PROGRAM_BUILD_OPTIONS, LONGEST_OPTIONS,
+            options) &&
+        !has_unknown_option(options))
+        needs = devices_lack(q, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) ||
+                (q->program->made_by == SLOT_clCreateProgramWithSource &&
+                 (!strstr(options, "-cl-std=") || strstr(options, "-cl-std=CL1")));
+    free(options);
+    return needs;
 }
 
 static cl_int group_does_not_divide(struct inquiry *q)

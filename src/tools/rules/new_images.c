@@ -202,6 +202,10 @@ static cl_int image_of_buffer(struct inquiry *q)
                             : broken(q, CL_INVALID_IMAGE_DESCRIPTOR,
                                      "the description has a buffer, which a %s cannot be made of",
                                      name_of_value(q, ARG_ENUM, image.image_type));
+    if (!is_1d && q->status == CL_INVALID_OPERATION &&
+        devices_lack_extension(q, "cl_khr_image2d_from_buffer"))
+        return broken(q, CL_INVALID_OPERATION,
+                      "the device makes no 2D image of a buffer: it lacks cl_khr_image2d_from_buffer");
     number row = product(image.image_width, pixel_size(q));
     number size =
         is_1d ? row : product(image.image_row_pitch ? image.image_row_pitch : row, image.image_height);

@@ -131,16 +131,6 @@ static cl_int repeated_property(struct inquiry *q)
     return CL_SUCCESS;
 }
 
-static bool is_core_property(enum api_kind made, uint64_t name)
-{
-    switch (made) {
-    case ARG_CONTEXT: return name == CL_CONTEXT_PLATFORM || name == CL_CONTEXT_INTEROP_USER_SYNC;
-    case ARG_QUEUE: return name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE;
-    case ARG_SAMPLER: return name >= CL_SAMPLER_NORMALIZED_COORDS && name <= CL_SAMPLER_FILTER_MODE;
-    default: return false;
-    }
-}
-
 static cl_int unknown_property(struct inquiry *q)
 {
     struct property properties[16];

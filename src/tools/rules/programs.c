@@ -136,16 +136,14 @@ static cl_int program_has_kernels(struct inquiry *q)
 static cl_build_status build_state(const struct object *program, cl_device_id device)
 {
     cl_build_status state = CL_BUILD_SUCCESS; /* so that no answer is no breach */
-    BELOW(clGetProgramBuildInfo)
-    (program->handle, device, CL_PROGRAM_BUILD_STATUS, sizeof state, &state, NULL);
+    ASK(clGetProgramBuildInfo, program->handle, device, CL_PROGRAM_BUILD_STATUS, sizeof state, &state);
     return state;
 }
 
 static cl_program_binary_type binary_type(const struct object *program, cl_device_id device,
                                           cl_program_binary_type otherwise)
 {
-    BELOW(clGetProgramBuildInfo)
-    (program->handle, device, CL_PROGRAM_BINARY_TYPE, sizeof otherwise, &otherwise, NULL);
+    ASK(clGetProgramBuildInfo, program->handle, device, CL_PROGRAM_BINARY_TYPE, sizeof otherwise, &otherwise);
     return otherwise;
 }
 
@@ -240,16 +238,35 @@ static cl_int program_not_built(struct inquiry *q)
                   count == 1 ? name_of_device(q, devices[0]) : "its devices");
 }
 
+static bool is_listed(const char *names, const char *given)
+{
+    struct text wanted;
+    struct span name;
+    bool is_there = false;
+    text_init(&wanted);
+    peek_string(given, LONGEST_NAME_LIST, &wanted);
+    while (!is_there && span_next(&names, ';', &name))
+        is_there =
+            name.length && name.length == wanted.length && !memcmp(name.start, wanted.data, name.length);
+    text_free(&wanted);
+    return is_there;
+}
+
 static cl_int kernel_name(struct inquiry *q)
 {
     char *names = q->status == CL_INVALID_KERNEL_NAME && q->program ? calloc(LONGEST_NAME_LIST, 1) : NULL;
     if (!names)
         return CL_SUCCESS;
-    cl_int asked = BELOW(clGetProgramInfo)(q->program->handle, CL_PROGRAM_KERNEL_NAMES, LONGEST_NAME_LIST - 1,
-                                           names, NULL);
+    bool is_known =
+        ASK(clGetProgramInfo, q->program->handle, CL_PROGRAM_KERNEL_NAMES, LONGEST_NAME_LIST - 1, names);
+    /* Oclgrind gives this error for a kernel that exists and that it cannot run. */
+    if (is_listed(names, POINTER(kernel_name))) {
+        free(names);
+        return CL_SUCCESS;
+    }
     broken(q, q->status, "%s has no kernel named %s", name_of(q, q->program),
            quoted(q, POINTER(kernel_name)));
-    if (asked == CL_SUCCESS)
+    if (is_known)
         cause_say(q->cause, "; %s", *names ? "its kernels are " : "it has no kernels at all");
     struct span name;
     const char *list = *names ? names : NULL;

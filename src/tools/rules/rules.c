@@ -26,6 +26,17 @@ static void read_launch(struct inquiry *q)
         q->dimensions = count;
 }
 
+static cl_device_id device_of_call(const struct inquiry *q)
+{
+    unsigned position = call_position_of_kind(q->call, ARG_DEVICE);
+    if (!q->queue)
+        return held(q->call->objects[position], ARG_DEVICE) ? call_pointer(q->call, position) : NULL;
+    cl_device_id device = q->queue->queue.device;
+    if (!device)
+        ASK(clGetCommandQueueInfo, q->queue->handle, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device);
+    return device;
+}
+
 static void begin(struct inquiry *q, struct call *call, bool is_before)
 {
     *q = (struct inquiry){
@@ -38,11 +49,7 @@ static void begin(struct inquiry *q, struct call *call, bool is_before)
     q->program = q->kernel ? q->kernel->parent : HELD(program, ARG_PROGRAM);
     struct object *first = held(call->objects[0], call->row->kinds[0]);
     q->context = first && object_is_usable(first->context, ARG_CONTEXT) ? first->context : NULL;
-    if (q->queue)
-        BELOW(clGetCommandQueueInfo)
-    (q->queue->handle, CL_QUEUE_DEVICE, sizeof(cl_device_id), &q->device, NULL);
-    else if (held(call->objects[call_position_of_kind(call, ARG_DEVICE)], ARG_DEVICE)) q->device =
-        call_pointer(call, call_position_of_kind(call, ARG_DEVICE));
+    q->device = device_of_call(q);
     read_launch(q);
 }
 
@@ -67,18 +74,29 @@ static bool may_lack_function(const struct inquiry *q)
     return uses_svm(q) && !(ask_limit(q, CL_DEVICE_SVM_CAPABILITIES, &offered) && offered);
 }
 
+/* pyopencl takes any attribute of a program for a kernel's name. pytest, IPython and NumPy look on every
+ * object for attributes that start with an underscore, as "_Z" does only in a C++ kernel's mangled name. */
+static bool asks_for_attribute(const struct inquiry *q)
+{
+    char start[2];
+    return POINTER(kernel_name) && os_read_memory(start, POINTER(kernel_name), sizeof start) &&
+           start[0] == '_' && start[1] != 'Z' && strstr(place_of_code(q->call->caller).module, "pyopencl");
+}
+
 bool rules_before(struct call *call, struct cause *cause, struct breach *breach)
 {
     struct inquiry q;
     const struct rule *mildest = NULL;
     begin(&q, call, true);
-    if (may_lack_function(&q))
+    if (may_lack_function(&q) || asks_for_attribute(&q))
         return false;
+    /* No extension changes what a handle is, and those rules are the first group. */
+    size_t group_count = has_unknown_terms(&q) ? 1 : COUNT_OF(groups);
     q.cause = cause;
     cause_begin(cause, "", NULL);
     breach->status = CL_SUCCESS;
     /* A dangerous breach comes first, since the call must then not reach the driver. */
-    for (size_t i = 0; i < COUNT_OF(groups) && !q.is_dangerous; i++)
+    for (size_t i = 0; i < group_count && !q.is_dangerous; i++)
         for (const struct rule *rule = groups[i]; rule->name && !q.is_dangerous; rule++)
             if (rule->is_certain_before && (breach->status = apply(&q, rule)) && !mildest)
                 mildest = rule;
@@ -93,7 +111,7 @@ bool rules_before(struct call *call, struct cause *cause, struct breach *breach)
 }
 
 /* Asking is the only way to learn that a driver lacks a query, or a platform a type of device. */
-static bool is_probing(const struct call *call)
+static bool is_harmless_query(const struct call *call)
 {
     return call->status == CL_DEVICE_NOT_FOUND ||
            (call_does(call, DOES_ASK) &&
@@ -109,7 +127,8 @@ bool rules_after(struct call *call, struct cause *cause)
     begin(&q, call, false);
     q.cause = cause;
     cause_begin(cause, "", call_place(call));
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+    bool is_attribute = asks_for_attribute(&q);
+    for (size_t i = 0; i < COUNT_OF(groups) && !is_attribute; i++) {
         for (const struct rule *rule = groups[i]; rule->name; rule++) {
             cl_int status = apply(&q, rule);
             if (status && (status == call->status || call->status == CL_SUCCESS))
@@ -122,11 +141,12 @@ bool rules_after(struct call *call, struct cause *cause)
     if (rules_blame_earlier_commands(&q))
         return true;
     cause_discard(cause);
-    cause_begin(cause, is_probing(call) ? "probing" : "driver-refused", call_place(call));
+    bool is_harmless = is_attribute || is_harmless_query(call);
+    cause_begin(cause, is_harmless ? "probing" : "driver-refused", call_place(call));
     cause_say(
         cause,
         tools_are_passive
             ? "the call breaks no rule that Clutch can check without asking the driver"
             : "the call breaks no rule that Clutch knows, so the driver refused for a reason of its own");
-    return !is_probing(call);
+    return !is_harmless;
 }

@@ -14,7 +14,7 @@ struct breach {
 bool rules_before(struct call *call, struct cause *cause, struct breach *breach);
 
 /* After a call has failed: always begins `cause`, with the broken rule or else with the driver's refusal.
- * False if the failure is harmless probing. */
+ * False if the failure is a harmless query. */
 bool rules_after(struct call *call, struct cause *cause);
 
 #endif
