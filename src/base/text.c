@@ -51,7 +51,10 @@ void text_add_bytes(struct text *text, const char *bytes, size_t length)
 
 void text_add_char(struct text *text, char character)
 {
-    text_add_bytes(text, &character, 1);
+    if (text->capacity - text->length <= 1 && !text_grow(text, 1))
+        return;
+    text->data[text->length] = character;
+    text_truncate(text, text->length + 1);
 }
 
 void text_add(struct text *text, const char *string)
@@ -59,19 +62,35 @@ void text_add(struct text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
+/* A trace and a timeline are mostly numbers, and printf would take longer over them than all the rest. */
+void text_add_decimal(struct text *text, uint64_t scaled, unsigned decimals)
+{
+    char room[sizeof "18446744073709551615."], *const end = room + sizeof room, *start = end;
+    for (unsigned i = 0; i < decimals; i++, scaled /= 10)
+        *--start = (char)('0' + scaled % 10);
+    if (decimals)
+        *--start = '.';
+    do
+        *--start = (char)('0' + scaled % 10);
+    while (scaled /= 10);
+    text_add_bytes(text, start, (size_t)(end - start));
+}
+
 void text_add_unsigned(struct text *text, uint64_t number)
 {
-    text_format(text, "%llu", (unsigned long long)number);
+    text_add_decimal(text, number, 0);
 }
 
 void text_add_signed(struct text *text, int64_t number)
 {
-    text_format(text, "%lld", (long long)number);
+    if (number < 0)
+        text_add_char(text, '-');
+    text_add_unsigned(text, number < 0 ? -(uint64_t)number : (uint64_t)number);
 }
 
 void text_add_thousandths(struct text *text, uint64_t thousandths)
 {
-    text_format(text, "%llu.%03u", (unsigned long long)thousandths / 1000, (unsigned)(thousandths % 1000));
+    text_add_decimal(text, thousandths, 3);
 }
 
 void text_add_hex(struct text *text, uint64_t number)

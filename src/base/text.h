@@ -32,7 +32,8 @@ void text_add(struct text *text, const char *string);
 void text_add_unsigned(struct text *text, uint64_t number);
 void text_add_signed(struct text *text, int64_t number);
 void text_add_hex(struct text *text, uint64_t number);
-/* With three decimals, whatever the locale. */
+/* Adds 1234 with 3 decimals as 1.234, whatever the locale. There may be up to 19 decimals. */
+void text_add_decimal(struct text *text, uint64_t scaled, unsigned decimals);
 void text_add_thousandths(struct text *text, uint64_t thousandths);
 void text_add_code_point(struct text *text, uint32_t code_point);
 PRINTF_LIKE(2, 3) void text_format(struct text *text, const char *format, ...);
