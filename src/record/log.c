@@ -179,18 +179,122 @@ void log_line_finish(struct text *line)
     text_free(line);
 }
 
+static void begin_text(struct text *out, const char *event, uint64_t elapsed_us)
+{
+    text_add(out, "clutch[");
+    text_add_unsigned(out, process_id);
+    text_add_char(out, ':');
+    text_add_unsigned(out, os_thread_id());
+    text_add_char(out, ' ');
+    text_add_decimal(out, elapsed_us, 6);
+    text_add(out, "] ");
+    text_add(out, event);
+    text_add(out, ": ");
+}
+
+void log_begin_at(struct log_line *line, const char *event, const char *name, char phase, uint64_t time_ns)
+{
+    struct json_writer *json = &line->fields;
+    uint64_t elapsed_us = (time_ns - log_options.start_ns) / 1000;
+    text_init(&line->text);
+    *json = (struct json_writer){.out = log_options.format == FORMAT_TEXT ? NULL : &line->text};
+    if (!json->out) {
+        begin_text(&line->text, event, elapsed_us);
+        return;
+    }
+    json_begin_object(json, NULL);
+    json_put_unsigned(json, "pid", process_id);
+    json_put_unsigned(json, "tid", os_thread_id());
+    if (log_options.format == FORMAT_JSON) {
+        json_put_decimal(json, "time", (int64_t)elapsed_us, 6);
+    } else {
+        json_put_decimal(json, "ts", (int64_t)time_ns, 3); /* on a clock that all processes share */
+        json_put_word(json, "ph", (char[]){phase, '\0'});
+        if (phase == 'i')
+            json_put_word(json, "s", "t");
+        json_put_word(json, "name", name);
+        json_put_word(json, "cat", "opencl");
+        json_begin_object(json, "args");
+    }
+    json_put_word(json, "event", event);
+}
+
+void log_begin(struct log_line *line, const char *event, const char *name)
+{
+    log_begin_at(line, event, name, 'i', os_monotonic_ns());
+}
+
+void log_say(struct log_line *line, const char *message)
+{
+    if (line->fields.out)
+        json_put_string(&line->fields, "message", message);
+    else
+        escape_string(&line->text, message, ESCAPE_PROSE);
+}
+
+static void say_list(struct log_line *line, const char *format, va_list arguments)
+{
+    struct text message;
+    text_init(&message);
+    text_format_list(&message, format, arguments);
+    log_say(line, message.data);
+    text_free(&message);
+}
+
+void log_aside(struct log_line *line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!line->fields.out)
+        say_list(line, format, arguments);
+    va_end(arguments);
+}
+
+void log_put_fields(struct json_writer *json, const struct log_field *fields, size_t count)
+{
+    for (const struct log_field *field = fields; count--; field++)
+        if (field->text)
+            json_put_string(json, field->name, field->text);
+        else
+            json_put_unsigned(json, field->name, field->number);
+}
+
+void log_end(struct log_line *line)
+{
+    while (line->fields.depth)
+        json_end_object(&line->fields);
+    text_add(&line->text, log_options.format == FORMAT_PERFETTO ? ",\n" : "\n");
+}
+
+void log_finish(struct log_line *line)
+{
+    log_end(line);
+    if (!line->text.failed) /* half a line would spoil the JSON */
+        log_write(line->text.data, line->text.length);
+    text_free(&line->text);
+}
+
 void log_event(const char *event, const struct log_field *fields, size_t field_count, const char *format, ...)
 {
-    struct text message, line;
+    struct log_line line;
     va_list arguments;
-    text_init(&message);
+    log_begin(&line, event, event);
     va_start(arguments, format);
-    text_format_list(&message, format, arguments);
+    say_list(&line, format, arguments);
     va_end(arguments);
+    log_put_fields(&line.fields, fields, field_count);
+    log_finish(&line);
+}
 
-    log_line_begin(&line, event, event, 'i', os_monotonic_ns());
-    log_line_add_message(&line, message.data);
-    log_line_add_fields(&line, fields, field_count);
-    log_line_finish(&line);
-    text_free(&message);
+void log_for_people(const char *event, const char *format, ...)
+{
+    if (log_options.format != FORMAT_TEXT)
+        return;
+    struct log_line line;
+    va_list arguments;
+    log_begin(&line, event, event);
+    va_start(arguments, format);
+    say_list(&line, format, arguments);
+    va_end(arguments);
+    log_finish(&line);
 }

@@ -3,8 +3,8 @@
 #ifndef CLUTCH_RECORD_LOG_H
 #define CLUTCH_RECORD_LOG_H
 
+#include "base/json_writer.h"
 #include "base/span.h"
-#include "base/text.h"
 
 enum topic_number {
 #define TOPIC(name, word, help) TOPIC_NUMBER_##name,
@@ -70,6 +70,36 @@ PRINTF_LIKE(4, 5)
 void log_event(const char *event, const struct log_field *fields, size_t field_count, const char *format,
                ...);
 #define log_message(event, ...) log_event(event, NULL, 0, __VA_ARGS__)
+
+/* Logged in the text format alone: a heading, or what an earlier event gave the other formats as fields. */
+PRINTF_LIKE(2, 3) void log_for_people(const char *event, const char *format, ...);
+
+/* An event that needs more than log_event offers. Its writer need not know the format:
+ *
+ *     log_begin(&line, "cause", rule);
+ *     log_say(&line, message);                     every format shows the message
+ *     log_aside(&line, " [%s]", rule);             only text shows this
+ *     json_put_string(&line.fields, "rule", rule); only JSON and Perfetto have the fields
+ *     log_finish(&line);
+ *
+ * It must not be copied. */
+struct log_line {
+    struct text text;
+    struct json_writer fields; /* in the text format, its `out` is NULL */
+};
+
+/* `name` is the label that Perfetto shows. */
+void log_begin(struct log_line *line, const char *event, const char *name);
+/* With a phase of the Trace Event format, and a time of os_monotonic_ns. */
+void log_begin_at(struct log_line *line, const char *event, const char *name, char phase, uint64_t time_ns);
+/* Any bytes are safe in these two. */
+void log_say(struct log_line *line, const char *message);
+PRINTF_LIKE(2, 3) void log_aside(struct log_line *line, const char *format, ...);
+void log_put_fields(struct json_writer *json, const struct log_field *fields, size_t count);
+/* Ends the line, writes it and frees it. */
+void log_finish(struct log_line *line);
+/* Only ends it, for a caller that gives `text` to log_write itself. */
+void log_end(struct log_line *line);
 
 /* For a line of one's own: begin it, add to it, and finish it, which writes and frees it. `phase` is the
  * Trace Event phase, and `name` its name. In the two JSON formats the caller continues an object that
