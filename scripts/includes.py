@@ -8,9 +8,13 @@ from pathlib import Path
 ORDER = ["base", "bridge", "os", "api", "record", "config", "discover", "dispatch", "loader", "tools", "cli"]
 # The tools are also built as a layer for other loaders, so they may use nothing of the core but these.
 FOR_TOOLS = ("base/", "os/", "api/", "record/log.h", "record/topics.h", "tools/")
+# These lists are plain data, which the core needs before it loads any tool.
+FOR_ALL = ("tools/words.h", "tools/variables.h")
 
 
 def may_include(folder: str, header: str) -> bool:
+    if header in FOR_ALL:
+        return True
     if folder == "tools":
         return header.startswith(FOR_TOOLS)
     return header.split("/")[0] in ORDER[: ORDER.index(folder) + 1]

@@ -29,6 +29,7 @@ struct tools_host {
     void (*write_log)(const char *bytes, size_t length);
     void (*explain_no_platform)(void);
     bool (*has_opaque_handles)(void); /* whether the driver is no ICD, so that a handle may be any number */
+    unsigned unasked_topics;
 };
 
 /* clInitLayerWithProperties and clDeinitLayer, for a loader that has the layer linked in. The layer

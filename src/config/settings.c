@@ -166,6 +166,14 @@ static unsigned read_probe_limit(struct findings *findings)
     return DEFAULT_PROBE_LIMIT_MS;
 }
 
+static const char *value_of(const char *name)
+{
+    for (unsigned i = 0; i < VARIABLE_COUNT; i++)
+        if (strcmp(variable_words[i].word, name) == 0)
+            return settings.values[i];
+    return NULL;
+}
+
 void settings_forget(void)
 {
     settings = (struct settings){.probe_limit_ms = DEFAULT_PROBE_LIMIT_MS};
@@ -191,6 +199,7 @@ void settings_read(struct findings *findings)
         settings.log.topics |= topics_of_word(findings, word);
     if (read_switch(findings, OCL_ICD_ENABLE_TRACE))
         settings.log.topics |= LOG_DISCOVERY;
+    log_add_topics_of_variables(&settings.log.topics, &settings.log.unasked, value_of);
     settings.log.file = settings.values[OCL_ICD_DEBUG_FILE];
     if (!log_choose_format(&settings.log, settings.values[OCL_ICD_DEBUG_FORMAT]))
         refuse(findings, OCL_ICD_DEBUG_FORMAT, "one of text, json, perfetto");

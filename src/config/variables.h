@@ -18,13 +18,12 @@ VARIABLE(OCL_ICD_ASSUME_ICD_EXTENSION, "1: accept platforms that do not keep to 
 VARIABLE(OCL_ICD_DEBUG, "what to log: words, or a mask of 1 problems, 2 discovery, 4 calls, 8 tables")
 VARIABLE(OCL_ICD_DEBUG_FILE, "where to log instead of stderr; %p is the process id")
 VARIABLE(OCL_ICD_DEBUG_FORMAT, "text, json or perfetto")
-VARIABLE(OCL_ICD_CHECK_WAIT, "seconds after which check and sync report a wait (5); 0 for never")
-VARIABLE(OCL_ICD_CHECK_GUARDS, "how check guards buffers: auto, sub-buffers or none")
-VARIABLE(OCL_ICD_PROFILE_PROGRAMS,
-         "with the word profile: a folder for each program's source, options and log")
 VARIABLE(OCL_ICD_ENABLE_TRACE, "1: the same as OCL_ICD_DEBUG=discovery")
 VARIABLE(OPENCL_LAYERS, "layer libraries; the last is called first")
 VARIABLE(OPENCL_LAYER_PATH, "the folder of .lay files to use instead of the system's")
 VARIABLE(OCL_ICD_FORCE_LEGACY_TERMINATION, "1: prefer clInitLayer, and never call clDeinitLayer")
+
+#define TOOL_VARIABLE(name, topics, help) VARIABLE(name, help)
+#include "tools/variables.h"
 
 #undef VARIABLE

@@ -56,6 +56,7 @@ const api_function *tools_stack_on(struct tools_layer *layer, const api_function
         return below;
     host.size = sizeof host;
     host.topics = log_options.topics;
+    host.unasked_topics = log_options.unasked;
     host.format = log_options.format;
     host.log_file = log_options.file;
     host.log_start_ns = log_options.start_ns;

@@ -29,8 +29,20 @@ bool log_add_topics(struct span word, unsigned *topics)
     for (unsigned i = 0; i < TOPIC_COUNT; i++)
         if (span_is(word, topic_words[i].word))
             found = 1U << i;
-    *topics |= (unsigned)found | (found & (LOG_CHECK | LOG_SYNC) ? LOG_ERRORS : 0);
+    *topics |= (unsigned)found;
+#define TOOL_WORD(name, word, implied, help) *topics |= found & LOG_##name ? (implied) : 0;
+#include "tools/words.h"
     return found != 0;
+}
+
+void log_add_topics_of_variables(unsigned *topics, unsigned *unasked,
+                                 const char *(*value_of)(const char *name))
+{
+    unsigned wanted = 0;
+#define TOOL_VARIABLE(name, turned_on, help) wanted |= (turned_on) != 0 && value_of(#name) ? (turned_on) : 0;
+#include "tools/variables.h"
+    *unasked = wanted & ~*topics;
+    *topics |= wanted;
 }
 
 bool log_choose_format(struct log_options *options, const char *name)

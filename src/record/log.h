@@ -16,7 +16,9 @@ enum topic {
 #define TOPIC(name, word, help) LOG_##name = 1 << TOPIC_NUMBER_##name,
 #include "record/topics.h"
     /* The words that need the tools layer. */
-    LOG_TOOLS = LOG_CALLS | LOG_ERRORS | LOG_SUMMARY | LOG_CHECK | LOG_SYNC | LOG_PROFILE | LOG_TIMELINE
+    LOG_TOOLS = LOG_CALLS | LOG_ERRORS | LOG_SUMMARY
+#define TOOL_WORD(name, ...) | LOG_##name
+#include "tools/words.h"
 };
 
 struct documented_word {
@@ -27,10 +29,16 @@ extern const struct documented_word topic_words[TOPIC_COUNT];
 /* Adds what one word or number of OCL_ICD_DEBUG asks for. False if it is neither. */
 bool log_add_topics(struct span word, unsigned *topics);
 
+/* Adds the topics that the tools' variables turn on. `value_of` gives NULL for a variable that is not set. */
+void log_add_topics_of_variables(unsigned *topics, unsigned *unasked,
+                                 const char *(*value_of)(const char *name));
+
 enum log_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_PERFETTO };
 
 struct log_options {
     unsigned topics;
+    /* Those of them that a variable of tools/variables.h turned on, and OCL_ICD_DEBUG did not. */
+    unsigned unasked;
     enum log_format format;
     const char *file; /* NULL for stderr. It may hold %p, and must last. */
     /* A layer in a library of its own continues its loader's log. Otherwise these are 0. */

@@ -8,11 +8,10 @@ TOPIC(TABLES, "tables", "the functions that each driver provides, lacks or had r
 TOPIC(ERRORS, "errors", "the calls that fail, with their cause, their caller and any build log")
 TOPIC(SUMMARY, "summary", "at exit: calls, time, launches, bytes moved and objects never released")
 TOPIC(HELP, "help", "this text")
-TOPIC(CHECK, "check", "errors, and the mistakes that drivers let pass or crash on; not in all")
-TOPIC(SYNC, "sync", "errors, with a wait after each command, so that a fault names its kernel; not in all")
-TOPIC(PROFILE, "profile", "at exit: the device's time for each kernel and transfer; not in all")
-TOPIC(TIMELINE, "timeline", "calls and commands on one clock, for Perfetto; not in all")
 TOPIC(PASSIVE, "passive",
       "with errors, calls or summary: drivers get the program's calls unchanged, and no other")
+
+#define TOOL_WORD(name, word, implied, help) TOPIC(name, word, help)
+#include "tools/words.h"
 
 #undef TOPIC

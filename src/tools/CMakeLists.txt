@@ -13,6 +13,13 @@ endif()
 
 # A loader that opens the layer on demand names none of these, so the linker's --gc-sections leaves them out of it.
 target_sources(clutch_core PRIVATE ${sources})
+# A device tool's own calls go to the tools after it, so each of its files must know whose it is: see tool.h.
+foreach(source IN LISTS sources)
+  if(source MATCHES "^device/([a-z_]+)/")
+    set_source_files_properties(${source} TARGET_DIRECTORY clutch_core
+                                PROPERTIES COMPILE_DEFINITIONS DEVICE_TOOL=${CMAKE_MATCH_1})
+  endif()
+endforeach()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # From an archive the linker takes only the files that the layer uses, and none is compiled twice.

@@ -10,6 +10,8 @@ struct call {
     enum api_slot slot;
     const struct api_row *row;
     const void *caller; /* the return address */
+    /* A tool made it with BELOW. It has no caller, the model takes no note of it, and no `after` runs. */
+    bool is_own;
 
     /* Both have an entry for each parameter, and then one that is 0. An object is what the model knew of
      * the handle when the call began: it may be released, of the wrong kind, or NULL. */

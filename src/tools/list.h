@@ -1,16 +1,29 @@
 /* The tools, in the order in which a call meets them. Each is a `const struct tool NAME_tool`.
  * Define TOOL(name) and include this file. */
 
-/* These see a call as the program made it. */
+/* observe/: these see a call as the program made it, and change nothing that it could notice. */
 TOOL(trace)
 TOOL(summary)
 TOOL(causes)
+#if __has_include("tools/observe/hazards/hazards.h")
+TOOL(hazards)
+#endif
 
-/* These may refuse a call, or change it for the driver. */
+/* guard/: these may refuse a call, change it for the driver, or add commands. */
 TOOL(check)
+#if __has_include("tools/guard/contents/contents.h")
+TOOL(contents)
+#endif
 TOOL(sync)
 
-/* This one is nearest to the driver, so that no other tool sees its changes. */
+/* device/: these stand in for the driver, so the own calls of the tools above pass through them too. They are
+ * all those that follow `sync`. */
+#if __has_include("tools/device/like/like.h")
+TOOL(like)
+#endif
+#if __has_include("tools/device/kernels/kernels.h")
+TOOL(kernels)
+#endif
 TOOL(profile)
 
 #undef TOOL

@@ -1,4 +1,5 @@
-/* A tool is one feature of the layer. It is a folder, and a line in list.h.
+/* A tool is one feature of the layer. It is a folder and a line in list.h. Its words are in words.h, and its
+ * variables in variables.h.
  *
  * The way of a call through the layer:
  *   1. Its arguments become a `struct call`, and its handles are looked up in the model (model/objects.h).
@@ -21,10 +22,20 @@
 struct call;
 struct object;
 
+/* What the model keeps only if some tool that is on asks for it. */
+enum tool_need {
+    NEEDS_STACKS = 1 << 0,       /* places have all their frames, and not only the caller */
+    NEEDS_EVENT_PLACES = 1 << 1, /* events have places too, like other objects */
+    NEEDS_LONG_MEMORY = 1 << 2,  /* the records of many more dead objects */
+};
+
 /* Any function may be NULL. */
 struct tool {
     unsigned topics;       /* it is on if OCL_ICD_DEBUG has any of these */
     unsigned timed_topics; /* with any of these, it needs each call's `began_ns` and `duration_ns` */
+    unsigned needs;        /* enum tool_need */
+    /* For a device tool: its `around` gets only the program's calls, and not those of other tools. */
+    bool ignores_own_calls;
     /* The loader is still starting, so this must not call OpenCL. A tool with a lock registers its fork
      * handlers here, with os_on_fork. A fork then takes that lock before the model's. */
     void (*start)(void);
@@ -49,6 +60,18 @@ enum tool_number {
 
 /* The tools that are on, in the list's order and ending in NULL. */
 extern const struct tool *tools_on[TOOL_COUNT + 1];
+/* The same by their numbers, with NULL for one that is off. */
+extern const struct tool *tools_by_number[TOOL_COUNT];
+
+extern unsigned tools_needs;
+static inline bool tools_need(unsigned needs)
+{
+    return (tools_needs & needs) != 0;
+}
+
+/* The tools' one way to the environment. NULL if the variable is unset or empty, or the process privileged.
+ */
+const char *tool_variable(const char *name);
 
 /* What the loader told the layer. Under another loader than Clutch it is all 0. */
 extern struct tools_host tools_host;
@@ -58,8 +81,31 @@ extern const _Atomic api_function *tools_next;
 /* Whether the drivers must get those calls unchanged, and no other. */
 extern bool tools_are_passive;
 
-/* A tool's own calls to the driver, which no tool sees: BELOW(clFinish)(queue). If the tools are passive,
- * they all fail. */
-#define BELOW(name) ((api_##name)(tools_are_passive ? api_refusals[SLOT_##name] : tools_next[SLOT_##name]))
+/* The build defines DEVICE_TOOL as NAME for the files in device/NAME. */
+#ifdef DEVICE_TOOL
+#define FIRST_TOOL_BELOW (API_JOIN(TOOL_, DEVICE_TOOL) + 1)
+#else
+#define FIRST_TOOL_BELOW (TOOL_sync + 1)
+#endif
+
+/* A tool's own call, as in BELOW(clFinish)(queue). On its way to the driver it passes the device tools, or
+ * from one of those the ones after it. If the tools are passive, it fails. */
+#define BELOW(name) below_##name
+
+uint64_t call_run_own(enum api_slot slot, uint64_t *words, unsigned first_tool);
+
+#define GIVE_STATUS(type, word) return API_FROM_WORD(type, word)
+#define GIVE_ERRCODE GIVE_STATUS
+#define GIVE_POINTER GIVE_STATUS
+#define GIVE_NOTHING(type, word) (void)(word)
+
+#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
+    static inline type below_##name(API_PARAMETERS(__VA_ARGS__))                  \
+    {                                                                             \
+        uint64_t words[] = {API_WORDS(__VA_ARGS__), 0};                           \
+        uint64_t result = call_run_own(slot, words, FIRST_TOOL_BELOW);            \
+        GIVE_##style(type, result);                                               \
+    }
+#include "api/functions.h"
 
 #endif

@@ -95,6 +95,7 @@ static void finish(void)
 }
 
 const struct tool check_tool = {.topics = LOG_CHECK,
+                                .needs = NEEDS_EVENT_PLACES | NEEDS_LONG_MEMORY,
                                 .start = start,
                                 .around = around,
                                 .after = after,

@@ -8,7 +8,7 @@ static enum guards wanted = GUARDS_IN_HOST_MEMORY;
 
 void contexts_start(void)
 {
-    const char *setting = getenv("OCL_ICD_CHECK_GUARDS");
+    const char *setting = tool_variable("OCL_ICD_CHECK_GUARDS");
     struct span word = span_trim(span_of(setting ? setting : ""));
     if (span_is(word, "none"))
         wanted = GUARDS_NONE;

@@ -114,6 +114,7 @@ static void after(struct call *call)
 }
 
 const struct tool sync_tool = {.topics = LOG_CHECK | LOG_SYNC,
+                               .needs = NEEDS_STACKS,
                                .start = waits_start,
                                .around = around,
                                .after = after,

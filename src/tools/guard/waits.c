@@ -39,11 +39,11 @@ static void continue_in_child(void)
 
 void waits_start(void)
 {
-    const char *setting = getenv("OCL_ICD_CHECK_WAIT");
+    const char *setting = tool_variable("OCL_ICD_CHECK_WAIT");
     uint64_t seconds;
     if (setting && span_to_number(span_of(setting), LONGEST_LIMIT_S, &seconds))
         limit_s = seconds;
-    else if (setting && *setting)
+    else if (setting)
         log_message("problem", "OCL_ICD_CHECK_WAIT is ignored: expected whole seconds, up to %d",
                     LONGEST_LIMIT_S);
     os_on_fork(NULL, NULL, continue_in_child);

@@ -41,8 +41,8 @@ size_t call_list_length(const struct call *call, unsigned position)
 const struct place *call_place(struct call *call)
 {
     if (!call->place)
-        call->place = call->has_failed || log_wants(LOG_CHECK | LOG_SYNC) ? place_here(call->caller)
-                                                                          : place_of_caller(call->caller);
+        call->place = call->has_failed || tools_need(NEEDS_STACKS) ? place_here(call->caller)
+                                                                   : place_of_caller(call->caller);
     return call->place;
 }
 
@@ -98,13 +98,21 @@ void call_answer(struct call *call, cl_int status, const void *result)
     }
 }
 
+/* The first tool from this one on that wants the call, or TOOL_COUNT. */
+static unsigned next_to_meet(unsigned number, bool is_own)
+{
+    for (; number < TOOL_COUNT; number++) {
+        const struct tool *tool = tools_by_number[number];
+        if (tool && tool->around && !(is_own && tool->ignores_own_calls))
+            break;
+    }
+    return number;
+}
+
 void call_proceed(struct call *call)
 {
-    const unsigned from = call->next_tool;
-    unsigned next = from;
-    while (tools_on[next] && !tools_on[next]->around)
-        next++;
-    if (!tools_on[next]) {
+    const unsigned from = call->next_tool, next = next_to_meet(from, call->is_own);
+    if (next == TOOL_COUNT) {
         os_shield_lower(&call->shield);
         uint64_t result = wrappers_out[call->slot](call->words);
         os_shield_raise(&call->shield);
@@ -115,7 +123,7 @@ void call_proceed(struct call *call)
     uint64_t *outer = call->words, copy[API_MOST_PARAMETERS + 1];
     call->words = memcpy(copy, outer, (call->row->parameter_count + 1U) * sizeof *copy);
     call->next_tool = next + 1;
-    tools_on[next]->around(call);
+    tools_by_number[next]->around(call);
     call->next_tool = from;
     call->words = outer;
 }
@@ -170,5 +178,25 @@ uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller)
     call_proceed(&call);
     call.duration_ns = calls_are_timed ? os_monotonic_ns() - call.began_ns : 0;
     finish(&call);
+    return call.result;
+}
+
+uint64_t call_run_own(enum api_slot slot, uint64_t *words, unsigned first_tool)
+{
+    bool is_met = next_to_meet(first_tool, true) < TOOL_COUNT;
+    if (!is_met && !tools_are_passive)
+        return wrappers_out[slot](words);
+    struct call call = {.slot = slot, .row = &api_rows[slot], .words = words, .is_own = true};
+    supply_outputs(&call);
+    if (tools_are_passive) {
+        call_answer(&call, CL_INVALID_OPERATION, NULL);
+        return call.result;
+    }
+    call.next_tool = first_tool;
+    os_shield_raise(&call.shield);
+    lifetimes_begin(&call);
+    call_proceed(&call);
+    lifetimes_end(&call);
+    os_shield_lower(&call.shield);
     return call.result;
 }

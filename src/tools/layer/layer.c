@@ -4,11 +4,21 @@
 #include "record/log.h"
 #include "tools/call.h"
 #include "tools/layer/wrappers.h"
+#include "tools/report/coverage.h"
 
-const struct tool *tools_on[TOOL_COUNT + 1];
+#include <stdlib.h>
+
+const struct tool *tools_on[TOOL_COUNT + 1], *tools_by_number[TOOL_COUNT];
+unsigned tools_needs;
 struct tools_host tools_host;
 const _Atomic api_function *tools_next;
 bool tools_are_passive;
+
+const char *tool_variable(const char *name)
+{
+    const char *value = os_is_privileged() ? NULL : getenv(name);
+    return value && *value ? value : NULL;
+}
 
 static void meet_host(const cl_properties *properties)
 {
@@ -17,8 +27,9 @@ static void meet_host(const cl_properties *properties)
         if (properties[0] == TOOLS_HOST_PROPERTY)
             memcpy(&tools_host, host, host->size < sizeof *host ? host->size : sizeof *host);
     }
-    log_start(&(struct log_options){tools_host.topics, (enum log_format)tools_host.format,
-                                    tools_host.log_file, tools_host.log_start_ns, tools_host.write_log});
+    log_start(&(struct log_options){tools_host.topics, tools_host.unasked_topics,
+                                    (enum log_format)tools_host.format, tools_host.log_file,
+                                    tools_host.log_start_ns, tools_host.write_log});
 }
 
 /* A fork takes locks in the opposite order to this one, which is the order in which code may nest them. */
@@ -31,16 +42,19 @@ static void start_tools(void)
     /* The other words cannot do their work without changing calls. */
     tools_are_passive =
         log_wants(LOG_PASSIVE) && !log_wants(LOG_TOOLS & ~(LOG_ERRORS | LOG_CALLS | LOG_SUMMARY));
-    place_start();
-    objects_start();
     for (size_t i = 0, count = 0; i < TOOL_COUNT; i++) {
         if (!log_wants(tools[i]->topics))
             continue;
-        tools_on[count++] = tools[i];
+        tools_on[count++] = tools_by_number[i] = tools[i];
+        tools_needs |= tools[i]->needs;
         calls_are_timed |= log_wants(tools[i]->timed_topics);
-        if (tools[i]->start)
-            tools[i]->start();
     }
+    place_start();
+    objects_start();
+    coverage_start();
+    for (const struct tool *const *tool = tools_on; *tool; tool++)
+        if ((*tool)->start)
+            (*tool)->start();
 }
 
 cl_int CL_API_CALL tools_init_layer(cl_uint count, const api_function *below, cl_uint *count_out,
@@ -72,6 +86,7 @@ cl_int CL_API_CALL tools_deinit_layer(void)
     for (size_t i = TOOL_COUNT; i-- > 0;)
         if (tools_on[i] && tools_on[i]->finish)
             tools_on[i]->finish();
+    coverage_write();
     heap_avoid(false);
     os_shield_lower(&shield);
     return CL_SUCCESS;

@@ -11,23 +11,18 @@
 /* An older loader's table lacks some functions. Only a tool's own call can reach their stand-ins. */
 static api_function complete_below[API_SLOT_COUNT];
 
-static const char *variable(const char *name)
-{
-    const char *value = os_is_privileged() ? NULL : getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static void start_own_log(void)
 {
     struct log_options options = {0};
     struct span word, unknown = {NULL, 0};
-    for (const char *list = variable("OCL_ICD_DEBUG"); span_next_word(&list, &word);)
+    for (const char *list = tool_variable("OCL_ICD_DEBUG"); span_next_word(&list, &word);)
         if (!log_add_topics(word, &options.topics))
             unknown = word, options.topics |= LOG_PROBLEMS;
-    const char *named = variable("OCL_ICD_DEBUG_FILE");
+    log_add_topics_of_variables(&options.topics, &options.unasked, tool_variable);
+    const char *named = tool_variable("OCL_ICD_DEBUG_FILE");
     char *file = named ? strdup(named) : NULL;
     options.file = file;
-    log_choose_format(&options, variable("OCL_ICD_DEBUG_FORMAT"));
+    log_choose_format(&options, tool_variable("OCL_ICD_DEBUG_FORMAT"));
     int error = log_start(&options);
     if (error) {
         log_message("problem", "cannot write to %s (%s), so the log goes to stderr", file, strerror(error));

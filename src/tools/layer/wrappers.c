@@ -3,11 +3,6 @@
 
 #include "tools/call.h"
 
-#define GIVE_STATUS(type, word) return API_FROM_WORD(type, word)
-#define GIVE_ERRCODE GIVE_STATUS
-#define GIVE_POINTER GIVE_STATUS
-#define GIVE_NOTHING(type, word) (void)(word)
-
 #define TAKE_STATUS(type, invocation) \
     type result = invocation;         \
     return API_TO_WORD(result)

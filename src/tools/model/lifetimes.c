@@ -32,7 +32,7 @@ void lifetimes_end(struct call *call)
 /* With `errors` alone, a loop of launches must not pay for the places of its events. */
 static const struct place *place_for(struct call *call, enum api_kind kind)
 {
-    return kind != ARG_EVENT || log_wants(LOG_SUMMARY | LOG_CHECK) ? call_place(call) : NULL;
+    return kind != ARG_EVENT || tools_need(NEEDS_EVENT_PLACES) ? call_place(call) : NULL;
 }
 
 /* The first argument, if it is the kind of object that the function wants there. */
@@ -299,7 +299,7 @@ void lifetimes_note(struct call *call)
         note_changes(call, first_object(call));
     if (call_does(call, DOES_ENQUEUE | DOES_WAIT) && log_wants(LOG_ERRORS)) {
         const struct place *place =
-            call_does(call, DOES_ENQUEUE) && log_wants(LOG_CHECK | LOG_SYNC) ? call_place(call) : NULL;
+            call_does(call, DOES_ENQUEUE) && tools_need(NEEDS_STACKS) ? call_place(call) : NULL;
         objects_lock();
         commands_note_inlock(call, place);
         objects_unlock();

@@ -1,7 +1,6 @@
 #include "tools/model/objects.h"
 
 #include "os/lock.h"
-#include "record/log.h"
 
 #include <stdlib.h>
 
@@ -149,7 +148,7 @@ static void settle_inlock(struct object *object)
 
 static void trim_inlock(void)
 {
-    size_t most = log_wants(LOG_CHECK) ? MOST_DEAD_WHEN_CHECKING : MOST_DEAD;
+    size_t most = tools_need(NEEDS_LONG_MEMORY) ? MOST_DEAD_WHEN_CHECKING : MOST_DEAD;
     for (struct object *oldest; dead.count > most && (oldest = dead.oldest);)
         remove_inlock(oldest);
     size_t count = living.count + dead.count;

@@ -144,6 +144,7 @@ static void start(void)
 }
 
 const struct tool summary_tool = {.topics = LOG_SUMMARY,
+                                  .needs = NEEDS_EVENT_PLACES,
                                   .timed_topics = LOG_SUMMARY,
                                   .start = start,
                                   .after = count,

@@ -24,8 +24,8 @@ void profile_unlock(void)
 
 const char *folder_of_variable(const char *name)
 {
-    const char *value = os_is_privileged() ? NULL : getenv(name);
-    if (!value || !*value)
+    const char *value = tool_variable(name);
+    if (!value)
         return NULL;
     struct text path;
     text_init(&path);

@@ -154,6 +154,7 @@ static void finish(void)
 const struct tool profile_tool = {
     .topics = LOG_PROFILE | LOG_TIMELINE,
     .timed_topics = LOG_TIMELINE,
+    .ignores_own_calls = true,
     .start = start,
     .around = around,
     .after = after,
