@@ -12,6 +12,9 @@ void cause_begin(struct cause *cause, const char *rule, const struct place *plac
 {
     cause->rule = rule;
     cause->place = place;
+    cause->is_warning = false;
+    cause->kernel = NULL;
+    cause->in_kernel = (struct kernel_line){0};
     cause->related_count = 0;
     text_init(&cause->message);
 }
@@ -39,6 +42,16 @@ void cause_point_to(struct cause *cause, const struct place *place, const char *
     vsnprintf(related->label, sizeof related->label, label, arguments);
     va_end(arguments);
     related->place = place;
+    related->in_kernel = (struct kernel_line){0};
+}
+
+void cause_point_to_kernel_line(struct cause *cause, struct kernel_line line, const char *label)
+{
+    if (cause->related_count == MOST_RELATED_PLACES)
+        return;
+    struct related_place *related = &cause->related[cause->related_count++];
+    *related = (struct related_place){.in_kernel = line};
+    snprintf(related->label, sizeof related->label, "%s", label);
 }
 
 void cause_point_to_object(struct cause *cause, const struct object *object)
@@ -69,23 +82,43 @@ bool cause_say_commands(struct cause *cause, struct object *queue)
     return count || has_more;
 }
 
+static void add_frames_as_json(struct text *out, const struct kernel_line *line, const struct place *place)
+{
+    if (line->line) {
+        text_add(out, "[{\"symbol\":");
+        escape_json_string(out, line->symbol);
+        text_add(out, ",\"file\":");
+        escape_json_string(out, line->file);
+        text_format(out, ",\"line\":%u,\"kernel\":true,\"text\":", line->line);
+        escape_json_string(out, line->text ? line->text : "");
+        text_add_char(out, '}');
+    }
+    size_t bracket = out->length;
+    place_add_json(out, place);
+    if (line->line && !out->failed)
+        out->data[bracket] = out->data[bracket + 1] == ']' ? ' ' : ',';
+}
+
 static void add_places_as_json(struct text *line, const struct cause *cause)
 {
     text_add(line, ",\"frames\":");
-    place_add_json(line, cause->place);
+    add_frames_as_json(line, &cause->in_kernel, cause->place);
     text_add(line, ",\"places\":[");
     for (unsigned i = 0; i < cause->related_count; i++) {
         text_add(line, i ? ",{\"what\":" : "{\"what\":");
         escape_json_string(line, cause->related[i].label);
         text_add(line, ",\"frames\":");
-        place_add_json(line, cause->related[i].place);
+        add_frames_as_json(line, &cause->related[i].in_kernel, cause->related[i].place);
         text_add_char(line, '}');
     }
     text_add_char(line, ']');
 }
 
-static void log_place_as_text(const char *label, const struct place *place)
+static void log_place_as_text(const char *label, const struct kernel_line *line, const struct place *place)
 {
+    if (line->line)
+        log_message("note", "%s in %s at %s:%u:  %s", label, line->symbol, line->file, line->line,
+                    line->text ? line->text : "");
     struct text frames;
     text_init(&frames);
     place_add_text(&frames, place, ", called from ");
@@ -102,16 +135,20 @@ void cause_write(const struct cause *cause, const struct call *call)
     log_line_begin(&line, "cause", cause->rule, 'i', os_monotonic_ns());
     log_line_add_message(&line, cause->message.data);
     log_line_add_fields(&line, fields, COUNT_OF(fields));
+    const struct object *launched = call ? CALL_OBJECT(call, kernel) : NULL;
+    const char *kernel = cause->kernel ? cause->kernel : launched ? launched->name : NULL;
+    log_line_add_fields(&line, &(struct log_field){"kernel", kernel, 0}, kernel != NULL);
+    log_line_add_fields(&line, &(struct log_field){"severity", "warning", 0}, cause->is_warning);
     if (log_options.format == FORMAT_TEXT)
-        text_format(&line, " [%s]", cause->rule);
+        text_format(&line, cause->is_warning ? " [%s] (a warning)" : " [%s]", cause->rule);
     else
         add_places_as_json(&line, cause);
     log_line_finish(&line);
     if (log_options.format != FORMAT_TEXT)
         return;
-    log_place_as_text("this happened", cause->place);
+    log_place_as_text("this happened", &cause->in_kernel, cause->place);
     for (unsigned i = 0; i < cause->related_count; i++)
-        log_place_as_text(cause->related[i].label, cause->related[i].place);
+        log_place_as_text(cause->related[i].label, &cause->related[i].in_kernel, cause->related[i].place);
 }
 
 void cause_log(struct cause *cause, struct call *call)
@@ -121,6 +158,11 @@ void cause_log(struct cause *cause, struct call *call)
     if (call)
         call->has_cause = true;
     cause_discard(cause);
+}
+
+void cause_withdraw(const char *rule, const char *reason)
+{
+    log_event("withdrawn", &(struct log_field){"rule", rule, 0}, 1, "%s was no mistake: %s", rule, reason);
 }
 
 void cause_refuse(struct cause *cause, struct call *call, cl_int status)

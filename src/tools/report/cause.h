@@ -6,14 +6,26 @@
 
 enum { MOST_RELATED_PLACES = 8 };
 
+/* A line of a kernel's source. Its strings must last until the cause is logged. `line` is 0 if there is none.
+ */
+struct kernel_line {
+    const char *symbol, *file, *text;
+    unsigned line;
+};
+
 struct cause {
     const char *rule; /* its stable name */
     const struct place *place;
+    /* These three start as 0. */
+    bool is_warning;    /* the mistake is likely or often harmless, and not certain */
+    const char *kernel; /* the name of the kernel that it concerns */
+    struct kernel_line in_kernel;
     struct text message;
     unsigned related_count;
     struct related_place {
         char label[96];
         const struct place *place;
+        struct kernel_line in_kernel;
     } related[MOST_RELATED_PLACES];
 };
 
@@ -25,6 +37,8 @@ void cause_discard(struct cause *cause);
 PRINTF_LIKE(2, 3) void cause_say(struct cause *cause, const char *format, ...);
 /* Names another place that matters, under a label such as "mem#3 was released". NULL is left out. */
 PRINTF_LIKE(3, 4) void cause_point_to(struct cause *cause, const struct place *place, const char *label, ...);
+/* The same for a line of a kernel, such as the other side of a race. */
+void cause_point_to_kernel_line(struct cause *cause, struct kernel_line line, const char *label);
 /* Points to where the object was made, and to where it was released if it was. */
 void cause_point_to_object(struct cause *cause, const struct object *object);
 /* Says which commands are in flight on a queue, and points to where they were enqueued. False if none. */
@@ -35,6 +49,8 @@ bool cause_say_commands(struct cause *cause, struct object *queue);
 void cause_log(struct cause *cause, struct call *call);
 /* Logs it without folding, and does not discard it. */
 void cause_write(const struct cause *cause, const struct call *call);
+/* Takes back the latest cause of this rule, which what happened afterwards has shown to be no mistake. */
+void cause_withdraw(const char *rule, const char *reason);
 /* For `around`, in place of call_proceed: fails the call, and logs it with this cause. */
 void cause_refuse(struct cause *cause, struct call *call, cl_int status);
 

@@ -1,5 +1,6 @@
-/* A site is one rule, broken by one function at one place. Each site shows its first few different messages,
- * and counts the rest. The count is logged at 10, 100, 1000 and so on, in case of a crash, and at exit. */
+/* A site is one rule, broken by one function at one place, and at one line of a kernel. Each site shows its
+ * first few different messages, and counts the rest. The count is logged at 10, 100, 1000 and so on, in case
+ * of a crash, and at exit. */
 #include "tools/report/repeats.h"
 
 #include "base/index.h"
@@ -7,34 +8,54 @@
 
 #include <stdlib.h>
 
-enum { MOST_SITES = 1024, MESSAGES_SHOWN = 8, HARMLESS_MESSAGES_SHOWN = 1, FIRST_COUNT_LOGGED = 10 };
+enum {
+    MOST_SITES = 65536,
+    BUCKETS = 1024,
+    MESSAGES_SHOWN = 8,
+    HARMLESS_MESSAGES_SHOWN = 1,
+    FIRST_COUNT_LOGGED = 10
+};
 
 struct site {
+    struct site *next, *later; /* in its bucket, and in the order of their making */
     const char *rule, *function;
     const struct place *place;
-    bool is_harmless;
+    uint64_t kernel_line; /* a hash, or 0 */
+    unsigned line;
+    bool is_harmless, is_warning;
     unsigned shown;
     uint64_t hashes[MESSAGES_SHOWN], folded, logged;
 };
 
 /* The model's lock guards these, since tools log causes while they hold it. */
-static struct site *sites;
+static struct site *buckets[BUCKETS], *first, **end = &first;
 static size_t site_count;
 
-/* Past the limit, all further places of a rule share a site; there are only so many rules and functions. */
-static struct site *site_inlock(const char *rule, const char *function, const struct place *place)
+static uint64_t hash_of_line(const struct kernel_line *line)
 {
-    for (size_t i = 0; i < site_count; i++)
-        if (sites[i].function == function && strcmp(sites[i].rule, rule) == 0 &&
-            (sites[i].place == place || (!sites[i].place && site_count >= MOST_SITES)))
-            return &sites[i];
-    struct site *grown = realloc(sites, (site_count + 1) * sizeof *sites);
-    if (!grown)
+    return line->line
+               ? hash_string(hash_string(HASH_SEED + line->line, line->file), line->text ? line->text : "")
+               : 0;
+}
+
+/* NULL past the limit. */
+static struct site *site_inlock(const struct site *key)
+{
+    struct site **link = &buckets[hash_string(key->kernel_line + (uintptr_t)key->place, key->rule) % BUCKETS];
+    for (struct site *site = *link; site; site = site->next)
+        if (site->place == key->place && site->function == key->function &&
+            site->kernel_line == key->kernel_line && site->is_warning == key->is_warning &&
+            strcmp(site->rule, key->rule) == 0)
+            return site;
+    struct site *site = site_count < MOST_SITES ? malloc(sizeof *site) : NULL;
+    if (!site)
         return NULL;
-    sites = grown;
-    sites[site_count] = (struct site){.rule = rule, .function = function};
-    sites[site_count].place = site_count < MOST_SITES ? place : NULL;
-    return &sites[site_count++];
+    *site = *key;
+    site->next = *link;
+    site_count++;
+    *link = *end = site;
+    end = &site->later;
+    return site;
 }
 
 static void log_count_inlock(struct site *site)
@@ -52,6 +73,8 @@ static void log_count_inlock(struct site *site)
     log_line_begin(&line, "repeats", "repeats", 'i', os_monotonic_ns());
     log_line_add_message(&line, message.data);
     log_line_add_fields(&line, fields, COUNT_OF(fields));
+    log_line_add_fields(&line, &(struct log_field){"severity", "warning", 0}, site->is_warning);
+    log_line_add_fields(&line, &(struct log_field){"kernel_line", NULL, site->line}, site->line != 0);
     if (log_options.format != FORMAT_TEXT) {
         text_add(&line, site->is_harmless ? ",\"harmless\":true,\"frames\":" : ",\"frames\":");
         place_add_json(&line, site->place);
@@ -77,10 +100,14 @@ bool repeats_admit(const struct cause *cause, const struct call *call, bool is_h
 {
     objects_lock();
     /* A program probes from many places, and none of them matters. */
-    struct site *site =
-        site_inlock(cause->rule, call ? call->row->name : "", is_harmless ? NULL : cause->place);
-    if (site)
-        site->is_harmless = is_harmless;
+    struct site *site = site_inlock(&(struct site){.rule = cause->rule,
+                                                   .function = call ? call->row->name : "",
+                                                   .place = is_harmless ? NULL : cause->place,
+                                                   .kernel_line = hash_of_line(&cause->in_kernel),
+                                                   .line = cause->in_kernel.line,
+                                                   .is_harmless = is_harmless,
+                                                   .is_warning = cause->is_warning});
+    /* Without a site a cause cannot be counted, so it is shown each time rather than lost. */
     bool is_shown =
         !site || admit_inlock(site, hash_bytes(HASH_SEED, cause->message.data, cause->message.length));
     objects_unlock();
@@ -90,14 +117,17 @@ bool repeats_admit(const struct cause *cause, const struct call *call, bool is_h
 void repeats_finish(void)
 {
     objects_lock();
-    for (size_t i = 0; i < site_count; i++)
-        if (sites[i].folded > sites[i].logged)
-            log_count_inlock(&sites[i]);
+    for (struct site *site = first; site; site = site->later)
+        if (site->folded > site->logged)
+            log_count_inlock(site);
     objects_unlock();
 }
 
 static void continue_in_child(void)
 {
+    memset((void *)buckets, 0, sizeof buckets);
+    first = NULL;
+    end = &first;
     site_count = 0;
 }
 
