@@ -10,6 +10,7 @@ TOOL_WORD(SYNC, "sync", LOG_ERRORS,
           "errors, with a wait after each command, so that a fault names its kernel; not in all")
 TOOL_WORD(PROFILE, "profile", 0, "at exit: the device's time for each kernel and transfer; not in all")
 TOOL_WORD(TIMELINE, "timeline", 0, "calls and commands on one clock, for Perfetto; not in all")
-TOOL_WORD(LIKE, "like", 0, "stand in for the device that OCL_ICD_LIKE names, which turns it on; not in all")
+TOOL_WORD(LIKE, "like", LOG_ERRORS,
+          "stand in for the device that OCL_ICD_LIKE names, which turns it on; not in all")
 
 #undef TOOL_WORD
