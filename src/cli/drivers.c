@@ -70,3 +70,15 @@ void add_vendors_folder(const char *folder, const char *anchor, bool is_fallback
     }
     system_set_variable(name, joined(&elements, keep_span(&os_list_separator, 1)));
 }
+
+const char *driver_names(void)
+{
+    struct findings findings = {0};
+    struct list names = {.capacity = 0};
+    settings_read(&findings);
+    discovery_list_candidates(&findings, own_loader());
+    FINDINGS_EACH (finding, &findings)
+        if (finding->record.kind == CLUTCH_KIND_DRIVER && !has_string(&names, finding->record.name))
+            list_append(&names, finding->record.name);
+    return joined(&names, " ");
+}

@@ -15,6 +15,12 @@ void add_vendors_folder(const char *folder, const char *anchor, bool is_fallback
 bool is_trusted_guess(const char *path, const char *anchor);
 /* Makes the drivers that pyopencl would bring to this command part of the search. See cli/linux. */
 void enter_environment_of(const char *command);
+/* If there is a Python environment with pyopencl, makes its drivers part of the search. */
+void enter_python_environment(void);
+/* If this command is part of a bundle, sets the variables that the bundle's drivers need. */
+void enter_bundle(void);
+/* The names of the drivers on the search path, separated by blanks. */
+const char *driver_names(void);
 /* A loader other than Clutch that the active environment, or else the system, gives programs; or NULL. */
 const char *other_loader_in_use(void);
 

@@ -1,61 +1,70 @@
 #include "cli/commands/commands.h"
+#include "cli/drivers.h"
 #include "cli/examine/messages.h"
-#include "config/settings.h"
+#include "cli/usage/describe.h"
 
-static const struct command *const commands[] = {
-    &doctor_command,  &list_command,   &run_command,     &check_command,  &profile_command, &add_command,
-    &disable_command, &enable_command, &isolate_command, &bundle_command, &adopt_command,
-};
+/* Each is defined in its own folder. */
+extern const struct subcommand run_subcommand, check_subcommand, add_subcommand, disable_subcommand,
+    enable_subcommand, isolate_subcommand;
+extern const struct subcommand doctor_subcommand __attribute__((weak)), list_subcommand __attribute__((weak)),
+    profile_subcommand __attribute__((weak)), bundle_subcommand __attribute__((weak)),
+    adopt_subcommand __attribute__((weak));
+#pragma weak doctor_command
+#pragma weak list_command
+#pragma weak profile_command
+#pragma weak bundle_command
+#pragma weak adopt_command
 
-static void print_command(const struct command *command)
+/* Stands in for a subcommand that still parses its own arguments. */
+static const struct subcommand *either(const struct subcommand *declared, const struct command *older)
 {
-    printf("clutch %s %s\n    %s\n", command->name, command->usage, command->help);
-    if (*command->example)
-        printf("    Example: %s\n", command->example);
-}
-
-static void print_help(void)
-{
-    printf("Usage: clutch [COMMAND] [--help] [--version]\n"
-           "Explains, checks, selects and bundles OpenCL drivers. Plain `clutch` is `clutch doctor`.\n");
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        printf("\n");
-        print_command(commands[i]);
-    }
-    printf("\nThe loader's variables:\n");
-    for (size_t i = 0; i < VARIABLE_COUNT; i++)
-        printf("  %-32s  %s\n", variable_words[i].word, variable_words[i].help);
-}
-
-static bool asks_for_help(const char *argument)
-{
-    return argument && (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0);
+    if (declared)
+        return declared;
+    struct subcommand *made = allocate(sizeof *made);
+    *made =
+        (struct subcommand){older->name, older->run, older->usage, older->help, .example = older->example};
+    return made;
 }
 
 static int run(char **arguments)
 {
-    if (take_flag(&arguments, EXAMINE_COMMAND))
-        return command_examine(arguments);
-    if (take_flag(&arguments, "--version")) {
-        printf("clutch " CLUTCH_VERSION "\n");
-        return EXIT_FINE;
+    const struct subcommand *const subcommands[] = {either(&doctor_subcommand, &doctor_command),
+                                                    either(&list_subcommand, &list_command),
+                                                    &run_subcommand,
+                                                    &check_subcommand,
+                                                    either(&profile_subcommand, &profile_command),
+                                                    &add_subcommand,
+                                                    &disable_subcommand,
+                                                    &enable_subcommand,
+                                                    &isolate_subcommand,
+                                                    either(&bundle_subcommand, &bundle_command),
+                                                    either(&adopt_subcommand, &adopt_command),
+                                                    NULL};
+    const char *first = *arguments ? *arguments : "-";
+    bool wants_help = asks_for_help(first) || strcmp(first, "help") == 0;
+    if (strcmp(first, EXAMINE_COMMAND) == 0)
+        return command_examine(arguments + 1);
+    if (strcmp(first, "--version") == 0) {
+        puts("clutch " CLUTCH_VERSION);
+    } else if (strcmp(first, "--manual") == 0) {
+        print_manual(subcommands);
+    } else if (strcmp(first, "--complete") == 0 && arguments[1]) {
+        print_completions(subcommands, arguments[1], arguments + 2);
+    } else if (wants_help && (!arguments[1] || *arguments[1] == '-')) {
+        print_help(subcommands);
+    } else {
+        const char *name = wants_help ? arguments[1] : *first == '-' ? "doctor" : *arguments++;
+        const struct subcommand *subcommand = subcommand_named(subcommands, name);
+        if (!subcommand)
+            return usage_error("there is no subcommand %s", quoted(name));
+        enter_bundle();
+        if (!wants_help && !subcommand->flags && !(*arguments && asks_for_help(*arguments)))
+            return subcommand->run(arguments);
+        if (!wants_help)
+            return subcommand_run(subcommand, arguments);
+        print_help_of(subcommand);
     }
-    if (asks_for_help(*arguments) || take_flag(&arguments, "help")) {
-        print_help();
-        return EXIT_FINE;
-    }
-    enter_bundle();
-    if (!*arguments || **arguments == '-')
-        return doctor_command.run(arguments);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!take_flag(&arguments, commands[i]->name))
-            continue;
-        if (!asks_for_help(*arguments))
-            return commands[i]->run(arguments);
-        print_command(commands[i]);
-        return EXIT_FINE;
-    }
-    return usage_error("there is no command %s", quoted(*arguments));
+    return EXIT_FINE;
 }
 
 int main(int argc, char **argv)

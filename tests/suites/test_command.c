@@ -62,6 +62,8 @@ TEST(bad_usage_exits_with_2)
                                            {"doctor", "--timeout=0"},
                                            {"doctor", "--"},
                                            {"isolate"},
+                                           {"help", "frobnicate"},
+                                           {"check", "--json=yes"},
                                            {"doctor", "no-such-program"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         clutch(cases[i][0], cases[i][1]);
@@ -74,27 +76,49 @@ TEST(bad_usage_exits_with_2)
     expect(last.out, "Example: clutch run");
 }
 
-TEST(the_manuals_and_the_completion_cover_all_that_help_lists)
+TEST(the_manuals_cover_the_variables_that_help_lists)
 {
     clutch("--help");
-    const char *command = contents(SOURCE_FOLDER "/docs/man/clutch.1"),
-               *library = contents(SOURCE_FOLDER "/docs/man/clutch.7");
-    const char *completion = contents(SOURCE_FOLDER "/packaging/clutch.bash"),
+    const char *library = contents(SOURCE_FOLDER "/docs/man/clutch.7"),
                *docs = contents(SOURCE_FOLDER "/docs/variables.md");
     int seen = 0;
-    for (const char *hyphen; (hyphen = strstr(command, "\\-"));) /* as roff spells it */
-        command = format("%.*s%s", (int)(hyphen - command), command, hyphen + 1);
     for (char *word = strtok(format("%s", last.out), " \n[],."); word; word = strtok(NULL, " \n[],.")) {
-        if (strncmp(word, "--", 2) == 0 && word[2]) {
-            expect(command, word), expect(completion, word);
-            seen++;
-        } else if (strncmp(word, "OCL_", 4) == 0 || strncmp(word, "OPENCL_", 7) == 0) {
+        if (strncmp(word, "OCL_", 4) == 0 || strncmp(word, "OPENCL_", 7) == 0) {
             word[strcspn(word, "=")] = '\0';
             expect(library, word), expect(docs, word);
             seen++;
         }
     }
-    assert_true(seen > 30);
+    assert_true(seen > 15);
+}
+
+TEST(one_flag_reaches_the_help_the_manual_and_the_completion)
+{
+    clutch("help", "check");
+    const char *help = last.out;
+    expect(help, "  --sync  "), expect(help, "Wait after each command"), expect_no(help, "--trace");
+    clutch("check", "--json", "--help");
+    assert_string_equal(last.out, help);
+    clutch("--manual");
+    expect(last.out, ".TP\n\\fB\\-\\-sync\\fR\nWait after each command");
+    clutch("--complete", "-", "check", "--ignore", "leak");
+    expect(last.out, "--sync\n");
+    clutch("--complete", "-", "check", "pytest");
+    assert_string_equal(last.out, "");
+}
+
+TEST(the_shell_completes_subcommands_values_and_drivers)
+{
+    add_driver("acme", "");
+    put("complete", ". " SOURCE_FOLDER "/packaging/clutch.bash\n"
+                    "COMP_WORDS=(\"$@\") COMP_CWORD=$(($# - 1))\n"
+                    "_clutch \"$1\"; echo \"${COMPREPLY[*]}\"\n");
+    run("bash", "complete", "^/bin/clutch", "d");
+    assert_string_equal(last.out, "doctor disable\n");
+    run("bash", "complete", "^/bin/clutch", "run", "--trace-format", "j");
+    assert_string_equal(last.out, "json\n");
+    run("bash", "complete", "^/bin/clutch", "disable", "ac");
+    assert_string_equal(last.out, "acme\n");
 }
 
 TEST(no_driver_names_a_package)

@@ -3,7 +3,7 @@
 #define CLUTCH_CLI_CHECK_FRAMES_H
 
 #include "cli/common.h"
-#include "cli/job/json.h"
+#include "cli/json.h"
 
 /* Strings are "" where nothing is known. */
 struct source_frame {

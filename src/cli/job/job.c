@@ -18,8 +18,16 @@ static const char *with_percent_doubled(const char *path)
     return keep_text(&doubled);
 }
 
+const struct flag job_timeout_flag = {
+    "--timeout", "SECONDS",
+    .help =
+        "Stop the job after this time, with SIGTERM and then SIGKILL. Report as usual, and exit with 124."};
+
 int job_prepare(struct job *job)
 {
+    enum { WEEK_S = 7 * 24 * 3600 };
+    if (flag_is_given(&job_timeout_flag))
+        job->limit_s = flag_seconds(&job_timeout_flag, WEEK_S);
     if (os_file_kind(own_loader()) != OS_REGULAR)
         return fail("the loader is missing: %s", own_loader());
     const char *refusal = make_private_folder(&job->folder);
@@ -33,15 +41,17 @@ int job_prepare(struct job *job)
 
 int job_run(struct job *job)
 {
-    const char *refusal = impose_loader(*job->command);
-    if (refusal)
-        return fail("%s", refusal);
+    if (choose_drivers(*job->command, DEFAULT_LIMIT_S) != EXIT_FINE)
+        return EXIT_FAILED;
     uint64_t start_ns = os_monotonic_ns();
     int error = supervise(job);
     job->duration_ns = os_monotonic_ns() - start_ns;
-    if (!error)
-        return EXIT_FINE;
-    fail("cannot run %s: %s", quoted(*job->command), strerror(error));
+    return error ? job_cannot_start(*job->command, error) : EXIT_FINE;
+}
+
+int job_cannot_start(const char *command, int error)
+{
+    fail("cannot run %s: %s", quoted(command), strerror(error));
     return error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
 }
 

@@ -5,8 +5,12 @@
 #ifndef CLUTCH_CLI_JOB_JOB_H
 #define CLUTCH_CLI_JOB_JOB_H
 
-#include "cli/common.h"
-#include "cli/job/json.h"
+#include "cli/job/choice.h"
+#include "cli/json.h"
+
+/* A subcommand that runs a job lists these among its flags. job_prepare and job_run act on them. */
+extern const struct flag job_timeout_flag;
+#define JOB_FLAGS CHOICE_FLAGS, &job_timeout_flag
 
 enum job_end { JOB_EXITED, JOB_SIGNALLED, JOB_TIMED_OUT };
 
@@ -28,6 +32,8 @@ struct job {
  * between the two reach the job. A job that ran and failed is EXIT_FINE. */
 int job_prepare(struct job *job);
 int job_run(struct job *job);
+/* Says why, from an errno value, and gives the status that a shell would. */
+int job_cannot_start(const char *command, int error);
 
 /* What a shell would give: the exit status, 128 and the signal, or 124 after a time-out. */
 int job_exit_status(const struct job *job);

@@ -1,6 +1,6 @@
 /* A small JSON reader, for the logs of a job and for reports that were saved earlier. */
-#ifndef CLUTCH_CLI_JOB_JSON_H
-#define CLUTCH_CLI_JOB_JSON_H
+#ifndef CLUTCH_CLI_JSON_H
+#define CLUTCH_CLI_JSON_H
 
 #include <stdbool.h>
 #include <stddef.h>

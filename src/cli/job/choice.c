@@ -1,13 +1,19 @@
-/* clutch run. */
-#include "cli/commands/commands.h"
+#include "cli/job/choice.h"
+
 #include "cli/drivers.h"
 #include "cli/examine/survey.h"
 #include "config/settings.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
-enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 }; /* as a shell has them */
+const struct flag select_flag = {"--select", "GLOBS", "Load only the drivers with these names.",
+                                 .find_choices = driver_names};
+const struct flag devices_flag = {"--devices", "LIST",
+                                  "Show only these devices: gpu, cpu, accelerator, a driver's name, or that "
+                                  "name with an index, as in pocl:0.",
+                                  "gpu cpu accelerator", driver_names};
+const struct flag healthy_flag = {
+    "--healthy", .help = "Run the doctor's test kernel first, and leave out the drivers that fail it."};
 
 static bool is_sick(const struct seen_record *seen)
 {
@@ -84,74 +90,38 @@ static void check_selection(const char *command)
              quoted(system_variable("OCL_ICD_SELECT")));
 }
 
-static bool take_setting(char ***arguments, const char *option, enum variable variable)
+void set_from_flag(const char *variable, const struct flag *flag)
 {
-    const char *value;
-    if (!take_option(arguments, option, &value))
-        return false;
+    if (!flag_is_given(flag))
+        return;
     struct findings complaints = {0};
-    system_set_variable(variable_words[variable].word, value);
+    system_set_variable(variable, flag_value(flag));
     settings_read(&complaints);
     for (const struct finding *finding = complaints.first; finding; finding = finding->next)
-        if (strcmp(finding->record.name, variable_words[variable].word) == 0)
-            exit(usage_error("%s: %s", option, finding->record.reason));
-    return true;
+        if (strcmp(finding->record.name, variable) == 0)
+            exit(usage_error("%s: %s", flag->name, finding->record.reason));
 }
 
-/* The command may change its folder, and a log that cannot be opened would go unnoticed until the end. */
-static int settle_log(bool has_log_option)
+int choose_drivers(const char *command, unsigned limit_s)
 {
-    const char *file = system_variable("OCL_ICD_DEBUG_FILE");
-    bool is_traced = system_variable("OCL_ICD_DEBUG") || system_variable("OCL_ICD_ENABLE_TRACE");
-    if (has_log_option && !is_traced)
-        return usage_error("--trace-file and --trace-format need --trace, which says what to log");
-    if (is_traced && !file)
-        system_hand_on_stderr();
-    if (!has_log_option || !file)
-        return EXIT_FINE;
-    system_set_variable("OCL_ICD_DEBUG_FILE", absolute(file));
-    bool is_hopeless =
-        os_file_kind(file) == OS_FOLDER || (!strstr(path_folder(file), "%p") && !system_may_write(file));
-    return is_hopeless ? fail("cannot write the trace to %s", file) : EXIT_FINE;
-}
-
-static int command_run(char **arguments)
-{
-    unsigned limit_s = DEFAULT_LIMIT_S;
-    bool wants_healthy = false, has_log_option = false, selects = false;
-    while (*arguments && **arguments == '-' && !take_flag(&arguments, "--")) {
-        if (take_flag(&arguments, "--healthy"))
-            wants_healthy = true;
-        else if (take_setting(&arguments, "--select", OCL_ICD_SELECT))
-            selects = true;
-        else if (take_setting(&arguments, "--trace-file", OCL_ICD_DEBUG_FILE) ||
-                 take_setting(&arguments, "--trace-format", OCL_ICD_DEBUG_FORMAT))
-            has_log_option = true;
-        else if (!take_setting(&arguments, "--devices", OCL_ICD_VISIBLE_DEVICES) &&
-                 !take_setting(&arguments, "--trace", OCL_ICD_DEBUG) && !take_timeout(&arguments, &limit_s))
-            return usage_error("run does not take %s", quoted(*arguments));
-    }
-    if (!*arguments)
-        return usage_error("run needs a command");
-    int status = settle_log(has_log_option);
-    if (status != EXIT_FINE)
-        return status;
-    const char *obstacle = impose_loader(*arguments);
+    /* The test kernels are no part of the job, so no tool may see them. */
+    static const char *const tool_variables[] = {"OCL_ICD_DEBUG", "OCL_ICD_LIKE", "CLUTCH_CHECK_FOLDER",
+                                                 "CLUTCH_PROFILE_FOLDER"};
+    set_from_flag("OCL_ICD_SELECT", &select_flag);
+    set_from_flag("OCL_ICD_VISIBLE_DEVICES", &devices_flag);
+    const char *obstacle = impose_loader(command);
     if (obstacle)
         return fail("%s", obstacle);
-    if (wants_healthy && keep_only_healthy(*arguments, limit_s) != EXIT_FINE)
-        return EXIT_FAILED;
-    if (selects && !wants_healthy)
-        check_selection(*arguments);
-    int error = system_execute(arguments);
-    fail("cannot run %s: %s", quoted(*arguments), strerror(error));
-    return error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
+    if (!flag_is_given(&healthy_flag)) {
+        if (flag_is_given(&select_flag))
+            check_selection(command);
+        return EXIT_FINE;
+    }
+    struct list unset = {.capacity = 0};
+    for (size_t i = 0; i < COUNT_OF(tool_variables); i++)
+        list_append(&unset, tool_variables[i]);
+    struct list undoing = change_variables(&unset);
+    int status = keep_only_healthy(command, limit_s);
+    change_variables(&undoing);
+    return status;
 }
-
-const struct command run_command = {
-    "run", command_run,
-    "[--select GLOB] [--devices LIST] [--healthy] [--trace WORDS]\n"
-    "           [--trace-file FILE] [--trace-format FORMAT] -- COMMAND...",
-    "Run a program on this loader, with the drivers that it had. --healthy leaves out those\n"
-    "    that fail the doctor's check. FORMAT is text, json or perfetto.",
-    "clutch run --healthy --trace errors -- pytest"};

@@ -1,4 +1,4 @@
-#include "cli/job/json.h"
+#include "cli/json.h"
 
 #include "base/text.h"
 
