@@ -5,3 +5,6 @@ if(CLUTCH_COMMAND AND is_native_linux AND NOT CLUTCH_SANITIZE AND NOT CLUTCH_POR
   set_target_properties(compute PROPERTIES SKIP_BUILD_RPATH ON)
   list(APPEND suites machines)
 endif()
+if(CLUTCH_COMMAND AND is_native_linux)
+  list(APPEND suites doctor_json)
+endif()

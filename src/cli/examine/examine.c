@@ -2,7 +2,7 @@
  *
  *   clutch --examine LOADER WORD...
  *
- * - kernels: tests each device.
+ * - kernels: tests each device. properties: tells each device's limits and features.
  * - only=ID: starts just these candidates, in this order. skip=ID leaves one out.
  * - spare=ID:DEVICE leaves a device untested.
  * - share=PATH loads a library first, as the user's program would have.
@@ -13,6 +13,7 @@
 #include "cli/examine/kernel_test.h"
 #include "cli/examine/messages.h"
 #include "cli/examine/pretence.h"
+#include "cli/examine/properties.h"
 #include "discover/listing.h"
 #include "dispatch/dispatch.h"
 #include "loader/startup.h"
@@ -41,22 +42,7 @@ static const char *number(long long value)
     return keep_format("%lld", value);
 }
 
-static void send(const char *const *fields)
-{
-    struct text message;
-    text_init(&message);
-    text_add(&message, MESSAGE_START);
-    for (; *fields; fields++) {
-        for (const char *c = *fields; *c; c++)
-            text_add_bytes(&message, *c >= MESSAGE_END && *c <= MESSAGE_SEPARATOR ? "?" : c, 1);
-        text_add_char(&message, fields[1] ? MESSAGE_SEPARATOR : MESSAGE_END);
-    }
-    fflush(NULL); /* what a driver has printed belongs before this */
-    fwrite(message.data, 1, message.length, channel);
-    fflush(channel);
-    text_free(&message);
-}
-#define SEND(...) send((const char *const[]){__VA_ARGS__, NULL})
+#define SEND(kind, ...) message_send(channel, kind, (const struct message_field[]){__VA_ARGS__, {NULL, NULL}})
 
 static int id_of(const void *finding)
 {
@@ -73,8 +59,8 @@ static void begin_step(const char *phrase)
     text_init(&handlers);
     system_changed_handlers(&handlers);
     if (handlers.length)
-        SEND("handlers", handlers.data);
-    SEND("stage", number(id_of(subject)), number(tested_device), phrase);
+        SEND("handlers", {"names", handlers.data});
+    SEND("stage", {"id", number(id_of(subject))}, {"device", number(tested_device)}, {"phrase", phrase});
 }
 
 static void begin_stage(const struct finding *finding, enum stage stage)
@@ -116,22 +102,14 @@ static void send_records(const struct list *records)
     const struct finding *finding;
     LIST_EACH (finding, records) {
         const clutch_record *record = &finding->record;
-        SEND("record", number(id_of(finding)), number(record->kind), number(record->verdict),
-             number(record->is_problem), record->name, record->origin, record->path, record->library,
-             finding->located, record->reason, number(record->platform_count),
-             number((long long)record->start_ns), number(finding->source.origin), number(finding->is_plain));
+        SEND("record", {"id", number(id_of(finding))}, {"kind", number(record->kind)},
+             {"verdict", number(record->verdict)}, {"is_problem", number(record->is_problem)},
+             {"name", record->name}, {"origin", record->origin}, {"path", record->path},
+             {"library", record->library}, {"file", finding->located}, {"reason", record->reason},
+             {"platform_count", number(record->platform_count)},
+             {"start_ns", number((long long)record->start_ns)},
+             {"origin_number", number(finding->source.origin)}, {"is_plain", number(finding->is_plain)});
     }
-}
-
-static const char *device_string(cl_device_id device, cl_device_info query)
-{
-    size_t size = 0;
-    CL(clGetDeviceInfo)(device, query, 0, NULL, &size);
-    char *text = allocate(size < UINT16_MAX ? size + 1 : 1);
-    if (size && size < UINT16_MAX)
-        CL(clGetDeviceInfo)(device, query, size, text, NULL);
-    struct span trimmed = span_trim(span_of(text));
-    return keep_span(trimmed.start, trimmed.length);
 }
 
 static const char *uuid_of(cl_device_id device)
@@ -153,21 +131,33 @@ static const char *pci_address_of(cl_device_id device)
     return keep_format("%04x:%02x:%02x.%x", address[0], address[1], address[2], address[3]);
 }
 
-static void send_device(cl_device_id device)
+static const char *type_of(cl_device_id device)
 {
     cl_device_type type = 0;
+    CL(clGetDeviceInfo)(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    return type & CL_DEVICE_TYPE_GPU           ? "gpu"
+           : type & CL_DEVICE_TYPE_CPU         ? "cpu"
+           : type & CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
+                                               : "custom";
+}
+
+static void send_property(const char *name, const char *json)
+{
+    SEND("property", {"name", name}, {"json", json});
+}
+
+static void send_device(cl_device_id device)
+{
     cl_device_fp_config fp64 = 0;
     const char *extensions = device_string(device, CL_DEVICE_EXTENSIONS);
-    CL(clGetDeviceInfo)(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     CL(clGetDeviceInfo)(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof fp64, &fp64, NULL);
-    SEND("device", device_string(device, CL_DEVICE_NAME),
-         type & CL_DEVICE_TYPE_GPU           ? "gpu"
-         : type & CL_DEVICE_TYPE_CPU         ? "cpu"
-         : type & CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
-                                             : "custom",
-         device_string(device, CL_DEVICE_VERSION), number(fp64 || has_word(extensions, "cl_khr_fp64")),
-         has_word(extensions, "cl_khr_device_uuid") ? uuid_of(device) : "",
-         has_word(extensions, "cl_khr_pci_bus_info") ? pci_address_of(device) : "");
+    SEND("device", {"name", device_string(device, CL_DEVICE_NAME)}, {"type", type_of(device)},
+         {"version", device_string(device, CL_DEVICE_VERSION)},
+         {"has_fp64", number(fp64 || has_word(extensions, "cl_khr_fp64"))},
+         {"uuid", has_word(extensions, "cl_khr_device_uuid") ? uuid_of(device) : ""},
+         {"pci_address", has_word(extensions, "cl_khr_pci_bus_info") ? pci_address_of(device) : ""});
+    if (is_planned("properties"))
+        properties_each(device, send_property);
 }
 
 static const char *platform_text(cl_platform_id platform, cl_platform_info query)
@@ -183,8 +173,8 @@ static void examine_platform(const struct finding *driver, cl_platform_id platfo
     cl_device_id devices[MOST_DEVICES] = {0};
     const char *id = number(id_of(driver));
     begin_stage(driver, STAGE_DEVICES);
-    SEND("platform", id, platform_text(platform, CL_PLATFORM_NAME),
-         platform_text(platform, CL_PLATFORM_VERSION));
+    SEND("platform", {"id", id}, {"name", platform_text(platform, CL_PLATFORM_NAME)},
+         {"version", platform_text(platform, CL_PLATFORM_VERSION)});
     CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, NULL);
     for (size_t i = 0; i < MOST_DEVICES && devices[i]; i++, ++*next_device) {
         send_device(devices[i]);
@@ -192,7 +182,7 @@ static void examine_platform(const struct finding *driver, cl_platform_id platfo
             continue;
         tested_device = *next_device;
         struct kernel_result result = kernel_test(devices[i], begin_step);
-        SEND("result", result.outcome, result.detail);
+        SEND("result", {"outcome", result.outcome}, {"detail", result.detail});
         tested_device = -1;
         begin_step("describing its devices");
     }
@@ -269,6 +259,6 @@ int command_examine(char **arguments)
         examine_own_discovery(arguments[0]);
     subject = NULL;
     begin_step("ending");
-    SEND("done");
+    message_send(channel, "done", &(struct message_field){NULL, NULL});
     _Exit(EXIT_FINE);
 }

@@ -145,3 +145,31 @@ struct survey survey_only(const struct survey_plan *like, bool tests_kernels, co
         list_append(&plan.words, keep_format("only=%d", second->id));
     return survey_take(&plan);
 }
+
+static void copy_properties(const struct survey *to, const struct survey *from,
+                            const struct seen_record *driver)
+{
+    const struct seen_record *same = survey_record(from, driver->id);
+    for (int number = 0; number < (int)driver->device_count; number++) {
+        struct seen_device *device = device_of(to, driver, number);
+        const struct seen_device *described = device_of(from, same, number);
+        if (described && strcmp(described->name, device->name) == 0)
+            append_all(&device->properties, &described->properties);
+    }
+}
+
+void survey_add_properties(const struct survey *survey, const struct survey_plan *like)
+{
+    struct survey_plan plan = survey_plan_like(like);
+    const struct seen_record *seen;
+    if (!survey->devices.count)
+        return;
+    plan.tests_kernels = false;
+    list_append(&plan.words, "properties");
+    LIST_EACH (seen, &survey->records)
+        if (has_fallen(seen))
+            list_append(&plan.words, keep_format("skip=%d", seen->id));
+    struct survey described = survey_take(&plan);
+    LIST_EACH (seen, &survey->records)
+        copy_properties(survey, &described, seen);
+}

@@ -16,12 +16,17 @@ struct seen_record {
     unsigned device_count, working_count;
 };
 
+struct seen_property {
+    const char *name, *json;
+};
+
 struct seen_device {
     struct seen_record *driver;
     const char *name, *type, *version, *uuid, *pci_address;
     bool has_fp64;
     /* As kernel_test.h has them; or "crashed", "hung" or "untested". */
     const char *outcome, *detail;
+    struct list properties; /* of struct seen_property; see survey_add_properties */
 };
 
 struct seen_platform {
@@ -52,6 +57,10 @@ struct survey survey_take(const struct survey_plan *plan);
 /* Starts just these drivers of an earlier survey, in this order. `second` may be NULL. */
 struct survey survey_only(const struct survey_plan *like, bool tests_kernels, const struct seen_record *first,
                           const struct seen_record *second);
+
+/* Fills in the properties of the survey's devices. Another child asks for them, so that a driver which falls
+ * over an unusual query loses only its properties. */
+void survey_add_properties(const struct survey *survey, const struct survey_plan *like);
 
 struct seen_record *survey_record(const struct survey *survey, int id);
 /* Whether the driver, layer or other loader crashed or hung as it started. */

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_FIELDS = 16, LONGEST_PRINTED = 2000, KERNEL_PATIENCE = 3, PROGRESS_AFTER_MS = 500 };
+enum { LONGEST_PRINTED = 2000, KERNEL_PATIENCE = 3, PROGRESS_AFTER_MS = 500 };
 
 /* What a candidate did before its record came. */
 struct conduct {
@@ -23,11 +23,6 @@ struct reader {
     uint64_t stage_began;
     bool shows_progress;
 };
-
-static int integer(const char *field)
-{
-    return (int)strtol(field, NULL, 10);
-}
 
 static struct conduct *conduct_of(struct reader *reader, int id)
 {
@@ -49,8 +44,9 @@ static const char *extended(const char *text, struct span more)
                : text;
 }
 
-static void note_printed(struct reader *reader, struct span printed)
+static void note_printed(void *context, struct span printed)
 {
+    struct reader *reader = context;
     struct transcript *transcript = &reader->transcript;
     transcript->last_words = extended(transcript->last_words, printed);
     if (transcript->device < 0 && printed.length) {
@@ -59,117 +55,114 @@ static void note_printed(struct reader *reader, struct span printed)
     }
 }
 
-static void note_stage(struct reader *reader, char **fields)
+static void note_stage(struct reader *reader, const struct message *message)
 {
     struct transcript *transcript = &reader->transcript;
     uint64_t now = os_monotonic_ns();
     if (strcmp(transcript->phrase, stage_phrase(STAGE_DEVICES)) == 0)
         conduct_of(reader, transcript->id)->device_ns += now - reader->stage_began;
     reader->stage_began = now;
-    transcript->id = integer(fields[0]);
-    transcript->device = integer(fields[1]);
-    transcript->phrase = fields[2];
+    transcript->id = message_integer(message, "id");
+    transcript->device = message_integer(message, "device");
+    transcript->phrase = message_text(message, "phrase");
     transcript->last_words = "";
     transcript->limit_s = reader->plan->limit_s * (transcript->device < 0 ? 1 : KERNEL_PATIENCE);
 }
 
-static void note_record(struct reader *reader, char **fields)
+static void note_record(struct reader *reader, const struct message *message)
 {
     struct seen_record *seen = allocate(sizeof *seen);
-    clutch_verdict verdict = (clutch_verdict)integer(fields[2]);
-    *seen = (struct seen_record){.id = integer(fields[0]),
-                                 .origin = (enum origin)integer(fields[12]),
-                                 .is_plain = integer(fields[13]),
-                                 .file = fields[8]};
-    seen->record = (clutch_record){sizeof seen->record,
-                                   (clutch_kind)integer(fields[1]),
-                                   verdict,
-                                   verdict_name(verdict),
-                                   fields[4],
-                                   fields[5],
-                                   fields[6],
-                                   fields[7],
-                                   fields[9],
-                                   (cl_bool)integer(fields[3]),
-                                   (cl_uint)integer(fields[10]),
-                                   strtoull(fields[11], NULL, 10)};
+    clutch_verdict verdict = (clutch_verdict)message_integer(message, "verdict");
+    *seen = (struct seen_record){.id = message_integer(message, "id"),
+                                 .origin = (enum origin)message_integer(message, "origin_number"),
+                                 .is_plain = message_integer(message, "is_plain"),
+                                 .file = message_text(message, "file")};
+    seen->record = (clutch_record){.size = sizeof seen->record,
+                                   .kind = (clutch_kind)message_integer(message, "kind"),
+                                   .verdict = verdict,
+                                   .verdict_name = verdict_name(verdict),
+                                   .name = message_text(message, "name"),
+                                   .origin = message_text(message, "origin"),
+                                   .path = message_text(message, "path"),
+                                   .library = message_text(message, "library"),
+                                   .reason = message_text(message, "reason"),
+                                   .is_problem = (cl_bool)message_integer(message, "is_problem"),
+                                   .platform_count = (cl_uint)message_integer(message, "platform_count"),
+                                   .start_ns = strtoull(message_text(message, "start_ns"), NULL, 10)};
     list_append(&reader->transcript.survey.records, seen);
 }
 
-static void note_platform(struct reader *reader, char **fields)
+static void note_platform(struct reader *reader, const struct message *message)
 {
     struct survey *survey = &reader->transcript.survey;
     reader->platform = allocate(sizeof *reader->platform);
-    *reader->platform = (struct seen_platform){
-        .driver = survey_record(survey, integer(fields[0])), .name = fields[1], .version = fields[2]};
+    *reader->platform =
+        (struct seen_platform){.driver = survey_record(survey, message_integer(message, "id")),
+                               .name = message_text(message, "name"),
+                               .version = message_text(message, "version")};
     if (reader->platform->driver)
         list_append(&survey->platforms, reader->platform);
 }
 
-static void note_device(struct reader *reader, char **fields)
+static void note_device(struct reader *reader, const struct message *message)
 {
     reader->device = allocate(sizeof *reader->device);
-    *reader->device =
-        (struct seen_device){reader->platform->driver, fields[0],  fields[1], fields[2], fields[4], fields[5],
-                             integer(fields[3]) != 0,  "untested", ""};
+    *reader->device = (struct seen_device){.driver = reader->platform->driver,
+                                           .name = message_text(message, "name"),
+                                           .type = message_text(message, "type"),
+                                           .version = message_text(message, "version"),
+                                           .uuid = message_text(message, "uuid"),
+                                           .pci_address = message_text(message, "pci_address"),
+                                           .has_fp64 = message_integer(message, "has_fp64"),
+                                           .outcome = "untested",
+                                           .detail = ""};
     list_append(&reader->platform->devices, reader->device);
     if (reader->device->driver)
         list_append(&reader->transcript.survey.devices, reader->device);
 }
 
-static void note_message(struct reader *reader, struct span message)
+static void note_property(struct reader *reader, const struct message *message)
 {
-    char *fields[MOST_FIELDS];
-    const char *rest = keep_span(message.start, message.length);
-    struct span field;
-    for (size_t i = 0; i < MOST_FIELDS; i++)
-        fields[i] =
-            (char *)(span_next(&rest, MESSAGE_SEPARATOR, &field) ? keep_span(field.start, field.length) : "");
-    struct transcript *transcript = &reader->transcript;
-    if (strcmp(fields[0], "stage") == 0) {
-        note_stage(reader, fields + 1);
-    } else if (strcmp(fields[0], "record") == 0) {
-        note_record(reader, fields + 1);
-    } else if (strcmp(fields[0], "platform") == 0) {
-        note_platform(reader, fields + 1);
-    } else if (strcmp(fields[0], "device") == 0 && reader->platform) {
-        note_device(reader, fields + 1);
-    } else if (strcmp(fields[0], "result") == 0 && reader->device) {
-        reader->device->outcome = fields[1];
-        reader->device->detail = *fields[2] && *transcript->last_words
-                                     ? keep_format("%s\nIt printed: %s", fields[2], transcript->last_words)
-                                     : fields[2];
-    } else if (strcmp(fields[0], "handlers") == 0 && transcript->device < 0) {
-        struct conduct *conduct = conduct_of(reader, transcript->id);
-        conduct->handlers =
-            keep_format("%s%s%s", conduct->handlers, *conduct->handlers ? " " : "", fields[1]);
-    }
-    transcript->is_complete |= strcmp(fields[0], "done") == 0;
+    struct seen_property *property = allocate(sizeof *property);
+    *property = (struct seen_property){message_text(message, "name"), message_text(message, "json")};
+    list_append(&reader->device->properties, property);
 }
 
-/* Takes all that is whole off the front of `pending`. */
-static void digest(struct reader *reader, struct text *pending)
+static void note_result(struct reader *reader, const struct message *message)
 {
-    const size_t start_length = strlen(MESSAGE_START);
-    const char *at = pending->data, *end = at + pending->length;
-    while (at < end) {
-        const char *start = memchr(at, MESSAGE_START[0], (size_t)(end - at));
-        note_printed(reader, (struct span){at, (size_t)((start ? start : end) - at)});
-        at = start ? start : end;
-        if ((size_t)(end - at) < start_length)
-            break;
-        if (memcmp(at, MESSAGE_START, start_length) != 0) {
-            at++;
-            continue;
-        }
-        const char *stop = memchr(at, MESSAGE_END, (size_t)(end - at));
-        if (!stop)
-            break;
-        note_message(reader, (struct span){at + start_length, (size_t)(stop - at) - start_length});
-        at = stop + 1;
-    }
-    memmove(pending->data, at, (size_t)(end - at));
-    text_truncate(pending, (size_t)(end - at));
+    const char *detail = message_text(message, "detail"), *printed = reader->transcript.last_words;
+    reader->device->outcome = message_text(message, "outcome");
+    reader->device->detail =
+        *detail && *printed ? keep_format("%s\nIt printed: %s", detail, printed) : detail;
+}
+
+static void note_handlers(struct reader *reader, const struct message *message)
+{
+    struct conduct *conduct = conduct_of(reader, reader->transcript.id);
+    conduct->handlers = keep_format("%s%s%s", conduct->handlers, *conduct->handlers ? " " : "",
+                                    message_text(message, "names"));
+}
+
+static void note_message(void *context, const struct message *message)
+{
+    struct reader *reader = context;
+    const char *kind = message->kind;
+    if (strcmp(kind, "stage") == 0)
+        note_stage(reader, message);
+    else if (strcmp(kind, "record") == 0)
+        note_record(reader, message);
+    else if (strcmp(kind, "platform") == 0)
+        note_platform(reader, message);
+    else if (strcmp(kind, "device") == 0 && reader->platform)
+        note_device(reader, message);
+    else if (strcmp(kind, "property") == 0 && reader->device)
+        note_property(reader, message);
+    else if (strcmp(kind, "result") == 0 && reader->device)
+        note_result(reader, message);
+    else if (strcmp(kind, "handlers") == 0 && reader->transcript.device < 0)
+        note_handlers(reader, message);
+    else if (strcmp(kind, "done") == 0)
+        reader->transcript.is_complete = true;
 }
 
 static void show_progress(struct reader *reader, uint64_t waited_ms)
@@ -228,7 +221,7 @@ struct transcript transcript_take(const struct survey_plan *plan, const struct l
     for (uint64_t waited_ms = 0; !reader.transcript.is_complete &&
                                  waited_ms / 1000 < reader.transcript.limit_s &&
                                  system_read(&child, &pending);) {
-        digest(&reader, &pending);
+        messages_digest(&pending, &(struct message_sink){note_message, note_printed, &reader});
         waited_ms = (os_monotonic_ns() - reader.stage_began) / 1000000;
         show_progress(&reader, waited_ms);
     }
