@@ -311,7 +311,8 @@ TEST(the_json_has_its_documented_fields)
         last.out,
         "format version ok loader loader_uses records platforms diagnoses | "
         "kind name origin path library verdict reason problem start_ms | name version driver devices | "
-        "name type version uuid pci_address test detail fp64 | severity code subject cause fix remark tried "
+        "name type version uuid pci_address test detail fp64 properties | severity code subject cause fix "
+        "remark tried "
         "trial undo clutch_only minor\n"
         "1 True ['build-failed', 'ok']\n");
 }
