@@ -13,7 +13,8 @@ enum frame_role {
     FRAME_LIBRARY, /* an installed Python package */
     FRAME_LOADER,
     FRAME_C_LIBRARY, /* which starts a program and its threads */
-    FRAME_BINDING    /* the interpreter, or what joins it to OpenCL */
+    FRAME_BINDING,   /* the interpreter, or what joins it to OpenCL */
+    FRAME_PYTEST
 };
 
 struct frame {
@@ -34,10 +35,13 @@ struct place {
  * receives a slot that belongs to the copy and starts as NULL. */
 void *intern_inlock(const void *bytes, size_t size, void ***extra);
 const char *intern_string_inlock(const char *string);
+/* NULL for a place without frames. */
+const struct place *intern_place_inlock(const struct place *place);
 
 void native_start(void);
-/* Adds the frames from `caller` outwards. With `under_python` they end at the interpreter. */
-void native_add_frames_inlock(struct place *place, const void *caller, bool walks, bool under_python);
+/* The frames from `caller` outwards, or NULL if there are none. With `under_python` they end at the
+ * interpreter. */
+const struct place *native_place_inlock(const void *caller, bool walks, bool under_python);
 struct frame *native_frame_inlock(const void *return_address);
 void native_name_inlock(struct frame *frame);
 

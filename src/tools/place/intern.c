@@ -19,7 +19,10 @@ static size_t bucket_of(const char *bytes, size_t size)
     uint64_t hash = size;
     for (size_t at = 0; at < size; at += sizeof hash) {
         uint64_t word = 0;
-        memcpy(&word, bytes + at, size - at < sizeof word ? size - at : sizeof word);
+        if (size - at >= sizeof word)
+            memcpy(&word, bytes + at, sizeof word);
+        else
+            memcpy(&word, bytes + at, size - at);
         hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
         hash ^= hash >> 32;
     }
@@ -47,4 +50,10 @@ void *intern_inlock(const void *bytes, size_t size, void ***extra)
 const char *intern_string_inlock(const char *string)
 {
     return intern_inlock(string, strlen(string) + 1, NULL);
+}
+
+const struct place *intern_place_inlock(const struct place *place)
+{
+    size_t size = offsetof(struct place, frames) + place->count * sizeof *place->frames;
+    return place->count ? intern_inlock(place, size, NULL) : NULL;
 }

@@ -4,13 +4,29 @@
 #include "base/heap.h"
 #include "os/os.h"
 #include "tools/place/frames.h"
+#include "tools/place/stacks.h"
 
 #include <stdlib.h>
 
 /* From the Itanium C++ ABI. A visitor answers 0 to go on. */
 static int (*walk_stack)(int (*visit)(void *context, void *data), void *data);
-static uintptr_t (*return_address_of)(void *context);
+static uintptr_t (*return_address_of)(void *context), (*stack_pointer_of)(void *context);
+static uintptr_t (*register_of)(void *context, int number);
 enum { WALK_ON = 0, WALK_STOP = 4 };
+
+/* The frame pointer's number in the unwinder's tables. On other processors no walk is remembered. */
+#if defined(__x86_64__) && !defined(_WIN32)
+enum { FRAME_POINTER = 6 };
+#elif defined(__aarch64__)
+enum { FRAME_POINTER = 29 };
+#else
+enum { FRAME_POINTER = 0 };
+#endif
+
+static void *unwinder_function(void *library, const char *name)
+{
+    return library ? os_library_symbol(library, name) : os_global_symbol(name);
+}
 
 void native_start(void)
 {
@@ -18,13 +34,12 @@ void native_start(void)
     text_init(&message);
     void *library = os_library_open("libgcc_s.so.1", &message);
     text_free(&message);
-    void *walk =
-        library ? os_library_symbol(library, "_Unwind_Backtrace") : os_global_symbol("_Unwind_Backtrace");
-    void *address = library ? os_library_symbol(library, "_Unwind_GetIP") : os_global_symbol("_Unwind_GetIP");
-    if (walk && address) {
-        walk_stack = (int (*)(int (*)(void *, void *), void *))walk;
-        return_address_of = (uintptr_t(*)(void *))address;
-    }
+    return_address_of = (uintptr_t(*)(void *))unwinder_function(library, "_Unwind_GetIP");
+    stack_pointer_of = (uintptr_t(*)(void *))unwinder_function(library, "_Unwind_GetCFA");
+    register_of = (uintptr_t(*)(void *, int))unwinder_function(library, "_Unwind_GetGR");
+    if (return_address_of && stack_pointer_of && register_of)
+        walk_stack =
+            (int (*)(int (*)(void *, void *), void *))unwinder_function(library, "_Unwind_Backtrace");
 }
 
 static enum frame_role role_of(const struct os_module *module)
@@ -80,10 +95,14 @@ struct frame *native_frame_inlock(const void *return_address)
 }
 
 struct walk {
-    struct place *place;
+    struct place place;
     const void *caller;
     bool has_reached_caller, under_python;
-    unsigned steps_left;
+    size_t most_frames;
+    /* What the unwinder has seen, from the frame at `base` on. */
+    uintptr_t base;
+    struct stack_frame *seen;
+    size_t seen_count;
 };
 
 /* Says whether more frames are wanted. */
@@ -91,31 +110,47 @@ static bool add_inlock(struct walk *walk, const void *return_address)
 {
     struct frame *frame = return_address ? native_frame_inlock(return_address) : NULL;
     if (!frame || (walk->under_python && frame->role == FRAME_BINDING) ||
-        (walk->place->count && frame->role == FRAME_C_LIBRARY))
+        (walk->place.count && frame->role == FRAME_C_LIBRARY))
         return false;
     if (frame->role != FRAME_LOADER)
-        walk->place->frames[walk->place->count++] = frame;
-    return walk->place->count < (walk->under_python ? PLACE_MOST_FRAMES / 2 : PLACE_MOST_FRAMES);
+        walk->place.frames[walk->place.count++] = frame;
+    return walk->place.count < walk->most_frames;
 }
 
 static int visit_inlock(void *context, void *data)
 {
     struct walk *walk = data;
-    const void *return_address = (const void *)return_address_of(context);
-    if (walk->has_reached_caller && !add_inlock(walk, return_address))
+    const struct stack_frame frame = {return_address_of(context), stack_pointer_of(context),
+                                      FRAME_POINTER != 0 ? register_of(context, FRAME_POINTER) : 0};
+    if (frame.stack_pointer <= walk->base)
+        walk->seen_count = 0;
+    walk->seen[walk->seen_count++] = frame;
+    if (walk->has_reached_caller && !add_inlock(walk, (const void *)frame.return_address))
         return WALK_STOP;
-    walk->has_reached_caller |= return_address == walk->caller;
-    return --walk->steps_left ? WALK_ON : WALK_STOP;
+    walk->has_reached_caller |= frame.return_address == (uintptr_t)walk->caller;
+    return walk->seen_count < STACK_MOST_FRAMES ? WALK_ON : WALK_STOP;
 }
 
-void native_add_frames_inlock(struct place *place, const void *caller, bool walks, bool under_python)
+const struct place *native_place_inlock(const void *caller, bool walks, bool under_python)
 {
-    struct walk walk = {place, caller, false, under_python, 64};
+    const size_t most_frames = !walks ? 1 : under_python ? PLACE_MOST_FRAMES / 2 : PLACE_MOST_FRAMES;
+    const struct stack_question question = {__builtin_frame_address(0), caller, walks + 2U * under_python};
+    const struct place *place = stacks_recall_inlock(&question);
+    if (place)
+        return place;
+    struct stack_frame seen[STACK_MOST_FRAMES];
+    struct walk walk = {.caller = caller,
+                        .under_python = under_python,
+                        .most_frames = most_frames,
+                        .base = (uintptr_t)question.base,
+                        .seen = seen};
     /* Under a loader that does not jump to its layers, even the direct caller takes a walk. */
-    if (add_inlock(&walk, caller) && walk_stack && (walks || !place->count))
+    if (add_inlock(&walk, caller) && walk_stack)
         walk_stack(visit_inlock, &walk);
-    if (!walks && place->count > 1)
-        place->count = 1;
+    place = intern_place_inlock(&walk.place);
+    if (FRAME_POINTER != 0 && walk.seen_count && seen->frame_pointer == walk.base)
+        stacks_remember_inlock(&question, seen, walk.seen_count, place);
+    return place;
 }
 
 void native_name_inlock(struct frame *frame)

@@ -1,4 +1,3 @@
-#include "base/escape.h"
 #include "os/lock.h"
 #include "tools/place/frames.h"
 
@@ -23,24 +22,26 @@ void place_start(void)
     os_on_fork(take_lock, release_lock, release_lock);
 }
 
-static const struct place *lasting_inlock(const struct place *place)
+static const struct place *joined_inlock(const struct place *native, const struct place *script)
 {
-    size_t size = offsetof(struct place, frames) + place->count * sizeof *place->frames;
-    return place->count ? intern_inlock(place, size, NULL) : NULL;
+    struct place place = {.test = script->test};
+    for (size_t i = 0; native && i < native->count; i++)
+        place.frames[place.count++] = native->frames[i];
+    for (size_t i = 0; i < script->count && place.count < PLACE_MOST_FRAMES; i++)
+        place.frames[place.count++] = script->frames[i];
+    return intern_place_inlock(&place);
 }
 
 static const struct place *capture(const void *caller, bool walks)
 {
-    struct place script = {0}, place = {0};
+    struct place script = {0};
     take_lock();
     python_add_frames_inlock(&script);
-    native_add_frames_inlock(&place, caller, walks, script.count > 0);
-    for (size_t i = 0; i < script.count && place.count < PLACE_MOST_FRAMES; i++)
-        place.frames[place.count++] = script.frames[i];
-    place.test = script.test;
-    const struct place *lasting = lasting_inlock(&place);
+    const struct place *place = native_place_inlock(caller, walks, script.count > 0);
+    if (script.count || script.test)
+        place = joined_inlock(place, &script);
     release_lock();
-    return lasting;
+    return place;
 }
 
 const struct place *place_here(const void *caller)
@@ -59,9 +60,24 @@ const struct place *place_of_address(const void *caller)
     take_lock();
     place.frames[0] = caller ? native_frame_inlock(caller) : NULL;
     place.count = place.frames[0] != NULL;
-    const struct place *lasting = lasting_inlock(&place);
+    const struct place *lasting = intern_place_inlock(&place);
     release_lock();
     return lasting;
+}
+
+const struct place *place_without_test(const struct place *place)
+{
+    if (!place || !place->test)
+        return place;
+    take_lock();
+    place = joined_inlock(place, &(struct place){0});
+    release_lock();
+    return place;
+}
+
+const char *place_test(const struct place *place)
+{
+    return place ? place->test : NULL;
 }
 
 static const struct frame *named_frame(const struct place *place, size_t index)
@@ -77,13 +93,12 @@ static const struct frame *named_frame(const struct place *place, size_t index)
 
 struct code_place place_of_code(const void *caller)
 {
-    struct place place = {0};
     take_lock();
-    native_add_frames_inlock(&place, caller, false, false);
+    const struct place *place = native_place_inlock(caller, false, false);
     release_lock();
-    if (!place.count)
+    if (!place)
         return (struct code_place){"", "", 0};
-    const struct frame *frame = named_frame(&place, 0);
+    const struct frame *frame = named_frame(place, 0);
     return (struct code_place){frame->file, frame->symbol, frame->offset};
 }
 
@@ -119,28 +134,27 @@ void place_add_text(struct text *out, const struct place *place, const char *sep
         text_format(out, ", in the test %s", place->test);
 }
 
-static void add_json_member(struct text *out, const char *start, const char *string)
+void place_put_json(struct json_writer *json, const char *key, const struct place *place)
 {
-    text_add(out, start);
-    escape_json_string(out, string);
+    json_begin_array(json, key);
+    for (size_t i = 0; json->out && place && i < place->count; i++) {
+        const struct frame *frame = named_frame(place, i);
+        json_begin_object(json, NULL);
+        json_put_string(json, frame->address ? "module" : "file", frame->file);
+        json_put_unsigned(json, frame->address ? "offset" : "line",
+                          frame->address ? frame->offset : frame->line);
+        if (*frame->symbol)
+            json_put_string(json, "symbol", frame->symbol);
+        if (frame->role == FRAME_LIBRARY)
+            json_put_bool(json, "library", true);
+        if (place->test && i + 1 == place->count)
+            json_put_string(json, "test", place->test);
+        json_end_object(json);
+    }
+    json_end_array(json);
 }
 
 void place_add_json(struct text *out, const struct place *place)
 {
-    text_add_char(out, '[');
-    for (size_t i = 0; place && i < place->count; i++) {
-        const struct frame *frame = named_frame(place, i);
-        text_add(out, i ? "," : "");
-        add_json_member(out, frame->address ? "{\"module\":" : "{\"file\":", frame->file);
-        text_format(out, frame->address ? ",\"offset\":%zu" : ",\"line\":%zu",
-                    frame->address ? frame->offset : frame->line);
-        if (*frame->symbol)
-            add_json_member(out, ",\"symbol\":", frame->symbol);
-        if (frame->role == FRAME_LIBRARY)
-            text_add(out, ",\"library\":true");
-        if (place->test && i + 1 == place->count)
-            add_json_member(out, ",\"test\":", place->test);
-        text_add_char(out, '}');
-    }
-    text_add_char(out, ']');
+    place_put_json(&(struct json_writer){.out = out, .style = JSON_COMPACT}, NULL, place);
 }

@@ -6,7 +6,7 @@
 #ifndef CLUTCH_TOOLS_PLACE_PLACE_H
 #define CLUTCH_TOOLS_PLACE_PLACE_H
 
-#include "base/text.h"
+#include "base/json_writer.h"
 
 struct place;
 
@@ -14,14 +14,21 @@ struct place;
  * so that a fork takes this module's lock last. */
 void place_start(void);
 
-/* The place of the call in progress, in a few microseconds. `caller` is the return address of the layer's
- * entry point: the frames inside it are left out, and so are the loader's. Where the stack cannot be
- * walked, the place is that caller alone. It is NULL once the memory for places is used up. */
+/* The place of the call in progress. It is quick for a stack that was seen before. `caller` is the return
+ * address of the layer's entry point: the frames inside it are left out, and so are the loader's. Where the
+ * stack cannot be walked, the place is that caller alone. It is NULL once the memory for places is used up.
+ */
 const struct place *place_here(const void *caller);
 /* The direct caller alone, or under CPython the script's frames. It does not walk the native stack. */
 const struct place *place_of_caller(const void *caller);
 /* The place of a call that has returned, from the return address that was stored then. */
 const struct place *place_of_address(const void *caller);
+
+/* The same frames, whichever of pytest's tests reached them. Compare these to tell whether two places are the
+ * same lines. */
+const struct place *place_without_test(const struct place *place);
+/* The name of that test, which lasts; or NULL. */
+const char *place_test(const struct place *place);
 
 /* The compiled code that makes the call in progress, even under CPython. A string is "" if it is unknown. */
 struct code_place {
@@ -37,6 +44,7 @@ void place_add_text(struct text *out, const struct place *place, const char *sep
 /* A JSON array. A native frame has "module", "offset" and perhaps "symbol". A Python frame has "file",
  * "line" and "symbol", and "library":true if it is in an installed package. The last frame has "test"
  * under pytest. */
+void place_put_json(struct json_writer *json, const char *key, const struct place *place);
 void place_add_json(struct text *out, const struct place *place);
 
 #endif

@@ -3,93 +3,128 @@
  * CPython's own functions for frames need its global lock, which pyopencl and ctypes release around a call.
  * Taking it back could deadlock, and would end a thread while the interpreter exits. So the frames are read
  * from memory, as CPython's faulthandler reads them. That is safe without the lock: a thread's frames do not
- * change while it is inside a call, and they keep their code and its names alive. */
+ * change while it is inside a call, and they keep their code and its names alive.
+ *
+ * A wrong layout must not crash Python. So at first the system copies each piece for us, which is slow but
+ * cannot fault, and each piece must be what the layout says. Only offsets that have passed this test are
+ * followed directly. One piece that fails it ends the reading of frames for good. */
 #include "os/os.h"
 #include "tools/place/frames.h"
+#include "tools/place/python_layout.h"
 
 #include <stdlib.h>
 
-/* Byte offsets in the structures of a 64-bit CPython 3. tests/check/python_layout.c prints a row. */
-static const struct layout {
-    unsigned minor_version;
-    unsigned thread_frame;
-    int holder_frame; /* where `thread_frame` leads to a structure that holds the frame; else -1 */
-    unsigned frame_previous, frame_code, frame_position;
-    unsigned position_unit; /* where the position is an index; 0 where it points into the code */
-    unsigned code_file, code_name, code_instructions;
-    unsigned ascii_characters, other_characters;
-} layouts[] = {
-    {9, 24, -1, 24, 32, 104, 1, 104, 112, 0, 48, 72},  {10, 24, -1, 24, 32, 96, 2, 104, 112, 0, 48, 72},
-    {11, 56, 8, 48, 32, 56, 0, 112, 120, 184, 48, 72}, {12, 56, 0, 8, 0, 56, 0, 112, 120, 192, 40, 56},
-    {13, 72, -1, 8, 0, 56, 0, 112, 120, 200, 40, 56},  {14, 72, -1, 8, 0, 56, 0, 112, 120, 208, 40, 56},
+enum proof {
+    PROOF_NONE,
+    PROOF_OF_FIRST_FRAME, /* of every offset but the link between frames */
+    PROOF_OF_ALL,
 };
-enum { OBJECT_TYPE = 8, TYPE_NAME = 24, STRING_LENGTH = 16, STRING_STATE = 32 };
 
 static struct {
-    const struct layout *layout;
+    struct python_layout layout;
+    bool is_readable;
+    enum proof proof;
     int (*is_initialized)(void);
     const char *(*this_thread)(void);
     int (*line_at)(const void *code, int offset);
-    const void *code_type, *string_type;
 } python;
-
-static const char *pointer_at(const char *object, unsigned offset)
-{
-    const char *pointer;
-    memcpy(&pointer, object + offset, sizeof pointer);
-    return pointer;
-}
-
-/* Builds without the global lock, and some for debugging, have a longer header on every object. */
-static bool has_usual_objects(void)
-{
-    char name[sizeof "code"];
-    return pointer_at(python.code_type, OBJECT_TYPE) == os_global_symbol("PyType_Type") &&
-           os_read_memory(name, pointer_at(python.code_type, TYPE_NAME), sizeof name) &&
-           memcmp(name, "code", sizeof name) == 0;
-}
 
 void python_start(void)
 {
-    const char *(*version)(void) = (const char *(*)(void))os_global_symbol("Py_GetVersion");
-    if (!version || sizeof(void *) != 8)
-        return;
     python.is_initialized = (int (*)(void))os_global_symbol("Py_IsInitialized");
     python.this_thread = (const char *(*)(void))os_global_symbol("PyGILState_GetThisThreadState");
     python.line_at = (int (*)(const void *, int))os_global_symbol("PyCode_Addr2Line");
-    python.code_type = os_global_symbol("PyCode_Type");
-    python.string_type = os_global_symbol("PyUnicode_Type");
-    if (!python.is_initialized || !python.this_thread || !python.line_at || !python.code_type ||
-        !has_usual_objects() || strncmp(version(), "3.", 2) != 0)
-        return;
-    unsigned long minor_version = strtoul(version() + 2, NULL, 10);
-    for (size_t i = 0; i < COUNT_OF(layouts); i++)
-        if (layouts[i].minor_version == minor_version)
-            python.layout = &layouts[i];
+    python.is_readable =
+        python.is_initialized && python.this_thread && python.line_at && python_find_layout(&python.layout);
 }
 
 const void *python_address(void)
 {
-    return python.layout ? python.code_type : NULL;
+    return python.layout.code_type;
 }
 
-/* Gives a string as UTF-8, which is put together in `spare` unless it is ASCII. */
-static const char *characters_of(const char *string, struct text *spare)
+struct reading {
+    bool is_careful, has_failed;
+    struct text spare;
+};
+
+/* After a failure nothing more is read, and every copy is left as it was. */
+static void fetch(struct reading *reading, void *copy, uintptr_t address, size_t size)
 {
-    enum { IS_COMPACT = 1 << 5, IS_ASCII = 1 << 6 };
-    if (pointer_at(string, OBJECT_TYPE) != python.string_type || !(string[STRING_STATE] & IS_COMPACT))
-        return "?";
-    if (string[STRING_STATE] & IS_ASCII)
-        return string + python.layout->ascii_characters;
-    size_t width = (size_t)(string[STRING_STATE] >> 2 & 7),
-           length = (size_t)pointer_at(string, STRING_LENGTH);
-    text_truncate(spare, 0);
-    for (size_t i = 0; i < length && width <= sizeof(uint32_t); i++) {
-        uint32_t code_point = 0;
-        memcpy(&code_point, string + python.layout->other_characters + i * width, width);
-        text_add_code_point(spare, code_point);
+    if (reading->is_careful)
+        reading->has_failed = reading->has_failed || !os_read_memory(copy, (const void *)address, size);
+    else if (!reading->has_failed)
+        memcpy(copy, (const void *)address, size);
+}
+
+static uintptr_t word_at(struct reading *reading, uintptr_t object, size_t offset)
+{
+    uintptr_t word = 0;
+    fetch(reading, &word, object + offset, sizeof word);
+    return word;
+}
+
+/* Few strings are not ASCII, so the offset of their characters is never taken as proved. */
+static void add_wide_characters(struct reading *reading, uintptr_t string, size_t length, size_t width)
+{
+    enum { PIECE = 64 };
+    for (size_t done = 0; done < length && width <= sizeof(uint32_t); done += PIECE) {
+        char piece[PIECE * sizeof(uint32_t)];
+        const size_t count = length - done < PIECE ? length - done : PIECE;
+        if (!os_read_memory(piece, (const void *)(string + python.layout.other_characters + done * width),
+                            count * width))
+            return;
+        for (size_t i = 0; i < count; i++) {
+            uint32_t code_point = 0;
+            memcpy(&code_point, piece + i * width, width);
+            text_add_code_point(&reading->spare, code_point);
+        }
     }
-    return spare->data;
+}
+
+/* Gives a string as UTF-8, which lasts until the next is read. */
+static const char *string_at(struct reading *reading, uintptr_t object, size_t offset)
+{
+    enum { IS_COMPACT = 1 << 5, IS_ASCII = 1 << 6, LONGEST = 4096 };
+    const uintptr_t string = word_at(reading, object, offset);
+    reading->has_failed |= !string;
+    /* The name may be of a class that is derived from str, but only a true str can prove the layout. */
+    if (word_at(reading, string, OBJECT_TYPE) != (uintptr_t)python.layout.string_type) {
+        reading->has_failed |= python.proof == PROOF_NONE;
+        return "?";
+    }
+    const size_t length = word_at(reading, string, OBJECT_LENGTH),
+                 state = word_at(reading, string, STRING_STATE);
+    text_truncate(&reading->spare, 0);
+    if (!(state & IS_COMPACT) || length > LONGEST ||
+        (length >= reading->spare.capacity && !text_grow(&reading->spare, length)))
+        return "?";
+    if (state & IS_ASCII) {
+        fetch(reading, reading->spare.data, string + python.layout.ascii_characters, length + 1);
+        reading->has_failed |= reading->spare.data[length] != '\0';
+        reading->spare.data[length] = '\0';
+    } else {
+        add_wide_characters(reading, string, length, state >> 2 & 7);
+    }
+    return reading->spare.data;
+}
+
+/* The offset in bytes of the instruction that is running, or a negative one before the first. */
+static int position_in(struct reading *reading, uintptr_t frame, uintptr_t code)
+{
+    enum { INSTRUCTION_SIZE = 2 };
+    const struct python_layout *layout = &python.layout;
+    if (layout->position_unit) {
+        int32_t index = 0;
+        fetch(reading, &index, frame + layout->frame_position, sizeof index);
+        reading->has_failed |= index < -1 || index > INT32_MAX / INSTRUCTION_SIZE;
+        return reading->has_failed ? -1 : index * (int)layout->position_unit;
+    }
+    intptr_t offset =
+        (intptr_t)(word_at(reading, frame, layout->frame_position) - code - layout->code_instructions);
+    reading->has_failed |= offset < -INSTRUCTION_SIZE ||
+                           offset / INSTRUCTION_SIZE > (intptr_t)word_at(reading, code, OBJECT_LENGTH);
+    return (int)offset;
 }
 
 static bool starts_with(const char *string, const char *start)
@@ -104,40 +139,14 @@ static enum frame_role role_of(const char *file)
         return strcmp(file, "<string>") == 0 || starts_with(file, "<stdin") || strstr(file, "python-input")
                    ? FRAME_USER
                    : FRAME_BINDING;
+    if (strstr(file, "/_pytest/"))
+        return FRAME_PYTEST;
     const char *package = strstr(file, "-packages/");
     if (!package)
         return strstr(file, "/lib/python3") || strstr(file, "/lib64/python3") ? FRAME_BINDING : FRAME_USER;
     package += strlen("-packages/");
     return starts_with(package, "pyopencl/") || starts_with(package, "pytools/") ? FRAME_BINDING
                                                                                  : FRAME_LIBRARY;
-}
-
-static size_t line_of(const char *frame, const char *code)
-{
-    const struct layout *layout = python.layout;
-    int offset;
-    if (layout->position_unit) {
-        memcpy(&offset, frame + layout->frame_position, sizeof offset);
-        offset *= (int)layout->position_unit;
-    } else {
-        offset = (int)(pointer_at(frame, layout->frame_position) - (code + layout->code_instructions));
-    }
-    int line = python.line_at(code, offset);
-    return line > 0 ? (size_t)line : 0;
-}
-
-static void add_inlock(struct place *place, const char *frame, const char *code, const char *file,
-                       enum frame_role role, struct text *spare)
-{
-    struct frame found;
-    memset(&found, 0, sizeof found); /* its padding is compared too */
-    found.role = role;
-    found.line = line_of(frame, code);
-    found.file = intern_string_inlock(file);
-    found.symbol = intern_string_inlock(characters_of(pointer_at(code, python.layout->code_name), spare));
-    struct frame *lasting = found.file && found.symbol ? intern_inlock(&found, sizeof found, NULL) : NULL;
-    if (lasting)
-        place->frames[place->count++] = lasting;
 }
 
 /* Only the thread that runs pytest changes this variable, so only that thread can read it safely. */
@@ -152,34 +161,74 @@ static void add_test_inlock(struct place *place, struct text *spare)
     place->test = intern_string_inlock(spare->data);
 }
 
+/* Adds the frame if it is worth showing. Says whether those further out are wanted. */
+static bool add_inlock(struct reading *reading, struct place *place, uintptr_t frame, uintptr_t code)
+{
+    enum { MOST_LIBRARY_FRAMES = 2 };
+    struct frame found;
+    memset(&found, 0, sizeof found); /* its padding is compared too */
+    const char *file = string_at(reading, code, python.layout.code_file);
+    found.role = role_of(file);
+    if (found.role == FRAME_PYTEST) {
+        add_test_inlock(place, &reading->spare);
+        return false;
+    }
+    const bool is_shown =
+        found.role == FRAME_USER || (found.role == FRAME_LIBRARY && place->count < MOST_LIBRARY_FRAMES);
+    if (place->count == PLACE_MOST_FRAMES || (!is_shown && !reading->is_careful))
+        return true;
+    found.file = intern_string_inlock(file);
+    found.symbol = intern_string_inlock(string_at(reading, code, python.layout.code_name));
+    const int position = position_in(reading, frame, code);
+    if (reading->has_failed || !is_shown || !found.file || !found.symbol)
+        return true;
+    const int line = python.line_at((const void *)code, position);
+    found.line = line > 0 ? (size_t)line : 0;
+    struct frame *lasting = intern_inlock(&found, sizeof found, NULL);
+    if (lasting)
+        place->frames[place->count++] = lasting;
+    return true;
+}
+
+/* Gives the number of frames with code that it read in full. */
+static unsigned walk_inlock(struct reading *reading, struct place *place, uintptr_t thread)
+{
+    enum { DEEPEST = 200, TAG_BITS = 3 };
+    const struct python_layout *layout = &python.layout;
+    uintptr_t frame = word_at(reading, thread, layout->thread_frame);
+    if (frame && layout->has_holder)
+        frame = word_at(reading, frame, layout->holder_frame);
+    unsigned count = 0;
+    /* An exiting interpreter says that it is no longer initialized before it frees other threads' frames. */
+    for (unsigned depth = 0; frame && depth < DEEPEST && python.is_initialized(); depth++) {
+        const uintptr_t code = word_at(reading, frame, layout->frame_code) & ~(uintptr_t)TAG_BITS;
+        /* The interpreter puts frames without code between the script's. */
+        if (code && word_at(reading, code, OBJECT_TYPE) == (uintptr_t)layout->code_type) {
+            if (!add_inlock(reading, place, frame, code))
+                break;
+            count++;
+        }
+        frame = word_at(reading, frame, layout->frame_previous);
+        reading->is_careful = python.proof != PROOF_OF_ALL;
+    }
+    return count;
+}
+
 void python_add_frames_inlock(struct place *place)
 {
-    enum { DEEPEST = 200, MOST_LIBRARY_FRAMES = 2, TAG_BITS = 3 };
-    const struct layout *layout = python.layout;
-    const char *frame = layout && python.is_initialized() ? python.this_thread() : NULL;
-    if (frame)
-        frame = pointer_at(frame, layout->thread_frame);
-    if (frame && layout->holder_frame >= 0)
-        frame = pointer_at(frame, (unsigned)layout->holder_frame);
-    struct text spare;
-    text_init(&spare);
-    /* An exiting interpreter says that it is no longer initialized before it frees other threads' frames. */
-    for (unsigned depth = 0; frame && depth < DEEPEST && python.is_initialized();
-         depth++, frame = pointer_at(frame, layout->frame_previous)) {
-        const char *code =
-            (const char *)((uintptr_t)pointer_at(frame, layout->frame_code) & ~(uintptr_t)TAG_BITS);
-        if (!code || pointer_at(code, OBJECT_TYPE) != python.code_type)
-            continue;
-        const char *file = characters_of(pointer_at(code, layout->code_file), &spare);
-        if (strstr(file, "/_pytest/")) {
-            add_test_inlock(place, &spare);
-            break;
-        }
-        enum frame_role role = role_of(file);
-        if (place->count < (role == FRAME_USER      ? PLACE_MOST_FRAMES
-                            : role == FRAME_LIBRARY ? MOST_LIBRARY_FRAMES
-                                                    : 0))
-            add_inlock(place, frame, code, file, role, &spare);
+    const char *thread = python.is_readable && python.is_initialized() ? python.this_thread() : NULL;
+    if (!thread)
+        return;
+    struct reading reading;
+    reading.is_careful = python.proof == PROOF_NONE;
+    reading.has_failed = false;
+    text_init(&reading.spare);
+    const unsigned count = walk_inlock(&reading, place, (uintptr_t)thread);
+    text_free(&reading.spare);
+    if (reading.has_failed) {
+        python.is_readable = false;
+        *place = (struct place){0};
+    } else if (count && python.proof != PROOF_OF_ALL) {
+        python.proof = count > 1 ? PROOF_OF_ALL : PROOF_OF_FIRST_FRAME;
     }
-    text_free(&spare);
 }
