@@ -2,6 +2,8 @@
 #include "cli/doctor/doctor.h"
 
 #include "cli/commands/commands.h"
+#include "cli/drivers.h"
+#include "cli/usage/subcommand.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -19,6 +21,17 @@ bool take_timeout(char ***arguments, unsigned *seconds)
     *seconds = (unsigned)number;
     return true;
 }
+
+static const struct flag require_flag = {"--require", "LIST",
+                                         "Exit with 0 only if a device meets all of these: gpu, cpu, "
+                                         "accelerator, fp64, or a lowest version such as 3.0.",
+                                         .choices = "gpu cpu accelerator fp64"};
+static const struct flag strict_flag = {"--strict", .help = "Also fail if there is any problem."};
+static const struct flag fix_flag = {"--fix", .help = "Apply the tried fixes that lie in your own folder."};
+static const struct flag verbose_flag = {
+    "--verbose", .help = "Also show the search path, and the details that need no action."};
+static const struct flag json_flag = {"--json",
+                                      .help = "Print JSON, with the limits and features of each device."};
 
 /* What counts for a target is what it would get, on the worst of its loaders. */
 static unsigned count_for_patient(const struct checkup *checkup)
@@ -46,21 +59,15 @@ static unsigned count_problems(const struct checkup *checkup)
     return count;
 }
 
-struct options {
-    bool is_strict, is_json, fixes;
-    const char *target;
-    char **command;
-};
-
-static int conclude(const struct checkup *checkup, const struct options *options)
+static int conclude(const struct checkup *checkup)
 {
     const char *requirements = checkup->patient->requirements, *target = checkup->patient->target;
     unsigned devices = count_for_patient(checkup), problems = count_problems(checkup);
-    bool is_ok = devices && !(options->is_strict && problems);
+    bool is_ok = devices && !(flag_is_given(&strict_flag) && problems);
     const char *found = devices > 1 ? keep_format("%u devices work", devices)
                         : devices   ? "1 device works"
                                     : "No device works";
-    if (options->is_json)
+    if (flag_is_given(&json_flag))
         present_json(checkup, is_ok);
     else
         present_text(checkup, keep_format("%s%s%s%s%s; %u problem%s.", found, *requirements ? " with " : "",
@@ -69,96 +76,75 @@ static int conclude(const struct checkup *checkup, const struct options *options
     return is_ok ? EXIT_FINE : EXIT_FAILED;
 }
 
-static int read_options(char **arguments, struct options *options, struct patient *patient)
+static int check_usage(const struct patient *patient, char *const *operands)
 {
-    const char *more;
-    while (*arguments && !options->command) {
-        if (take_flag(&arguments, "--strict"))
-            options->is_strict = true;
-        else if (take_flag(&arguments, "--json"))
-            options->is_json = true;
-        else if (take_flag(&arguments, "--fix"))
-            options->fixes = true;
-        else if (take_flag(&arguments, "--verbose"))
-            patient->is_verbose = true;
-        else if (take_option(&arguments, "--require", &more))
-            patient->requirements =
-                keep_format("%s%s%s", patient->requirements, *patient->requirements ? "," : "", more);
-        else if (take_timeout(&arguments, &patient->plan.limit_s))
-            continue;
-        else if (!options->target && take_flag(&arguments, "--"))
-            options->command = arguments;
-        else if (**arguments == '-' || options->target)
-            return usage_error("doctor does not take %s", quoted(*arguments));
-        else
-            options->target = *arguments++;
-    }
     struct span word;
     for (const char *list = patient->requirements; span_next_word(&list, &word);)
         if (!is_requirement(word))
             return usage_error(
                 "--require takes gpu, cpu, accelerator, fp64 and a version such as 3.0, not \"%.*s\"",
                 (int)word.length, word.start);
-    return options->command && !*options->command ? usage_error("doctor needs a command after --")
-                                                  : EXIT_FINE;
+    if (operands_follow_dashes())
+        return *operands ? EXIT_FINE : usage_error("doctor needs a command after --");
+    return *operands && operands[1] ? usage_error("doctor does not take %s", quoted(operands[1])) : EXIT_FINE;
 }
 
-static int command_doctor(char **arguments)
+static int run_doctor(char **operands)
 {
+    struct list requirements = flag_values(&require_flag);
     struct patient patient = {
-        .plan = {.loader = own_loader(), .tests_kernels = true, .limit_s = DEFAULT_LIMIT_S},
-        .requirements = ""};
-    struct options options = {0};
-    if (read_options(arguments, &options, &patient) != EXIT_FINE)
+        .plan = {.loader = own_loader(), .tests_kernels = true, .limit_s = driver_limit_s()},
+        .requirements = joined(&requirements, ","),
+        .is_verbose = flag_is_given(&verbose_flag),
+        .target = *operands};
+    bool is_json = flag_is_given(&json_flag);
+    if (check_usage(&patient, operands) != EXIT_FINE)
         return EXIT_USAGE;
-    patient.target = options.command ? *options.command : options.target;
-    const char *error = options.command ? inspect_command(&patient, options.command, options.is_json)
-                                        : inspect_target(&patient, options.target);
+    const char *error = operands_follow_dashes() ? inspect_command(&patient, operands, is_json)
+                                                 : inspect_target(&patient, *operands);
     if (error)
         return usage_error("%s", error);
     for (struct list applied = {.capacity = 0};; patient.failures.count = 0) {
         struct checkup checkup = {.patient = &patient};
         if (!checkup_take(&checkup))
             return fail("%s", checkup.survey.failure);
-        if (!options.fixes || !apply_next_fix(&checkup, &applied, options.is_json ? stderr : stdout))
-            return conclude(&checkup, &options);
+        if (!flag_is_given(&fix_flag) || !apply_next_fix(&checkup, &applied, is_json ? stderr : stdout))
+            return conclude(&checkup);
     }
 }
 
-static int command_list(char **arguments)
+static int run_list(char **operands)
 {
-    struct patient patient = {.plan = {.loader = own_loader(), .limit_s = DEFAULT_LIMIT_S}};
+    struct patient patient = {.plan = {.loader = own_loader(), .limit_s = driver_limit_s()}};
     struct checkup checkup = {.patient = &patient};
-    bool is_json = false;
-    while (*arguments) {
-        if (take_flag(&arguments, "--json"))
-            is_json = true;
-        else if (!take_timeout(&arguments, &patient.plan.limit_s))
-            return usage_error("list does not take %s", quoted(*arguments));
-    }
+    (void)operands;
     enter_python_environment();
     checkup.survey = survey_take(&patient.plan);
     if (checkup.survey.failure)
         return fail("%s", checkup.survey.failure);
     bool has_device = checkup.survey.devices.count > 0;
-    if (is_json)
+    if (flag_is_given(&json_flag))
         present_json(&checkup, has_device);
     else
         present_table(&checkup.survey);
     return has_device ? EXIT_FINE : fail("there is no device; `clutch doctor` says why");
 }
 
-const struct command doctor_command = {
-    "doctor", command_doctor,
-    "[--require LIST] [--strict] [--fix] [--verbose] [--json]\n"
-    "              [--timeout SECONDS] [TARGET | -- COMMAND...]",
-    "Run a kernel on each device, explain each problem, and try each fix before showing it.\n"
-    "    Exits 0 if a device works and meets LIST (gpu, cpu, accelerator, fp64, 3.0);\n"
-    "    with --strict, only if there is also no problem. TARGET is a program, a library\n"
-    "    or a Python environment to judge; a COMMAND is run first. --fix applies the tried\n"
-    "    fixes that lie in your own folder.",
-    "clutch doctor --require gpu,fp64 --strict"};
+const struct subcommand doctor_subcommand = {
+    .name = "doctor",
+    .run = run_doctor,
+    .operands = "[TARGET | -- COMMAND...]",
+    .help = "Run a kernel on each device, explain each problem, and try each fix before showing it. Exits "
+            "with 0 if a device works. TARGET is a program, a library or a Python environment to judge; a "
+            "COMMAND is run first.",
+    .example = "clutch doctor --require gpu,fp64 --strict",
+    .flags = FLAGS(&require_flag, &strict_flag, &fix_flag, &verbose_flag, &json_flag, &driver_timeout_flag),
+};
 
-const struct command list_command = {"list", command_list, "[--json] [--timeout SECONDS]",
-                                     "List the devices, and the time that each driver takes to start.",
-                                     "clutch list"};
+const struct subcommand list_subcommand = {
+    .name = "list",
+    .run = run_list,
+    .help = "List the devices, and the time that each driver takes to start.",
+    .example = "clutch list",
+    .flags = FLAGS(&json_flag, &driver_timeout_flag),
+};

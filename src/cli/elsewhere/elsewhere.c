@@ -1,16 +1,16 @@
 /* The parts of the command that are Linux's alone, as Windows and macOS have them. */
-#include "cli/commands/commands.h"
 #include "cli/drivers.h"
+#include "cli/usage/subcommand.h"
 
-static int command_bundle(char **arguments)
+static int run_bundle(char **operands)
 {
-    (void)arguments;
+    (void)operands;
     return fail("bundle is available on Linux only");
 }
 
-static int command_adopt(char **arguments)
+static int run_adopt(char **operands)
 {
-    (void)arguments;
+    (void)operands;
     return fail("adopt is available on Linux only");
 }
 
@@ -44,6 +44,8 @@ const char *other_loader_in_use(void)
     return NULL;
 }
 
-const struct command bundle_command = {"bundle", command_bundle, "", "This is for Linux only.", ""};
+const struct subcommand bundle_subcommand = {
+    .name = "bundle", .run = run_bundle, .operands = "...", .help = "This is for Linux only.", .example = ""};
 
-const struct command adopt_command = {"adopt", command_adopt, "", "This is for Linux only.", ""};
+const struct subcommand adopt_subcommand = {
+    .name = "adopt", .run = run_adopt, .operands = "...", .help = "This is for Linux only.", .example = ""};

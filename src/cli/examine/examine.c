@@ -9,7 +9,6 @@
  * - privileged: searches as a setuid program does.
  * - via=PATH: has that loader do the discovery, and reports it as the one driver.
  * - pretence.h has the words for files that are changed. */
-#include "cli/commands/commands.h"
 #include "cli/examine/kernel_test.h"
 #include "cli/examine/messages.h"
 #include "cli/examine/pretence.h"

@@ -15,7 +15,9 @@
 
 #include "cli/common.h"
 
+/* The hidden flag that makes `clutch` the child, and the child's main function. */
 #define EXAMINE_COMMAND "--examine"
+int command_examine(char **arguments);
 
 struct message_field {
     const char *name, *value;

@@ -1,6 +1,5 @@
 #include "cli/linux/python.h"
 
-#include "cli/commands/commands.h"
 #include "cli/drivers.h"
 #include "cli/linux/files.h"
 #include "cli/linux/linking.h"

@@ -3,11 +3,11 @@
  * A loader's backup is a hard link to it, so it keeps its mode, owner and times. Whatever is added to a
  * wheel's folder is first added to the wheel's RECORD, so that pip removes it with the wheel. Each file
  * changes by one rename, in an order that leaves a working loader and a way back after every step. */
-#include "cli/commands/commands.h"
 #include "cli/linux/files.h"
 #include "cli/linux/linking.h"
 #include "cli/linux/owners.h"
 #include "cli/linux/python.h"
+#include "cli/usage/subcommand.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -349,18 +349,14 @@ static int change_environment(bool undoes)
     return status;
 }
 
-static int command_adopt(char **arguments)
+static const struct flag undo_flag = {"--undo", .help = "Put the packages' own loaders back."};
+
+static int run_adopt(char **operands)
 {
-    const char *given = NULL, *fault = own_loader_fault();
-    bool undoes = false;
-    while (*arguments) {
-        if (take_flag(&arguments, "--undo"))
-            undoes = true;
-        else if (**arguments == '-' || given)
-            return usage_error("adopt does not take %s", quoted(*arguments));
-        else
-            given = *arguments++;
-    }
+    const char *given = *operands, *fault = own_loader_fault();
+    bool undoes = flag_is_given(&undo_flag);
+    if (given && operands[1])
+        return usage_error("adopt does not take %s", quoted(operands[1]));
     environment = given ? python_environment_of(given) : python_current_environment();
     if (!environment)
         return given ? fail("%s is not a Python environment", given)
@@ -374,7 +370,11 @@ static int command_adopt(char **arguments)
     return status;
 }
 
-const struct command adopt_command = {
-    "adopt", command_adopt, "[--undo] [ENVIRONMENT]",
-    "Put this loader in place of the ones that a venv's or a conda environment's packages carry.",
-    "clutch adopt .venv"};
+const struct subcommand adopt_subcommand = {
+    .name = "adopt",
+    .run = run_adopt,
+    .operands = "[ENVIRONMENT]",
+    .help = "Put this loader in place of the ones that a venv's or a conda environment's packages carry.",
+    .example = "clutch adopt .venv",
+    .flags = FLAGS(&undo_flag),
+};

@@ -1,9 +1,10 @@
 /* clutch bundle: chooses the drivers, and tests their copies. See bundle.h. */
 #include "cli/bundle/linux/bundle.h"
 
-#include "cli/commands/commands.h"
+#include "cli/drivers.h"
 #include "cli/linux/files.h"
 #include "cli/linux/linking.h"
+#include "cli/usage/subcommand.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -113,17 +114,16 @@ static void test_copies(const struct list *choices)
     }
 }
 
-static int command_bundle(char **arguments)
+static const struct flag fallback_flag = {
+    "--fallback", .help = "Open the bundle's drivers only when no other has a device."};
+
+static int run_bundle(char **operands)
 {
     struct list words = {.capacity = 0}, choices = {.capacity = 0};
-    bool is_fallback = false;
-    while (*arguments) {
-        if (take_flag(&arguments, "--fallback"))
-            is_fallback = true;
-        else if (**arguments == '-' || !**arguments)
-            return usage_error("bundle does not take %s", quoted(*arguments));
-        else
-            list_append(&words, *arguments++);
+    for (; *operands; operands++) {
+        if (!**operands)
+            return usage_error("bundle does not take an empty name");
+        list_append(&words, *operands);
     }
     if (!words.count)
         return usage_error("bundle needs a folder");
@@ -143,7 +143,7 @@ static int command_bundle(char **arguments)
         draft_copy(own_tools(), "lib/" TOOLS_LAYER_FILE);
     const struct choice *choice;
     LIST_EACH (choice, &choices)
-        bundle_add_driver(choice->driver, choice->name, is_fallback);
+        bundle_add_driver(choice->driver, choice->name, flag_is_given(&fallback_flag));
     test_copies(&choices);
     draft_publish();
     printf("Link or open %s; no variable is needed.\n",
@@ -151,11 +151,14 @@ static int command_bundle(char **arguments)
     return EXIT_FINE;
 }
 
-const struct command bundle_command = {
-    "bundle", command_bundle, "[--fallback] DIR [DRIVER...]",
-    "Make a folder that can be moved, with the loader and the drivers (default: pocl).\n"
-    "    With --fallback, its drivers are opened only when no other has a device.",
-    "clutch bundle --fallback ./opencl pocl"};
+const struct subcommand bundle_subcommand = {
+    .name = "bundle",
+    .run = run_bundle,
+    .operands = "DIR [DRIVER...]",
+    .help = "Make a folder that can be moved, with the loader and the drivers (default: pocl).",
+    .example = "clutch bundle --fallback ./opencl pocl",
+    .flags = FLAGS(&fallback_flag),
+};
 
 /* A bundle of format 1 works only through variables. Its manifest has lines of "VARIABLE FOLDER". */
 void enter_bundle(void)
