@@ -1,0 +1,286 @@
+/* The built-in profiles, in clinfo's own words. A vendor's profile is one real device, and holds only figures
+ * from the report that is named as its source. */
+#include "tools/device/like/profiles.h"
+
+/* Every device has these since OpenCL 1.1. */
+#define CORE_EXTENSIONS                                                                  \
+    "Device Extensions  cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics " \
+    "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "              \
+    "cl_khr_local_int32_extended_atomics "
+
+/* The third side of a group is NVIDIA's, and the extensions are those that the six devices below share. It
+ * has no version of its own, so it refuses no function for being too new. */
+static const char portable[] =
+    "Device Name                           a common GPU\n"
+    "Device Type                           GPU\n"
+    "Device OpenCL C Version               OpenCL C 1.2\n"
+    "Max work item sizes                   256x256x64\n"
+    "Max work group size                   256\n"
+    "Local memory size                     32768\n"
+    "Max constant buffer size              65536\n"
+    "Unified memory for Host and Device    No\n"
+    "Run native kernels                    No\n" CORE_EXTENSIONS "cl_khr_3d_image_writes\n";
+
+static const char minimum[] =
+    "Device Name                           the least that the specification allows\n"
+    "Device Type                           GPU\n"
+    "Device Version                        OpenCL 1.2\n"
+    "Device OpenCL C Version               OpenCL C 1.2\n"
+    "Max work item sizes                   1x1x1\n"
+    "Max work group size                   1\n"
+    "Max memory allocation                 134217728\n"
+    "Local memory size                     32768\n"
+    "Max constant buffer size              65536\n"
+    "Max number of constant args           8\n"
+    "Max size of kernel argument           1024\n"
+    "Alignment of base address             1024 bits\n"
+    "Unified memory for Host and Device    No\n"
+    "Image support                         No\n"
+    "Out-of-order execution                No\n"
+    "Run native kernels                    No\n" CORE_EXTENSIONS "\n";
+
+static const char nvidia[] =
+    "Device Name                           NVIDIA H200\n"
+    "Device Type                           GPU\n"
+    "Device Version                        OpenCL 3.0\n"
+    "Device OpenCL C Version               OpenCL C 1.2\n"
+    "Max work item sizes                   1024x1024x64\n"
+    "Max work group size                   1024\n"
+    "Global memory size                    150109880320\n"
+    "Max memory allocation                 37527470080\n"
+    "Local memory size                     49152\n"
+    "Max constant buffer size              65536\n"
+    "Max number of constant args           9\n"
+    "Max size of kernel argument           32764\n"
+    "Alignment of base address             4096 bits\n"
+    "Unified memory for Host and Device    No\n"
+    "Image support                         Yes\n"
+    "Max number of samplers per kernel     32\n"
+    "Max size for 1D images from buffer    268435456\n"
+    "Max 1D or 2D image array size         2048\n"
+    "Max 2D image size                     32768x32768\n"
+    "Max 3D image size                     16384x16384x16384\n"
+    "Max number of read image args         256\n"
+    "Max number of write image args        32\n"
+    "Max number of read/write image args   0\n"
+    "Coarse-grained buffer sharing         Yes\n"
+    "Fine-grained buffer sharing           No\n"
+    "Fine-grained system sharing           No\n"
+    "Atomics                               No\n"
+    "Out-of-order execution                Yes\n"
+    "Run native kernels                    No\n"
+    "Max sub-groups per work group         0\n"
+    "Pipe support                          No\n"
+    "Generic address space support         No\n"
+    "Non-uniform work-groups               No\n"
+    "Work-group collective functions       No\n"
+    "IL version                            (n/a)\n"
+    "Device OpenCL C features  "
+    "__opencl_c_fp64 __opencl_c_images __opencl_c_int64 __opencl_c_3d_image_writes\n" CORE_EXTENSIONS
+    "cl_khr_fp64 cl_khr_3d_image_writes cl_khr_icd cl_nv_compiler_options cl_nv_device_attribute_query "
+    "cl_nv_pragma_unroll cl_nv_copy_opts cl_khr_gl_event cl_nv_create_buffer cl_khr_int64_base_atomics "
+    "cl_khr_int64_extended_atomics cl_nv_kernel_attribute cl_khr_device_uuid cl_khr_pci_bus_info "
+    "cl_khr_external_semaphore cl_khr_external_memory cl_khr_external_semaphore_opaque_fd "
+    "cl_khr_external_memory_opaque_fd cl_khr_semaphore\n";
+
+static const char amd[] =
+    "Device Name                           AMD Radeon RX 6600 XT (gfx1032)\n"
+    "Device Type                           GPU\n"
+    "Device Version                        OpenCL 2.0\n"
+    "Device OpenCL C Version               OpenCL C 2.0\n"
+    "Max work item sizes                   1024x1024x1024\n"
+    "Max work group size                   256\n"
+    "Global memory size                    8573157376\n"
+    "Max memory allocation                 7287183768\n"
+    "Local memory size                     65536\n"
+    "Max constant buffer size              7287183768\n"
+    "Max number of constant args           8\n"
+    "Max size of kernel argument           1024\n"
+    "Alignment of base address             1024 bits\n"
+    "Unified memory for Host and Device    No\n"
+    "Image support                         Yes\n"
+    "Max number of samplers per kernel     29695\n"
+    "Max size for 1D images from buffer    134217728\n"
+    "Max 1D or 2D image array size         8192\n"
+    "Max 2D image size                     16384x16384\n"
+    "Max 3D image size                     16384x16384x8192\n"
+    "Max number of read image args         128\n"
+    "Max number of write image args        8\n"
+    "Max number of read/write image args   64\n"
+    "Coarse-grained buffer sharing         Yes\n"
+    "Fine-grained buffer sharing           Yes\n"
+    "Fine-grained system sharing           No\n"
+    "Atomics                               No\n"
+    "Out-of-order execution                No\n"
+    "Run native kernels                    No\n" CORE_EXTENSIONS
+    "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_3d_image_writes "
+    "cl_khr_fp16 cl_khr_gl_sharing cl_amd_device_attribute_query cl_amd_media_ops cl_amd_media_ops2 "
+    "cl_khr_image2d_from_buffer cl_khr_subgroups cl_khr_depth_images cl_amd_copy_buffer_p2p "
+    "cl_amd_assembly_program\n";
+
+static const char intel[] =
+    "Device Name                           Intel Gen9 HD Graphics\n"
+    "Device Type                           GPU\n"
+    "Device Version                        OpenCL 2.1\n"
+    "Device OpenCL C Version               OpenCL C 2.0\n"
+    "Max work item sizes                   256x256x256\n"
+    "Max work group size                   256\n"
+    "Global memory size                    26892222464\n"
+    "Max memory allocation                 4294959104\n"
+    "Local memory size                     65536\n"
+    "Max constant buffer size              4294959104\n"
+    "Max number of constant args           8\n"
+    "Max size of kernel argument           1024\n"
+    "Alignment of base address             1024 bits\n"
+    "Unified memory for Host and Device    Yes\n"
+    "Image support                         Yes\n"
+    "Max number of samplers per kernel     16\n"
+    "Max size for 1D images from buffer    268434944\n"
+    "Max 1D or 2D image array size         2048\n"
+    "Max 2D image size                     16384x16384\n"
+    "Max 3D image size                     16384x16384x2048\n"
+    "Max number of read image args         128\n"
+    "Max number of write image args        128\n"
+    "Max number of read/write image args   128\n"
+    "Coarse-grained buffer sharing         Yes\n"
+    "Fine-grained buffer sharing           No\n"
+    "Fine-grained system sharing           No\n"
+    "Atomics                               No\n"
+    "Out-of-order execution                Yes\n"
+    "Run native kernels                    No\n"
+    "Max sub-groups per work group         32\n" CORE_EXTENSIONS
+    "cl_khr_3d_image_writes cl_khr_fp16 cl_khr_depth_images cl_khr_icd cl_khr_image2d_from_buffer "
+    "cl_intel_subgroups cl_intel_required_subgroup_size cl_intel_subgroups_short cl_khr_spir "
+    "cl_intel_accelerator cl_intel_media_block_io cl_intel_driver_diagnostics "
+    "cl_intel_device_side_avc_motion_estimation cl_khr_priority_hints cl_khr_throttle_hints "
+    "cl_khr_create_command_queue cl_khr_subgroups cl_khr_il_program cl_khr_mipmap_image "
+    "cl_khr_mipmap_image_writes cl_khr_fp64 cl_intel_planar_yuv cl_intel_packed_yuv "
+    "cl_intel_motion_estimation cl_intel_advanced_motion_estimation\n";
+
+static const char apple[] =
+    "Device Name                           Apple M1\n"
+    "Device Type                           GPU\n"
+    "Device Version                        OpenCL 1.2\n"
+    "Device OpenCL C Version               OpenCL C 1.2\n"
+    "Max work item sizes                   256x256x256\n"
+    "Max work group size                   256\n"
+    "Global memory size                    11453251584\n"
+    "Max memory allocation                 2147483648\n"
+    "Local memory size                     32768\n"
+    "Max constant buffer size              1073741824\n"
+    "Max number of constant args           31\n"
+    "Max size of kernel argument           4096\n"
+    "Alignment of base address             32768 bits\n"
+    "Unified memory for Host and Device    Yes\n"
+    "Image support                         Yes\n"
+    "Max number of samplers per kernel     32\n"
+    "Max size for 1D images from buffer    268435456\n"
+    "Max 1D or 2D image array size         2048\n"
+    "Max 2D image size                     16384x16384\n"
+    "Max 3D image size                     2048x2048x2048\n"
+    "Max number of read image args         128\n"
+    "Max number of write image args        8\n"
+    "Out-of-order execution                No\n"
+    "Run native kernels                    No\n" CORE_EXTENSIONS
+    "cl_APPLE_SetMemObjectDestructor cl_APPLE_ContextLoggingFunctions cl_APPLE_clut "
+    "cl_APPLE_query_kernel_names cl_APPLE_gl_sharing cl_khr_gl_event cl_khr_3d_image_writes "
+    "cl_khr_image2d_from_buffer cl_khr_depth_images\n";
+
+static const char mali[] =
+    "Device Name                           Arm Mali-G610 (Mali-LODX)\n"
+    "Device Type                           GPU\n"
+    "Device Version                        OpenCL 2.1\n"
+    "Device OpenCL C Version               OpenCL C 2.0\n"
+    "Max work item sizes                   1024x1024x1024\n"
+    "Max work group size                   1024\n"
+    "Global memory size                    8055664640\n"
+    "Max memory allocation                 8055664640\n"
+    "Local memory size                     32768\n"
+    "Max constant buffer size              8055664640\n"
+    "Max number of constant args           128\n"
+    "Max size of kernel argument           1024\n"
+    "Alignment of base address             1024 bits\n"
+    "Unified memory for Host and Device    Yes\n"
+    "Image support                         Yes\n"
+    "Max number of samplers per kernel     16\n"
+    "Max size for 1D images from buffer    65536\n"
+    "Max 1D or 2D image array size         2048\n"
+    "Max 2D image size                     65536x65536\n"
+    "Max 3D image size                     65536x65536x65536\n"
+    "Max number of read image args         128\n"
+    "Max number of write image args        64\n"
+    "Max number of read/write image args   64\n"
+    "Coarse-grained buffer sharing         Yes\n"
+    "Fine-grained buffer sharing           No\n"
+    "Fine-grained system sharing           No\n"
+    "Atomics                               No\n"
+    "Out-of-order execution                Yes\n"
+    "Run native kernels                    No\n"
+    "Max sub-groups per work group         64\n" CORE_EXTENSIONS
+    "cl_khr_3d_image_writes cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_fp16 "
+    "cl_khr_icd cl_khr_egl_image cl_khr_image2d_from_buffer cl_khr_depth_images cl_khr_subgroups "
+    "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_ballot "
+    "cl_khr_il_program cl_khr_priority_hints cl_khr_create_command_queue "
+    "cl_khr_spirv_no_integer_wrap_decoration cl_khr_extended_versioning cl_khr_device_uuid "
+    "cl_arm_core_id cl_arm_printf cl_arm_non_uniform_work_group_size cl_arm_import_memory "
+    "cl_arm_import_memory_dma_buf cl_arm_import_memory_host cl_arm_integer_dot_product_int8 "
+    "cl_arm_integer_dot_product_accumulate_int8 cl_arm_integer_dot_product_accumulate_saturate_int8 "
+    "cl_arm_scheduling_controls cl_arm_controlled_kernel_termination cl_ext_cxx_for_opencl\n";
+
+static const char adreno[] =
+    "Device Name                           Qualcomm Adreno 650\n"
+    "Device Type                           GPU\n"
+    "Device Version                        OpenCL 2.0\n"
+    "Device OpenCL C Version               OpenCL C 2.0\n"
+    "Max work item sizes                   1024x1024x1024\n"
+    "Max work group size                   1024\n"
+    "Global memory size                    3992293376\n"
+    "Max memory allocation                 998073344\n"
+    "Local memory size                     32768\n"
+    "Max constant buffer size              65536\n"
+    "Max number of constant args           8\n"
+    "Max size of kernel argument           1024\n"
+    "Alignment of base address             1024 bits\n"
+    "Unified memory for Host and Device    Yes\n"
+    "Image support                         Yes\n"
+    "Max number of samplers per kernel     16\n"
+    "Max size for 1D images from buffer    134217728\n"
+    "Max 1D or 2D image array size         2048\n"
+    "Max 2D image size                     16384x16384\n"
+    "Max 3D image size                     16384x16384x2048\n"
+    "Max number of read image args         128\n"
+    "Max number of write image args        64\n"
+    "Max number of read/write image args   64\n"
+    "Coarse-grained buffer sharing         Yes\n"
+    "Fine-grained buffer sharing           Yes\n"
+    "Fine-grained system sharing           No\n"
+    "Atomics                               Yes\n"
+    "Out-of-order execution                Yes\n"
+    "Run native kernels                    No\n" CORE_EXTENSIONS
+    "cl_khr_3d_image_writes cl_img_egl_image cl_khr_depth_images cl_khr_egl_event cl_khr_egl_image "
+    "cl_khr_fp16 cl_khr_gl_sharing cl_khr_image2d_from_buffer cl_khr_mipmap_image "
+    "cl_khr_srgb_image_writes cl_khr_subgroups cl_qcom_create_buffer_from_image cl_qcom_ext_host_ptr "
+    "cl_qcom_ion_host_ptr cl_qcom_perf_hint cl_qcom_other_image cl_qcom_subgroup_shuffle "
+    "cl_qcom_vector_image_ops cl_qcom_extract_image_plane cl_qcom_android_native_buffer_host_ptr "
+    "cl_qcom_protected_context cl_qcom_priority_hint cl_qcom_compressed_yuv_image_read "
+    "cl_qcom_compressed_image cl_qcom_ext_host_ptr_iocoherent cl_qcom_accelerated_image_ops "
+    "cl_qcom_dot_product8 cl_qcom_reqd_sub_group_size cl_qcom_recordable_queues cl_qcom_ml_ops\n";
+
+const struct built_in_profile built_in_profiles[] = {
+    {"portable", "limits that common GPUs meet", portable},
+    {"minimum", "the OpenCL 1.2 specification, table 4.3, for the full profile", minimum},
+    {"nvidia", "clinfo with NVIDIA's driver 580, in tests/like/h200.txt of Clutch's source", nvidia},
+    {"amd", "https://github.com/todxx/teamredminer/issues/416", amd},
+    {"intel",
+     "https://github.com/opencv/opencv/blob/036f7218fcc37e0801ced4006270a55f20610e0d/modules/dnn/src/ocl4dnn/"
+     "include/default_kernel_config.hpp",
+     intel},
+    {"apple",
+     "https://github.com/jyhmiinlin/pynufft/blob/b9be25c9631e4c69f776001a05a0167c67ad355e/doc/source/"
+     "installation/Macbook.rst",
+     apple},
+    {"mali",
+     "https://github.com/bbaranoff/OrangePi5-OpenCL/blob/2b8aa39b33ba7e6942d3916bb24df60f72e916d4/clinfo.txt",
+     mali},
+    {"adreno", "https://github.com/xmrig/xmrig/issues/2383", adreno},
+    {NULL, NULL, NULL}};
