@@ -1,5 +1,4 @@
-/* clutch doctor --fix. */
-#include "cli/doctor/doctor.h"
+#include "cli/doctor/apply.h"
 
 enum { LIMIT_S = 120 };
 

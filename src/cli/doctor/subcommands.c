@@ -1,5 +1,8 @@
 /* clutch doctor and clutch list. */
-#include "cli/doctor/doctor.h"
+#include "cli/doctor/apply.h"
+#include "cli/doctor/report/report.h"
+#include "cli/doctor/steps/steps.h"
+#include "cli/doctor/target/target.h"
 
 #include "cli/commands/commands.h"
 #include "cli/drivers.h"

@@ -1,5 +1,9 @@
 /* The doctor's parts that depend on the system, as Windows and macOS have them. */
-#include "cli/doctor/doctor.h"
+#include "cli/doctor/attempt/mirror.h"
+#include "cli/doctor/causes/causes.h"
+#include "cli/doctor/machine/machine.h"
+#include "cli/doctor/steps/steps.h"
+#include "cli/doctor/target/target.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)
@@ -35,8 +39,8 @@ void diagnose_machine(struct checkup *checkup)
         diagnose(&checkup->diagnoses, PROBLEM, "no-driver", "this machine", "no OpenCL driver has a device");
     diagnosis->rank = RANK_LATE;
     add_remark(diagnosis, "pocl is a driver for the CPU. A GPU's comes with its display driver.");
-    prescribe(diagnosis,
-              system_variable("CONDA_PREFIX") ? fix_untried("conda install -c conda-forge pocl") : NULL);
+    give_fix(diagnosis,
+             system_variable("CONDA_PREFIX") ? fix_untried("conda install -c conda-forge pocl") : NULL);
 }
 
 bool diagnose_driver_setting(struct checkup *checkup, const struct seen_record *driver)
