@@ -1,35 +1,67 @@
 #!/usr/bin/env python3
-"""Fails if a file of src/ includes one from a later folder, which keeps the folders free of cycles."""
+"""Fails if a file of src/ includes one that comes later, so that the source has no circles."""
+
+from __future__ import annotations
 
 import re
 import sys
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-ORDER = ["base", "bridge", "os", "api", "record", "config", "discover", "dispatch", "loader", "tools", "cli"]
-# The tools are also built as a layer for other loaders, so they may use nothing of the core but these.
-FOR_TOOLS = ("base/", "os/", "api/", "record/log.h", "record/topics.h", "tools/")
-# These lists are plain data, which the core needs before it loads any tool.
-FOR_ALL = ("tools/words.h", "tools/variables.h")
+# The parts of each of these folders, in their order. A part is a folder, or a file without its extension.
+# Parts that are joined by + may include each other.
+ORDERS = {
+    "": "base bridge os api record config discover dispatch loader tools rewrite cli",
+    "cli": """common+system json usage drivers user_folder system_folder linux examine witness like job
+              vendors run check profile+commands adopt bundle doctor elsewhere main""",
+    "cli/doctor": "fix checkup machine attempt target causes steps report apply subcommands",
+}
+# The tools are also built as a layer for other loaders, and the rewriter is a program of its own. They may
+# use nothing else of the source than this.
+LIMITS = {
+    "tools": ("base/", "os/", "api/", "record/log.h", "record/topics.h", "tools/"),
+    "rewrite": ("base/", "os/", "rewrite/", "tools/device/"),
+}
+# The tools declare their words and variables in these lists, which include nothing. Any file may expand them.
+LISTS = ("tools/words.h", "tools/variables.h")
 
 
-def may_include(folder: str, header: str) -> bool:
-    if header in FOR_ALL:
+def ranks(file: str) -> dict[str, int | None]:
+    """For each ordered folder that holds the file, the rank of its part there, or None if it has none."""
+    names = PurePosixPath(file).with_suffix("").parts
+    found: dict[str, int | None] = {}
+    for depth, name in enumerate(names):
+        folder = "/".join(names[:depth])
+        if folder in ORDERS:
+            order = [group.split("+") for group in ORDERS[folder].split()]
+            found[folder] = next((rank for rank, group in enumerate(order) if name in group), None)
+    return found
+
+
+def may_include(file: str, header: str) -> bool:
+    if header in LISTS:
         return True
-    if folder == "tools":
-        return header.startswith(FOR_TOOLS)
-    return header.split("/")[0] in ORDER[: ORDER.index(folder) + 1]
+    if ".." in header or not header.startswith(LIMITS.get(file.split("/")[0], "")):
+        return False
+    own = ranks(file)
+    for folder, rank in ranks(header).items():
+        if rank is None or (folder in own and rank > (own[folder] or 0)):
+            return False
+    return True
 
 
 def faults(source: Path) -> list[str]:
     found = []
-    for file in sorted(source.rglob("*.[chS]")):
-        folder = file.relative_to(source).parts[0]
-        if folder not in ORDER:
-            found.append(f"{file}: {folder} has no place in the order of folders")
-            continue
-        for header in re.findall(r'^\s*#\s*include "(.+)"', file.read_text(), re.MULTILINE):
-            if ".." in header or not may_include(folder, header):
-                found.append(f"{file}: {folder} may not include {header}")
+    for path in sorted(source.rglob("*.[chS]")):
+        file = path.relative_to(source).as_posix()
+        if None in ranks(file).values():
+            found.append(f"{path}: it has no place in the order; add it to {Path(__file__).name}")
+        folder = PurePosixPath(file).parent
+        headers = re.findall(r'^\s*#\s*include "(.+)"', path.read_text(), re.MULTILINE)
+        found += [
+            f"{path}: {folder} may not include {header}"
+            for header in headers
+            if not may_include(file, header)
+        ]
     return found
 
 

@@ -70,3 +70,18 @@ TEST(the_lint_refuses_an_upward_include)
     expect(last.out, "discover may not include dispatch/dispatch.h");
     expect(last.out, "tools may not include config/settings.h");
 }
+
+TEST(the_lint_looks_inside_the_ordered_folders)
+{
+    put("src/cli/doctor/steps/fine.c", "#include \"cli/doctor/fix/fix.h\"\n#include \"cli/job/job.h\"\n");
+    run("python3", SOURCE_FOLDER "/scripts/includes.py", "src");
+    expect_status(0);
+    put("src/cli/doctor/fix/upward.c", "#include \"cli/doctor/steps/steps.h\"\n");
+    put("src/cli/job/upward.c", "#include \"cli/doctor/fix/fix.h\"\n");
+    put("src/cli/unheard_of/file.c", "");
+    run("python3", SOURCE_FOLDER "/scripts/includes.py", "src");
+    expect_status(1);
+    expect(last.out, "cli/doctor/fix may not include cli/doctor/steps/steps.h");
+    expect(last.out, "cli/job may not include cli/doctor/fix/fix.h");
+    expect(last.out, "file.c: it has no place in the order");
+}
