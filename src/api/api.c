@@ -4,19 +4,28 @@
 
 #define AS_PARAMETER_NAME(left, kind, type, name) PARAMETER_##name
 
+#define COMMON_COLUMNS(word, how, kind, ...)                                      \
+    .meaning = MEANING_##word, .style = STYLE_##how, .made = ARG_##kind,          \
+    .parameter_count = API_COUNT(__VA_ARGS__), .kinds = {API_KINDS(__VA_ARGS__)}, \
+    .names = {API_EACH(AS_PARAMETER_NAME, 0, __VA_ARGS__)}
+
 const struct api_row api_rows[] = {
-#define API_FUNCTION_WITH_MEANING(slot, name, version, linkage, route, meaning, style, made, type, ...) \
-    {#name,                                                                                             \
-     MEANING_##meaning,                                                                                 \
-     version,                                                                                           \
-     LINKAGE_##linkage,                                                                                 \
-     ROUTE_##route,                                                                                     \
-     STYLE_##style,                                                                                     \
-     ARG_##made,                                                                                        \
-     API_COUNT(__VA_ARGS__),                                                                            \
-     {API_KINDS(__VA_ARGS__)},                                                                          \
-     {API_EACH(AS_PARAMETER_NAME, 0, __VA_ARGS__)}},
+#define API_FUNCTION_WITH_MEANING(slot, name, since, link, way, meaning, style, made, type, ...) \
+    {#name,                                                                                      \
+     .twin = slot,                                                                               \
+     .version = since,                                                                           \
+     .linkage = LINKAGE_##link,                                                                  \
+     .route = ROUTE_##way,                                                                       \
+     COMMON_COLUMNS(meaning, style, made, __VA_ARGS__)},
 #include "api/functions.h"
+#define API_EXTENSION(id, name, form, like, implied, meaning, style, made, type, ...) \
+    {#name,                                                                           \
+     .twin = SLOT_##like,                                                             \
+     .signatures = SIGNATURES_##form,                                                 \
+     .linkage = LINKAGE_LOOK_UP,                                                      \
+     .first_given = implied,                                                          \
+     COMMON_COLUMNS(meaning, style, made, API_IMPLIED_##implied __VA_ARGS__)},
+#include "api/extensions.h"
 };
 
 const char *api_name(unsigned slot)
@@ -68,8 +77,24 @@ enum api_kind api_item_kind(enum api_kind list)
     case ARG_OUT_SUB_DEVICES: return ARG_DEVICE;
     case ARG_MEMS: return ARG_MEM;
     case ARG_PROGRAMS: return ARG_PROGRAM;
+    case ARG_QUEUES: return ARG_QUEUE;
+    case ARG_SEMAPHORES: return ARG_SEMAPHORE;
     case ARG_OUT_KERNELS: return ARG_KERNEL;
     case ARG_SVMS: return ARG_SVM;
     default: return ARG_EVENT;
+    }
+}
+
+bool api_may_be_null(const struct api_row *row, unsigned position)
+{
+    switch (row->kinds[position]) {
+    case ARG_PLATFORM:
+        return true; /* the default one */
+    /* A kernel's only device, or none for an allocation or a semaphore. */
+    case ARG_DEVICE:
+        return row->kinds[0] == ARG_KERNEL || row->kinds[0] == ARG_SEMAPHORE ||
+               row == &api_rows[SLOT_clSharedMemAllocINTEL];
+    case ARG_QUEUE: return row->meaning & DOES_RECORD || position < row->first_given;
+    default: return false;
     }
 }

@@ -1,4 +1,4 @@
-/* The OpenCL API as types and data, all drawn from functions.h. */
+/* The OpenCL API as types and data, all drawn from functions.h and extensions.h. */
 #ifndef CLUTCH_API_H
 #define CLUTCH_API_H
 
@@ -20,7 +20,7 @@
 #define API_ICD2_TAG ((uintptr_t)0x434C3331)
 #endif
 
-enum { API_MOST_PARAMETERS = 14 };
+enum { API_MOST_PARAMETERS = 16 };
 
 /* A function of any type: what a dispatch table holds. */
 typedef void (*api_function)(void);
@@ -39,6 +39,21 @@ typedef void(CL_CALLBACK *api_mem_notify)(cl_mem, void *);
 typedef void(CL_CALLBACK *api_native_kernel)(void *);
 typedef void(CL_CALLBACK *api_svm_free)(cl_command_queue, cl_uint, void **, void *);
 
+/* Headers declare these only if they are new enough, or only on request. */
+typedef struct _cl_command_buffer_khr *api_command_buffer;
+typedef struct _cl_mutable_command_khr *api_mutable_command;
+typedef struct _cl_semaphore_khr *api_semaphore;
+
+/* The extensions' named numbers, as API_CL_MEM_ALLOC_TYPE_INTEL. */
+enum {
+#define X(name, value, kind) API_##name = (value),
+#include "api/extension_constants.h"
+    API_CL_INVALID_COMMAND_BUFFER_KHR = -1138,
+    API_CL_INVALID_SYNC_POINT_WAIT_LIST_KHR = -1139,
+    API_CL_INCOMPATIBLE_COMMAND_QUEUE_KHR = -1140,
+    API_CL_INVALID_SEMAPHORE_KHR = -1142,
+};
+
 /* What a parameter means. Code compares kinds, so a new one goes into its group. */
 enum api_kind {
     /* Objects. */
@@ -51,7 +66,9 @@ enum api_kind {
     ARG_PROGRAM,
     ARG_KERNEL,
     ARG_EVENT,
-    ARG_SVM,
+    ARG_SVM, /* or unified shared memory */
+    ARG_COMMAND_BUFFER,
+    ARG_SEMAPHORE,
     /* Other values that are complete in themselves. */
     ARG_NONE,
     ARG_POINTER,
@@ -75,8 +92,11 @@ enum api_kind {
     ARG_DEVICES,
     ARG_MEMS,
     ARG_PROGRAMS,
+    ARG_QUEUES,
+    ARG_SEMAPHORES,
     ARG_EVENTS,
     ARG_SVMS,
+    ARG_SYNC_POINTS,
     ARG_WORK_SIZES,
     ARG_TRIPLE,
     ARG_PROPERTIES,
@@ -109,7 +129,7 @@ enum api_kind {
     ARG_FIRST_OUTPUT = ARG_OUT_PLATFORMS,
 };
 
-enum api_linkage { LINKAGE_CORE, LINKAGE_GL, LINKAGE_EXT, LINKAGE_D3D };
+enum api_linkage { LINKAGE_CORE, LINKAGE_GL, LINKAGE_EXT, LINKAGE_D3D, LINKAGE_LOOK_UP };
 enum api_route { ROUTE_HANDLE, ROUTE_FILTER, ROUTE_CUSTOM };
 enum api_style { STYLE_STATUS, STYLE_ERRCODE, STYLE_POINTER, STYLE_NOTHING };
 
@@ -130,6 +150,8 @@ enum api_meaning {
     DOES_MAP = 1 << 11,
     DOES_FILL = 1 << 12,
     DOES_MOVE_BYTES = DOES_WRITE | DOES_READ | DOES_COPY | DOES_MAP | DOES_FILL,
+    /* It adds a command to a command buffer, and nothing runs yet. Its twin's meaning is what will run. */
+    DOES_RECORD = 1 << 13,
 
     /* The words of the table's column. */
     MEANING_OTHER = 0,
@@ -146,6 +168,7 @@ enum api_meaning {
     MEANING_COPIES = DOES_ENQUEUE | DOES_COPY,
     MEANING_MAPS = DOES_ENQUEUE | DOES_MAP,
     MEANING_FILLS = DOES_ENQUEUE | DOES_FILL,
+    MEANING_RECORDS = DOES_RECORD,
 };
 
 enum api_parameter {
@@ -154,23 +177,39 @@ enum api_parameter {
     API_PARAMETER_COUNT
 };
 
+/* Which function it is. Those of functions.h are numbered by their slots in a dispatch table. Those of
+ * extensions.h are in no table, and follow from API_SLOT_COUNT on. */
 enum api_slot {
 #define API_FUNCTION(slot, name, ...) SLOT_##name = slot,
 #include "api/functions.h"
+#define API_FUNCTION(slot, name, ...) SLOT_##name,
+#include "api/extensions.h"
+    API_FUNCTION_COUNT
+};
+
+/* The signatures that a driver may have for a function. See `signatures` in extensions.h. */
+enum api_signatures {
+    SIGNATURES_ANY,
+    SIGNATURES_BUFFERS, /* any known version of cl_khr_command_buffer */
+    SIGNATURES_BUFFERS_0_9_0,
+    SIGNATURES_BUFFERS_0_9_5,
+    SIGNATURES_MUTABLE_0_9_2, /* of cl_khr_command_buffer_mutable_dispatch */
 };
 
 #define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
     typedef type(CL_API_CALL *api_##name)(API_PARAMETERS(__VA_ARGS__));
-#include "api/functions.h"
+#include "api/all_functions.h"
 
 struct api_row {
     const char *name;
     uint16_t meaning;
-    uint8_t version, linkage, route, style, made, parameter_count;
+    uint16_t twin; /* the core function that it is like; for most, and for those of the core, itself */
+    uint8_t version, signatures, linkage, route, style, made, parameter_count;
+    uint8_t first_given; /* 1 if the first parameter is an implied queue (see extensions.h); otherwise 0 */
     uint8_t kinds[API_MOST_PARAMETERS], names[API_MOST_PARAMETERS]; /* api_kind and api_parameter */
 };
 
-extern const struct api_row api_rows[API_SLOT_COUNT];
+extern const struct api_row api_rows[API_FUNCTION_COUNT];
 
 const char *api_name(unsigned slot);
 const char *api_parameter_name(enum api_parameter parameter);
@@ -190,6 +229,9 @@ bool api_status_is_named(cl_int status);
 /* The kind of the handles in a list of this kind. */
 enum api_kind api_item_kind(enum api_kind list);
 
+/* Whether the handle at this position may be NULL. */
+bool api_may_be_null(const struct api_row *row, unsigned position);
+
 /* The error for a bad handle of this kind. */
 static inline cl_int api_invalid_handle(enum api_kind kind)
 {
@@ -202,6 +244,8 @@ static inline cl_int api_invalid_handle(enum api_kind kind)
     case ARG_SAMPLER: return CL_INVALID_SAMPLER;
     case ARG_PROGRAM: return CL_INVALID_PROGRAM;
     case ARG_KERNEL: return CL_INVALID_KERNEL;
+    case ARG_COMMAND_BUFFER: return API_CL_INVALID_COMMAND_BUFFER_KHR;
+    case ARG_SEMAPHORE: return API_CL_INVALID_SEMAPHORE_KHR;
     default: return CL_INVALID_EVENT;
     }
 }

@@ -31,10 +31,10 @@
 #define API_FAIL_POINTER(status) return NULL
 #define API_FAIL_NOTHING(status) return
 
-/* The number of parameters. They push the list of numbers to the right, until their count is fifteenth. */
+/* The number of parameters. They push the list of numbers to the right, until their count is 17th. */
 #define API_COUNT(...) \
-    API_FIFTEENTH(__VA_ARGS__ __VA_OPT__(, ) 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, )
-#define API_FIFTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, chosen, ...) chosen
+    API_SEVENTEENTH(__VA_ARGS__ __VA_OPT__(, ) 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, )
+#define API_SEVENTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, chosen, ...) chosen
 
 /* API_EACH(m, none, parameters...) gives m(left, kind, type, name) for each parameter, separated by
  * commas, where `left` counts the parameters after it. With no parameter it gives `none`. The
@@ -55,6 +55,8 @@
 #define API_EACH_12(m, none, p, ...) API_APPLY(m, 11, p), API_EACH_11(m, none, __VA_ARGS__)
 #define API_EACH_13(m, none, p, ...) API_APPLY(m, 12, p), API_EACH_12(m, none, __VA_ARGS__)
 #define API_EACH_14(m, none, p, ...) API_APPLY(m, 13, p), API_EACH_13(m, none, __VA_ARGS__)
+#define API_EACH_15(m, none, p, ...) API_APPLY(m, 14, p), API_EACH_14(m, none, __VA_ARGS__)
+#define API_EACH_16(m, none, p, ...) API_APPLY(m, 15, p), API_EACH_15(m, none, __VA_ARGS__)
 
 /* Takes the brackets off one parameter, and hands its three parts to `m`. */
 #define API_APPLY(m, left, p) API_INVOKE(m, left, API_UNWRAP p)

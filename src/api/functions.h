@@ -1,4 +1,5 @@
-/* The OpenCL API: the only list of its functions. Rows are in slot order; only ever append.
+/* The OpenCL API: the only list of the functions in a dispatch table. Rows are in slot order; only ever
+ * append.
  *
  * Define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) and include this
  * file, which undefines it again. C, assembly and cmake/Exports.cmake all read it. Define
@@ -232,5 +233,7 @@ ROW(149, clGetKernelSuggestedLocalWorkSize, 31, CORE, HANDLE, OTHER, GIVES_STATU
 /* clang-format on */
 
 #undef ROW
+#ifndef API_WANTS_ALL_FUNCTIONS
 #undef API_FUNCTION
+#endif
 #undef API_FUNCTION_WITH_MEANING

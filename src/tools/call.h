@@ -1,5 +1,5 @@
 /* One call on its way through the layer. Its arguments are words (see api/each.h), so that one piece of
- * code serves all functions, and tools read them by the names that they have in api/functions.h. */
+ * code serves all functions, and tools read them by the names that they have in their rows (api/api.h). */
 #ifndef CLUTCH_TOOLS_CALL_H
 #define CLUTCH_TOOLS_CALL_H
 
@@ -34,6 +34,7 @@ struct call {
 
     /* The rest is call.c's own. */
     const struct place *place;
+    api_function function; /* the driver's, for an extension */
     unsigned next_tool;
     struct os_shield shield;
     struct {
@@ -54,7 +55,7 @@ struct call {
 #define CALL_SET(call, name, value) call_set(call, CALL_POSITION(call, name), API_TO_WORD(value))
 
 /* For each function and name, that parameter's distance from the end of the list; 0 if there is none. */
-extern const uint8_t call_distances[API_SLOT_COUNT][API_PARAMETER_COUNT];
+extern const uint8_t call_distances[API_FUNCTION_COUNT][API_PARAMETER_COUNT];
 
 static inline unsigned call_position(const struct call *call, enum api_parameter name)
 {
@@ -87,6 +88,15 @@ static inline bool call_does(const struct call *call, unsigned meanings)
     return (call->row->meaning & meanings) != 0;
 }
 
+/* Whether it is this function of the core, or an extension's twin of it. Recording a command is not. */
+#define CALL_IS(call, name) ((call)->row->twin == SLOT_##name && !call_does(call, DOES_RECORD))
+
+/* Whether the command that it enqueues or records does any of these. */
+static inline bool call_command_does(const struct call *call, unsigned meanings)
+{
+    return (api_rows[call->row->twin].meaning & meanings) != 0;
+}
+
 /* Whether it waits for commands before it returns. */
 static inline bool call_blocks(const struct call *call)
 {
@@ -104,7 +114,9 @@ static inline bool call_asks_for_references(const struct call *call)
     case CL_SAMPLER_REFERENCE_COUNT:
     case CL_PROGRAM_REFERENCE_COUNT:
     case CL_KERNEL_REFERENCE_COUNT:
-    case CL_EVENT_REFERENCE_COUNT: return true;
+    case CL_EVENT_REFERENCE_COUNT:
+    case API_CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR:
+    case API_CL_SEMAPHORE_REFERENCE_COUNT_KHR: return true;
     default: return false;
     }
 }
@@ -124,7 +136,7 @@ void call_proceed(struct call *call);
 void call_answer(struct call *call, cl_int status, const void *result);
 
 /* For the wrappers: takes a call all the way, and gives its result. */
-uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller);
+uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller, api_function function);
 /* Whether to read the clock for each call. */
 extern bool calls_are_timed;
 

@@ -89,7 +89,8 @@ extern bool tools_are_passive;
 #endif
 
 /* A tool's own call, as in BELOW(clFinish)(queue). On its way to the driver it passes the device tools, or
- * from one of those the ones after it. If the tools are passive, it fails. */
+ * from one of those the ones after it. If the tools are passive, it fails. An extension's function is that of
+ * its first argument's platform, and gives CL_INVALID_OPERATION if the platform lacks it. */
 #define BELOW(name) below_##name
 
 uint64_t call_run_own(enum api_slot slot, uint64_t *words, unsigned first_tool);
@@ -99,13 +100,18 @@ uint64_t call_run_own(enum api_slot slot, uint64_t *words, unsigned first_tool);
 #define GIVE_POINTER GIVE_STATUS
 #define GIVE_NOTHING(type, word) (void)(word)
 
-#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
-    static inline type below_##name(API_PARAMETERS(__VA_ARGS__))                  \
-    {                                                                             \
-        uint64_t words[] = {API_WORDS(__VA_ARGS__), 0};                           \
-        uint64_t result = call_run_own(slot, words, FIRST_TOOL_BELOW);            \
-        GIVE_##style(type, result);                                               \
+#define DEFINE_BELOW(name, implied, style, type, ...)                         \
+    static inline type below_##name(API_PARAMETERS(__VA_ARGS__))              \
+    {                                                                         \
+        uint64_t words[] = {[implied] = API_WORDS(__VA_ARGS__), 0};           \
+        uint64_t result = call_run_own(SLOT_##name, words, FIRST_TOOL_BELOW); \
+        GIVE_##style(type, result);                                           \
     }
+#define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
+    DEFINE_BELOW(name, 0, style, type, __VA_ARGS__)
 #include "api/functions.h"
+#define API_EXTENSION(id, name, signatures, twin, implied, meaning, style, made, type, ...) \
+    DEFINE_BELOW(id, implied, style, type, __VA_ARGS__)
+#include "api/extensions.h"
 
 #endif

@@ -1,14 +1,18 @@
 #include "tools/call.h"
 
 #include "record/log.h"
+#include "tools/layer/look_up.h"
 #include "tools/layer/wrappers.h"
 #include "tools/model/lifetimes.h"
 
 #define AS_DISTANCE(left, kind, type, name) [PARAMETER_##name] = (left) + 1
-const uint8_t call_distances[API_SLOT_COUNT][API_PARAMETER_COUNT] = {
+const uint8_t call_distances[API_FUNCTION_COUNT][API_PARAMETER_COUNT] = {
 #define API_FUNCTION(slot, name, version, linkage, route, style, made, type, ...) \
     {API_EACH(AS_DISTANCE, 0, __VA_ARGS__)},
 #include "api/functions.h"
+#define API_EXTENSION(id, name, signatures, twin, implied, meaning, style, made, type, ...) \
+    {API_EACH(AS_DISTANCE, 0, API_IMPLIED_##implied __VA_ARGS__)},
+#include "api/extensions.h"
 };
 
 bool calls_are_timed;
@@ -98,6 +102,12 @@ void call_answer(struct call *call, cl_int status, const void *result)
     }
 }
 
+static uint64_t call_driver(const struct call *call)
+{
+    return call->function ? extension_wrappers_out[call->slot - API_SLOT_COUNT](call->words, call->function)
+                          : wrappers_out[call->slot](call->words);
+}
+
 /* The first tool from this one on that wants the call, or TOOL_COUNT. */
 static unsigned next_to_meet(unsigned number, bool is_own)
 {
@@ -114,7 +124,7 @@ void call_proceed(struct call *call)
     const unsigned from = call->next_tool, next = next_to_meet(from, call->is_own);
     if (next == TOOL_COUNT) {
         os_shield_lower(&call->shield);
-        uint64_t result = wrappers_out[call->slot](call->words);
+        uint64_t result = call_driver(call);
         os_shield_raise(&call->shield);
         judge(call, result);
         return;
@@ -148,7 +158,7 @@ static void finish(struct call *call)
 static void run_routine(struct call *call)
 {
     bool is_released = call_does(call, DOES_RELEASE) && lifetimes_release_early(call);
-    uint64_t result = wrappers_out[call->slot](call->words);
+    uint64_t result = call_driver(call);
     if ((cl_int)result == CL_SUCCESS) {
         lifetimes_note_routine(call);
         return;
@@ -161,9 +171,12 @@ static void run_routine(struct call *call)
     finish(call);
 }
 
-uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller)
+uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller, api_function function)
 {
-    struct call call = {.slot = slot, .row = &api_rows[slot], .caller = caller, .words = words};
+    struct call call = {
+        .slot = slot, .row = &api_rows[slot], .caller = caller, .words = words, .function = function};
+    if (call.row->first_given)
+        words[0] = (uintptr_t)look_up_implied_queue(&call);
     if (!log_wants(LOG_TOOLS & ~LOG_ERRORS) && lifetimes_is_routine(&call)) {
         run_routine(&call);
         return call.result;
@@ -177,6 +190,8 @@ uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller)
     call.began_ns = calls_are_timed ? os_monotonic_ns() : 0;
     call_proceed(&call);
     call.duration_ns = calls_are_timed ? os_monotonic_ns() - call.began_ns : 0;
+    if (CALL_HAS(&call, func_name))
+        look_up_wrap(&call);
     finish(&call);
     return call.result;
 }
@@ -184,11 +199,15 @@ uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller)
 uint64_t call_run_own(enum api_slot slot, uint64_t *words, unsigned first_tool)
 {
     bool is_met = next_to_meet(first_tool, true) < TOOL_COUNT;
-    if (!is_met && !tools_are_passive)
+    bool is_extension = slot >= API_SLOT_COUNT;
+    if (!is_met && !tools_are_passive && !is_extension)
         return wrappers_out[slot](words);
     struct call call = {.slot = slot, .row = &api_rows[slot], .words = words, .is_own = true};
     supply_outputs(&call);
-    if (tools_are_passive) {
+    if (call.row->first_given)
+        words[0] = (uintptr_t)look_up_implied_queue(&call);
+    call.function = is_extension ? look_up_for_object(&call) : NULL;
+    if (tools_are_passive || (is_extension && !call.function)) {
         call_answer(&call, CL_INVALID_OPERATION, NULL);
         return call.result;
     }

@@ -13,7 +13,7 @@ static struct lock lock;
 static struct totals {
     struct {
         uint64_t calls, failures, time_ns;
-    } functions[API_SLOT_COUNT];
+    } functions[API_FUNCTION_COUNT];
     uint64_t bytes[DIRECTIONS], other_launches;
     struct kernel_total {
         char *name;
@@ -56,7 +56,7 @@ static void count(struct call *call)
 
 static void log_functions_inlock(void)
 {
-    for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
+    for (unsigned slot = 0; slot < API_FUNCTION_COUNT; slot++) {
         const struct log_field fields[] = {{"function", api_name(slot), 0},
                                            {"calls", NULL, totals.functions[slot].calls},
                                            {"failures", NULL, totals.functions[slot].failures},

@@ -9,6 +9,8 @@ enum selection { OBJECTS, INPUTS, OUTPUTS };
 static bool is_selected(const struct call *call, unsigned i, enum selection selection)
 {
     enum api_kind kind = call->row->kinds[i];
+    if (i < call->row->first_given)
+        return false;
     if (selection != OUTPUTS)
         return kind < (selection == OBJECTS ? ARG_SVM : ARG_FIRST_OUTPUT);
     /* A failed call writes no output, except to say which binary it did not accept. */

@@ -267,6 +267,7 @@ void write_pointee(const struct writer *writer, unsigned position)
         write_list(writer, ARG_UNSIGNED, pointer, dimensions <= MOST_DIMENSIONS ? dimensions : 0,
                    sizeof(size_t));
         break;
+    case ARG_SYNC_POINTS: write_list(writer, ARG_UNSIGNED, pointer, words[i - 1], sizeof(cl_uint)); break;
     case ARG_TRIPLE: write_list(writer, ARG_UNSIGNED, pointer, MOST_DIMENSIONS, sizeof(size_t)); break;
     case ARG_PROPERTIES: write_properties(writer, pointer, sizeof(cl_properties)); break;
     case ARG_WORD_PROPERTIES: write_properties(writer, pointer, sizeof(intptr_t)); break;

@@ -6,9 +6,14 @@ static const struct constant {
     const char *name;
     uint16_t value;
     uint8_t kind;
-} constants[] = {
+} constants[] =
+    {
 #define X(name, kind) {#name, name, ARG_##kind},
 #include "tools/report/constants.h"
+},
+  extension_constants[] = {
+#define X(name, value, kind) {#name, value, ARG_##kind},
+#include "api/extension_constants.h"
 };
 
 static int compare(const void *value, const void *constant)
@@ -17,14 +22,22 @@ static int compare(const void *value, const void *constant)
     return (wanted > found) - (wanted < found);
 }
 
-static const struct constant *find(uint64_t value)
+static const struct constant *find_in_core(uint64_t value)
 {
     return bsearch(&value, constants, COUNT_OF(constants), sizeof *constants, compare);
 }
 
+static const struct constant *find(uint64_t value)
+{
+    const struct constant *constant = find_in_core(value);
+    return constant ? constant
+                    : bsearch(&value, extension_constants, COUNT_OF(extension_constants), sizeof *constants,
+                              compare);
+}
+
 const char *names_of_enum(uint64_t value)
 {
-    const struct constant *constant = find(value);
+    const struct constant *constant = find_in_core(value);
     return constant ? constant->name : NULL;
 }
 
@@ -101,14 +114,14 @@ static void add_execution_status(struct text *out, cl_int status)
 
 void names_add_value(struct text *out, enum api_kind kind, uint64_t value)
 {
-    const char *name = kind == ARG_ENUM ? names_of_enum(value) : NULL;
+    const struct constant *constant = kind == ARG_ENUM ? find(value) : NULL;
     switch (kind) {
     case ARG_UNSIGNED: text_add_unsigned(out, value); break;
     case ARG_SIGNED: text_add_signed(out, (cl_int)value); break;
     case ARG_BOOL:
     case ARG_BLOCKING: text_add(out, value ? "CL_TRUE" : "CL_FALSE"); break;
     case ARG_HEX:
-    case ARG_ENUM: name ? text_add(out, name) : text_add_hex(out, value); break;
+    case ARG_ENUM: constant ? text_add(out, constant->name) : text_add_hex(out, value); break;
     case ARG_EXECUTION_STATUS: add_execution_status(out, (cl_int)value); break;
     default: add_bits(out, kind, value);
     }
