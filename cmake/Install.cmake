@@ -7,17 +7,36 @@ install(TARGETS OpenCL EXPORT ClutchTargets
   RUNTIME COMPONENT runtime
   ARCHIVE COMPONENT development
   INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+# The files of src/os/companion.h. A distribution allows no library without a SONAME directly in its folder.
+set(companions "")
+set(companion_folder "${CMAKE_INSTALL_LIBDIR}")
 if(TARGET clutch-tools)
-  install(TARGETS clutch-tools LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT runtime)
+  list(APPEND companions clutch-tools)
+endif()
+if(CLUTCH_DISTRIBUTION)
+  string(APPEND companion_folder /clutch)
+  if(TARGET bridge_library)
+    list(APPEND companions bridge_library)
+  endif()
+endif()
+if(companions)
+  install(TARGETS ${companions} LIBRARY DESTINATION "${companion_folder}" COMPONENT runtime)
 endif()
 install(FILES docs/man/clutch.7 DESTINATION "${CMAKE_INSTALL_MANDIR}/man7" COMPONENT runtime)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/clutch" COMPONENT runtime)
 
 if(CLUTCH_COMMAND)
   install(TARGETS clutch RUNTIME COMPONENT command)
-  install(FILES docs/man/clutch.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT command)
+  if(NOT WIN32 AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
+    add_custom_command(OUTPUT clutch.1 COMMAND clutch --manual > clutch.1 DEPENDS clutch)
+    add_custom_target(manual ALL DEPENDS clutch.1)
+    install(FILES "${PROJECT_BINARY_DIR}/clutch.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT command)
+  endif()
   install(FILES packaging/clutch.bash RENAME clutch DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
           COMPONENT command)
+  if(CLUTCH_PRIVATE_FOLDER)
+    install(TARGETS OpenCL ${companions} LIBRARY DESTINATION "${CLUTCH_PRIVATE_FOLDER}" COMPONENT command NAMELINK_SKIP)
+  endif()
 endif()
 
 install(DIRECTORY include/clutch DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" COMPONENT development)

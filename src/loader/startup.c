@@ -8,6 +8,7 @@
 #include "loader/logging.h"
 #include "loader/tools.h"
 #include "os/path.h"
+#include "os/restraint.h"
 #include "record/report.h"
 
 enum { NAP_US = 200, FORK_PATIENCE_MS = 1000, STALL_PATIENCE_MS = 60000 };
@@ -110,6 +111,8 @@ static void start_inlock(const struct discovery_plan *plan)
     settings_read(&complaints);
     if (contents->discovery.plan.is_privileged)
         settings_forget();
+    if (settings.probe)
+        os_allow_trials();
     logging_start(&complaints, contents->discovery.plan.loader_file);
     discovery_run(&contents->discovery, &complaints);
     if (!contents->discovery.listed.count && log_wants(LOG_PROBLEMS | LOG_DISCOVERY))
@@ -118,7 +121,8 @@ static void start_inlock(const struct discovery_plan *plan)
     const struct tools_host host = {.start_up_ns = os_monotonic_ns() - began_ns,
                                     .explain_no_platform = explain_no_platform,
                                     .has_opaque_handles = has_opaque_handles};
-    gates_route(tools_stack_on(&contents->tools, layers_top(&contents->layers), host));
+    gates_route(tools_stack_on(&contents->tools, layers_top(&contents->layers), host,
+                               contents->discovery.plan.loader_file));
     gates_open(&contents->discovery);
     loader.has_started = true;
 }

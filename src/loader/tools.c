@@ -1,41 +1,32 @@
 #include "loader/tools.h"
 
+#include "os/companion.h"
 #include "os/lock.h"
 #include "os/os.h"
-#include "os/path.h"
 #include "record/log.h"
 
 #ifdef CLUTCH_TOOLS_ON_DEMAND
-/* It is looked for beside the loader's real file, and then by its bare name. */
-static bool find_layer(struct tools_layer *layer)
+static bool find_layer(struct tools_layer *layer, const char *loader_file)
 {
-    struct text own, path, message;
-    text_init(&own);
-    text_init(&path);
+    struct text message;
     text_init(&message);
-    void *library = NULL;
-    if (os_own_path(&own) && os_real_path(own.data, &path)) {
-        text_truncate(&path, (size_t)(path_leaf(path.data) - path.data));
-        text_add(&path, TOOLS_LAYER_FILE);
-        library = os_library_open(path.data, &message);
-    }
-    text_truncate(&message, 0);
-    library = library ? library : os_library_open(TOOLS_LAYER_FILE, &message);
+    const char *fault = NULL, *path = companion_find(loader_file, TOOLS_LAYER_FILE, &fault);
+    void *library = path ? os_library_open(path, &message) : NULL;
     if (library) {
         layer->init = (layer_init_with_properties)os_library_symbol(library, "clInitLayerWithProperties");
         layer->deinit = (layer_deinit)os_library_symbol(library, "clDeinitLayer");
     }
-    if (!layer->init || !layer->deinit)
-        log_message("problem", "calls are not traced: this build of Clutch needs %s beside it (%s)",
-                    TOOLS_LAYER_FILE, library ? "that file is not the layer" : message.data);
-    text_free(&own);
-    text_free(&path);
+    if (!library)
+        log_message("problem", "calls are not traced: %s", path ? message.data : fault);
+    else if (!layer->init || !layer->deinit)
+        log_message("problem", "calls are not traced: %s is not the layer", path);
     text_free(&message);
     return layer->init && layer->deinit;
 }
 #else
-static bool find_layer(struct tools_layer *layer)
+static bool find_layer(struct tools_layer *layer, const char *loader_file)
 {
+    (void)loader_file;
     layer->init = tools_init_layer;
     layer->deinit = tools_deinit_layer;
     return true;
@@ -50,9 +41,9 @@ const api_function *tools_move_onto(struct tools_layer *layer, const api_functio
 }
 
 const api_function *tools_stack_on(struct tools_layer *layer, const api_function *below,
-                                   struct tools_host host)
+                                   struct tools_host host, const char *loader_file)
 {
-    if (!log_wants(LOG_TOOLS) || !find_layer(layer))
+    if (!log_wants(LOG_TOOLS) || !find_layer(layer, loader_file))
         return below;
     host.size = sizeof host;
     host.topics = log_options.topics;

@@ -15,7 +15,7 @@ struct tools_layer {
  * starts the layer if OCL_ICD_DEBUG asks for it, and completes `host` with the log's members. The second only
  * changes where its calls go on to. */
 const api_function *tools_stack_on(struct tools_layer *layer, const api_function *below,
-                                   struct tools_host host);
+                                   struct tools_host host, const char *loader_file);
 const api_function *tools_move_onto(struct tools_layer *layer, const api_function *below);
 
 /* At exit. */

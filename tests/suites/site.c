@@ -178,6 +178,10 @@ void move_loader(const char *folder)
 {
     copy(built_loader(), format("%s%s", folder, strrchr(built_loader(), '/')));
     use_loader_in(format("@/%s", folder));
+    if (target_is("distribution")) {
+        copy("^/lib/libclutch-tools.so", format("%s/clutch/libclutch-tools.so", folder));
+        copy("^/lib/libclutch-bridge.so", format("%s/clutch/libclutch-bridge.so", folder));
+    }
     if (target_is("windows")) /* where a program's own folder decides */
         copy("^/bin/client.exe", format("%s/client.exe", folder));
 }

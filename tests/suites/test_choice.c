@@ -4,6 +4,11 @@
 
 static const char soname[] = "libfakenamed.so.1";
 
+static void needs_the_default_build(void)
+{
+    skip_if(target_is("distribution"), "a build for distributions gives this up; see test_distribution.c");
+}
+
 /* A build in a folder of its own, with a module that asks for it by its SONAME if `module` names a place. */
 static void add_build(const char *name, const char *options, const char *module)
 {
@@ -24,6 +29,7 @@ static void add_fake_at(const char *fake, const char *path, const char *name)
 
 TEST(builds_that_can_share_a_process_are_all_kept)
 {
+    needs_the_default_build();
     add_build("a", "devices=-", NULL);
     add_build("b", "devices=g", NULL);
     add_build("c", "crash=load", NULL);
@@ -37,6 +43,7 @@ TEST(builds_that_can_share_a_process_are_all_kept)
 
 TEST(of_builds_that_cannot_share_a_process_the_best_is_kept)
 {
+    needs_the_default_build();
     skip_if(target_is("musl"), "musl does not find a loaded library by its SONAME");
     static const char *const cases[][4] = {{"devices=c", "devices=g", "b", "has a GPU"},
                                            {"devices=-", "devices=c", "b", "has a device"},
@@ -62,6 +69,7 @@ TEST(of_builds_that_cannot_share_a_process_the_best_is_kept)
 
 TEST(builds_that_all_have_devices_together_are_rehearsed_once)
 {
+    needs_the_default_build();
     static const char *const names[] = {"a", "b", "c"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         add_build(names[i], "journal=@/journal", NULL);
@@ -71,6 +79,7 @@ TEST(builds_that_all_have_devices_together_are_rehearsed_once)
 
 TEST(builds_that_crash_together_are_chosen_between)
 {
+    needs_the_default_build();
     add_build("a", "mark=A_IS_LOADED", NULL);
     add_build("b", "clash=A_IS_LOADED,devices=g", NULL);
     expect_platforms("b");
@@ -79,6 +88,7 @@ TEST(builds_that_crash_together_are_chosen_between)
 
 TEST(a_soname_that_the_program_has_loaded_stops_only_a_driver_whose_modules_need_it)
 {
+    needs_the_default_build();
     skip_if(target_is("sanitized") || target_is("emulated"), "LD_PRELOAD would not reach the client first");
     put_fake("named", "egl.so", "");
     replace_text("egl.so", "clGetExtensionFunctionAddress", "eglGetProcAddress");
@@ -205,6 +215,7 @@ TEST(a_library_that_only_the_linkers_cache_knows_is_judged)
 
 TEST(where_only_the_linker_knows_the_file_it_is_asked)
 {
+    needs_the_default_build();
     skip_if(!target_is("x86_64") || target_is("cross") || target_is("sanitized"),
             "the folders are those of x86-64 glibc");
     const char *plain = format("path/%s", soname),
@@ -327,6 +338,7 @@ TEST(an_active_conda_environment_adds_drivers_only_where_there_is_no_device)
 
 TEST(the_built_in_name_never_costs_another_driver)
 {
+    needs_the_default_build();
     move_loader("home");
     set("OCL_ICD_VENDORS", NULL);
     set("OPENCL_VENDOR_PATH", "@/vendors");
@@ -343,6 +355,7 @@ TEST(the_built_in_name_never_costs_another_driver)
 
 TEST(the_newest_cxx_runtime_is_loaded_before_any_driver)
 {
+    needs_the_default_build();
     skip_if(target_is("cross") || target_is("sanitized"),
             "it needs a compiler, and a host without a C++ runtime");
     move_loader("home");

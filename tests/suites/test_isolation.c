@@ -58,6 +58,8 @@ TEST(a_driver_keeps_its_run_path_and_its_global_symbols_and_sees_none_of_the_pro
 
 TEST(builds_that_clash_both_work_if_either_is_isolated)
 {
+    if (target_is("distribution")) /* It knows of the clash only from a trial. */
+        set("OCL_ICD_PROBE", "1");
     add_build("a");
     add_build("b");
     isolate(NULL);
@@ -138,6 +140,7 @@ TEST(where_nothing_can_be_isolated_the_driver_loads_as_usual_with_a_reason)
     set("OCL_ICD_ISOLATE", "good,typo");
     skip_if(target_is("emulated") || target_is("instrumented"),
             "the limit would hit the emulator or the counters");
+    skip_if(target_is("distribution"), "it writes no bridge, so the limit does not matter");
     must("ulimit -f 8; ^/bin/client report");
     expect(last.out, "platforms: good\n");
     expect(last.out, "good is not isolated: ");

@@ -1,7 +1,9 @@
 /* Each isolated driver gets a link namespace, with its own copy of every library that it needs, and with the
  * bridge (bridge/bridge.h) in front of them. */
+#include "os/companion.h"
 #include "os/isolation/isolation.h"
 #include "os/linux/locate.h"
+#include "os/path.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,8 +15,9 @@
 
 enum { MOST_NAMESPACES = 16, CLOSE_ON_EXEC = 1 };
 
-extern const unsigned char bridge_library[];
-extern const size_t bridge_library_size;
+/* A loader for distributions is linked without these, and opens the bridge's installed file. */
+extern const unsigned char bridge_library[] __attribute__((weak, visibility("hidden")));
+extern const size_t bridge_library_size __attribute__((weak, visibility("hidden")));
 
 /* A namespace lasts as long as the process, whatever becomes of the discovery that made it. Only that
  * discovery's thread adds to these. */
@@ -36,6 +39,9 @@ const char *os_isolation_obstacle(void)
         return "it needs glibc 2.34 or later";
     if (os_global_symbol(BRIDGE_START))
         return "this copy of the loader is inside an isolated driver";
+    const char *fault = NULL;
+    if (!bridge_library)
+        return companion_find(path_of_loader(), COMPANION_BRIDGE, &fault) ? NULL : fault;
     if (os_file_kind("/proc/self/fd") != OS_FOLDER)
         return "it needs /proc";
     /* The limit holds for a file in memory too, and passing it raises a signal. */
@@ -57,7 +63,7 @@ static void *open_in(Lmid_t id, const char *path, int mode, struct text *message
 }
 
 /* The path has the process's number and not "self", which a debugger would take for its own. */
-static void *open_bridge(struct text *message)
+static void *open_carried_bridge(struct text *message)
 {
     struct text path;
     void *bridge = NULL;
@@ -77,9 +83,17 @@ static void *open_bridge(struct text *message)
     return bridge;
 }
 
+static void *open_installed_bridge(struct text *message)
+{
+    const char *fault, *path = companion_find(path_of_loader(), COMPANION_BRIDGE, &fault);
+    if (!path)
+        text_add(message, fault);
+    return path ? open_in(LM_ID_NEWLM, path, RTLD_NOW, message) : NULL;
+}
+
 static struct namespace *add_namespace(Lmid_t *id, struct text *message)
 {
-    void *handle = open_bridge(message);
+    void *handle = bridge_library ? open_carried_bridge(message) : open_installed_bridge(message);
     if (!handle)
         return NULL;
     dlinfo(handle, RTLD_DI_LMID, id);

@@ -6,6 +6,7 @@
 #include "base/span.h"
 #include "os/linux/dynamic.h"
 #include "os/linux/locate.h"
+#include "os/restraint.h"
 
 #include <dlfcn.h>
 
@@ -113,6 +114,13 @@ static bool opens_lazily_in_child(const char *path)
            is_open;
 }
 
+/* The dynamic linker begins its message with the file that has the gap. Without a trial, a gap in another
+ * file is risked, as it is by ocl-icd. */
+static bool is_worth_opening_lazily(const char *path, const char *refusal)
+{
+    return os_trials_are_allowed() ? opens_lazily_in_child(path) : !starts_with(refusal, path);
+}
+
 static bool is_available(const char *library, const char *name)
 {
     struct text path;
@@ -156,7 +164,8 @@ void *os_driver_open(const char *path, bool allows_unresolved, struct text *mess
     if (os_library_any_needed(path, is_compiler, NULL))
         return open_lazily(path, false, message);
     void *library = os_library_open(path, message);
-    if (library || os_library_any_needed(path, is_unavailable, (void *)path) || !opens_lazily_in_child(path))
+    if (library || os_library_any_needed(path, is_unavailable, (void *)path) ||
+        !is_worth_opening_lazily(path, message->data))
         return library;
     text_truncate(message, 0);
     return open_lazily(path, false, message);

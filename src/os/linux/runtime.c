@@ -2,6 +2,7 @@
  * brings a newer copy, as conda's do, fails after one that took the system's. The newer copy serves both. */
 #include "os/linux/locate.h"
 #include "os/path.h"
+#include "os/restraint.h"
 
 #include <dlfcn.h>
 
@@ -26,6 +27,8 @@ static bool is_newer(const char *path, const char *other)
 
 void os_load_newest_runtime(const char *const *libraries, size_t count)
 {
+    if (os_is_restrained)
+        return;
     struct text newest, found;
     text_init(&newest);
     text_init(&found);

@@ -1,4 +1,5 @@
 #include "os/posix/posix.h"
+#include "os/restraint.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -142,7 +143,7 @@ struct os_trial os_run_trial(void (*body)(struct os_trial_progress *progress, vo
 {
     struct os_trial trial = {.end = OS_TRIAL_IMPOSSIBLE};
     size_t whole_size = sizeof(struct shared) + size;
-    struct shared *shared = posix_can_try_in_copy
+    struct shared *shared = posix_can_try_in_copy && os_trials_are_allowed()
                                 ? mmap(NULL, whole_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0)
                                 : MAP_FAILED;
     if (shared == MAP_FAILED)
