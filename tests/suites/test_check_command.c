@@ -132,3 +132,19 @@ TEST(under_pytest_the_test_is_named)
     expect(last.err, "      test_events.py:");
     expect(last.err, "in the test test_events.py::test_twice\n");
 }
+
+TEST(a_job_that_handles_its_signals_is_not_killed)
+{
+    skip_without("command -v python3", "Python is not installed");
+    run("python3", SOURCE_FOLDER "/tests/command/signals.py", "^/bin/clutch", "handled");
+    assert_string_equal(last.out,
+                        "0 SIGINT SIGINT SIGINT SIGHUP SIGUSR1 SIGUSR2 SIGTERM saved, helper None\n");
+}
+
+TEST(a_burst_of_interrupts_kills_a_job_that_ignores_them)
+{
+    skip_without("command -v python3", "Python is not installed");
+    run("python3", SOURCE_FOLDER "/tests/command/signals.py", "^/bin/clutch", "burst");
+    expect(last.out, "137 SIGINT");
+    expect(last.err, "was ended by SIGKILL");
+}

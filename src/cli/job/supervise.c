@@ -1,5 +1,6 @@
 /* The job stays in this command's process group, so that it can use the terminal, and Ctrl-C reaches it
- * directly. A signal that another process sends to this command alone is passed on. */
+ * directly. A signal that another process sends to this command is passed on, and the job decides what to do
+ * about it. It is killed only at its time limit, or after a burst of interrupts. */
 #include "cli/job/supervise.h"
 
 #include <errno.h>
@@ -33,12 +34,18 @@ enum {
     NAP_US = 5000,
     GRACE_S = 3,      /* between asking the job to stop and killing it */
     STRAGGLERS_S = 1, /* for processes that outlive the command */
-    INSISTENT = 3,    /* this many interruptions kill a job that ignores them */
+    BURST = 3,        /* this many interrupts within BURST_MS kill a job that ignores them */
+    BURST_MS = 800,
     DEEPEST_FAMILY = 256,
 };
 
-static const int stopping_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-static volatile sig_atomic_t last_signal, signal_count, signal_to_pass_on;
+static struct relayed_signal {
+    int number;
+    bool asks_to_stop;
+    volatile sig_atomic_t is_due;
+} relayed[] = {{SIGINT, true, 0},   {SIGTERM, true, 0},  {SIGHUP, true, 0},   {SIGQUIT, true, 0},
+               {SIGUSR1, false, 0}, {SIGUSR2, false, 0}, {SIGALRM, false, 0}, {SIGXCPU, false, 0}};
+static volatile sig_atomic_t last_stop, last_relayed_stop, has_had_burst;
 
 const char *make_private_folder(const char **folder)
 {
@@ -48,22 +55,41 @@ const char *make_private_folder(const char **folder)
     return *folder ? NULL : keep_format("cannot make a folder in %s: %s", parent, strerror(errno));
 }
 
+static void note_interrupt(void)
+{
+    static uint64_t times_ns[BURST];
+    static unsigned count;
+    uint64_t now_ns = times_ns[count++ % BURST] = os_monotonic_ns();
+    if (count >= BURST && now_ns - times_ns[count % BURST] < BURST_MS * UINT64_C(1000000))
+        has_had_burst = true;
+}
+
+/* The terminal signals the whole group, but for a hang-up, which may reach only the session's leader. */
 static void note_signal(int number, siginfo_t *info, void *unused)
 {
     (void)unused;
-    last_signal = number;
-    signal_count++;
-    if (info->si_code == SI_USER || info->si_pid || number == SIGHUP)
-        signal_to_pass_on = number;
+    struct relayed_signal *entry = relayed;
+    while (entry->number != number)
+        entry++;
+    bool is_from_terminal =
+        (number == SIGINT || number == SIGQUIT) && info->si_code != SI_USER && !info->si_pid;
+    if (!is_from_terminal)
+        entry->is_due = true;
+    if (entry->asks_to_stop)
+        last_stop = number;
+    if (entry->asks_to_stop && !is_from_terminal)
+        last_relayed_stop = number;
+    if (number == SIGINT)
+        note_interrupt();
 }
 
 /* A signal that was ignored, as under nohup, stays so for the job too. */
-static void catch_stopping_signals(void)
+static void catch_signals(void)
 {
     struct sigaction catching = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO | SA_RESTART}, before;
-    for (size_t i = 0; i < COUNT_OF(stopping_signals); i++)
-        if (sigaction(stopping_signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(stopping_signals[i], &catching, NULL);
+    for (size_t i = 0; i < COUNT_OF(relayed); i++)
+        if (sigaction(relayed[i].number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(relayed[i].number, &catching, NULL);
     signal(SIGCHLD, SIG_DFL);
 }
 
@@ -165,12 +191,23 @@ static bool has_passed(uint64_t deadline_ns)
     return deadline_ns && os_monotonic_ns() >= deadline_ns;
 }
 
+/* Only the command gets them, as under `clutch run`: a signal that it handles might kill its helpers. */
+static void relay_signals(pid_t command)
+{
+    for (size_t i = 0; i < COUNT_OF(relayed); i++) {
+        if (relayed[i].is_due) {
+            relayed[i].is_due = false;
+            kill(command, relayed[i].number);
+        }
+    }
+}
+
 int supervise(struct job *job)
 {
 #ifdef __linux__
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* orphans of the job become our children, so that none is lost */
 #endif
-    catch_stopping_signals();
+    catch_signals();
     pid_t command = 0;
     int error = start(job, &command);
     if (error)
@@ -178,16 +215,17 @@ int supervise(struct job *job)
 
     uint64_t stop_at = job->limit_s ? seconds_from_now(job->limit_s) : 0, kill_at = 0, leave_at = 0;
     while ((job->left_processes = reap(job, &command)) && !has_passed(leave_at)) {
-        int number = signal_to_pass_on;
+        if (command) {
+            relay_signals(command);
+        } else if (last_relayed_stop) { /* a shell that was stopped leaves its children behind */
+            signal_job(0, last_relayed_stop);
+            last_relayed_stop = 0;
+        }
         if (command && !kill_at && has_passed(stop_at)) {
             job->end = JOB_TIMED_OUT;
-            number = SIGTERM;
+            signal_job(command, SIGTERM);
         }
-        if (number) {
-            signal_to_pass_on = 0;
-            signal_job(command, number);
-        }
-        if (!kill_at && ((number && number != SIGINT) || signal_count >= INSISTENT))
+        if (!kill_at && (job->end == JOB_TIMED_OUT || has_had_burst))
             kill_at = seconds_from_now(GRACE_S);
         if (has_passed(kill_at))
             signal_job(command, SIGKILL);
@@ -195,7 +233,7 @@ int supervise(struct job *job)
             leave_at = seconds_from_now(kill_at ? GRACE_S : STRAGGLERS_S);
         os_sleep_us(NAP_US);
     }
-    job->interruption = (unsigned)last_signal;
+    job->interruption = (unsigned)last_stop;
     if (command && job->end != JOB_TIMED_OUT) { /* it is stuck in the kernel, where even SIGKILL must wait */
         job->end = JOB_SIGNALLED;
         job->detail = SIGKILL;
