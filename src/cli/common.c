@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 PRINTF_LIKE(1, 0) static void complain(const char *format, va_list arguments)
@@ -117,6 +118,43 @@ struct list folder_names(const char *folder)
     os_list_folder(folder, collect_name, &names);
     list_sort_strings(&names);
     return names;
+}
+
+const char *read_user_file(const char *path, size_t limit, struct text *content)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return strerror(errno);
+    char block[16384];
+    for (size_t count; content->length <= limit && (count = fread(block, 1, sizeof block, file));) {
+        size_t skipped = !content->length && count >= strlen(mark) && memcmp(block, mark, strlen(mark)) == 0
+                             ? strlen(mark)
+                             : 0;
+        text_add_bytes(content, block + skipped, count - skipped);
+    }
+    int error = ferror(file) ? errno : content->failed ? ENOMEM : 0;
+    fclose(file);
+    if (error)
+        return strerror(error);
+    if (content->length > limit)
+        return keep_format("it is larger than %zu bytes", limit);
+    return strlen(content->data) < content->length ? "it has zero bytes, as UTF-16 has; save it as UTF-8"
+                                                   : NULL;
+}
+
+int writing_error(const char *path)
+{
+    enum os_file_kind kind = os_file_kind(path);
+    if (kind == OS_SPECIAL) /* opening a pipe would wait for its reader, and closing it would end that */
+        return 0;
+    FILE *file = fopen(path, "ab");
+    if (!file)
+        return errno;
+    fclose(file);
+    if (kind == OS_MISSING)
+        system_remove(path);
+    return 0;
 }
 
 void extend_variable(const char *name, const char *element, bool in_front)

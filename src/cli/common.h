@@ -28,6 +28,11 @@ const char *absolute(const char *path);
 const char *find_program(const char *name);
 /* The names in a folder, sorted; none if it cannot be read. */
 struct list folder_names(const char *folder);
+/* Adds to `content` a file of UTF-8 that the user has named, without its byte-order mark. It may be a pipe.
+ * Gives NULL, or a clause that says why it cannot be read. */
+const char *read_user_file(const char *path, size_t limit, struct text *content);
+/* Gives 0, or the errno value with which writing to the file would fail. It leaves the file as it is. */
+int writing_error(const char *path);
 /* Adds to a list variable, at its front or its back. */
 void extend_variable(const char *name, const char *element, bool in_front);
 /* NULL only if it is unset: an empty value counts. */

@@ -170,14 +170,21 @@ void json_free(struct json *value)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-struct json *json_parse(const char *text, size_t length)
+struct json *json_parse_to_fault(const char *text, size_t length, size_t *fault_at)
 {
     struct reader reader = {text, text + length};
     struct json *value = calloc(1, sizeof *value);
     if (value && read_value(&reader, value, 0) && take_mark(&reader, "") && reader.at == reader.end)
         return value;
+    *fault_at = (size_t)(reader.at - text);
     json_free(value);
     return NULL;
+}
+
+struct json *json_parse(const char *text, size_t length)
+{
+    size_t unused;
+    return json_parse_to_fault(text, length, &unused);
 }
 
 const struct json *json_member(const struct json *object, const char *key)

@@ -18,6 +18,8 @@ struct json {
 
 /* NULL unless the text is exactly one value. The result does not point into `text`. */
 struct json *json_parse(const char *text, size_t length);
+/* The same, and with NULL it gives the offset of the first byte that is wrong. */
+struct json *json_parse_to_fault(const char *text, size_t length, size_t *fault_at);
 void json_free(struct json *value);
 
 /* These take NULL, and treat a member that is missing or of another type as absent. */
