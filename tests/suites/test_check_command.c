@@ -148,3 +148,16 @@ TEST(a_burst_of_interrupts_kills_a_job_that_ignores_them)
     expect(last.out, "137 SIGINT");
     expect(last.err, "was ended by SIGKILL");
 }
+
+TEST(the_options_for_kernels_reach_the_job)
+{
+    copy("^/bin/clutch", "prefix/bin/clutch");
+    copy("/bin/true", "prefix/bin/clutch-rewrite");
+    move_loader("prefix/lib");
+    shell("prefix/bin/clutch check --kernels bounds sh -c 'echo $OCL_ICD_CHECK_KERNELS $CLUTCH_REWRITER'");
+    expect(last.out, "bounds @/prefix/bin/clutch-rewrite\n");
+    clutch("check", "--kernels", "some", "true");
+    expect_status(2);
+    clutch("check", "--like", "no-such-profile", "true");
+    expect_status(2);
+}

@@ -3,6 +3,10 @@
 
 static const struct flag ignore_flag = {
     "--ignore", "RULES", .help = "Leave out these rules. They are globs, separated by commas."};
+static const struct flag kernels_flag = {
+    "--kernels", "WHAT",
+    "What to look for inside kernels: all (the default), bounds (only accesses outside an object) or none.",
+    .choices = "none bounds all"};
 static const struct flag sync_flag = {
     "--sync", .help = "Wait after each command, so that a fault or a crash names its own kernel."};
 static const struct flag deep_flag = {
@@ -42,6 +46,10 @@ static int run_and_report(struct job *job, struct report *report)
 
 static int check_job(char **command)
 {
+    if (flag_choice(&kernels_flag))
+        system_set_variable("OCL_ICD_CHECK_KERNELS", flag_value(&kernels_flag));
+    choose_likeness();
+    offer_rewriter();
     struct list ignored = flag_values(&ignore_flag);
     struct job job = {.command = command,
                       .words = flag_is_given(&sync_flag) ? "check,sync" : "check",
@@ -62,5 +70,5 @@ const struct subcommand check_subcommand = {
     .help = "Run a job and report its OpenCL mistakes, with files and lines. It fails if the job fails or "
             "has any.",
     .example = "clutch check --ignore leak -- pytest",
-    .flags = FLAGS(&ignore_flag, &sync_flag, &deep_flag, &json_flag, JOB_FLAGS),
+    .flags = FLAGS(&ignore_flag, &kernels_flag, &like_flag, &sync_flag, &deep_flag, &json_flag, JOB_FLAGS),
 };

@@ -2,6 +2,7 @@
 
 #include "cli/drivers.h"
 #include "cli/examine/survey.h"
+#include "cli/like/like.h"
 #include "config/settings.h"
 
 #include <stdlib.h>
@@ -14,6 +15,26 @@ const struct flag devices_flag = {"--devices", "LIST",
                                   "gpu cpu accelerator", driver_names};
 const struct flag healthy_flag = {
     "--healthy", .help = "Run the doctor's test kernel first, and leave out the drivers that fail it."};
+const struct flag like_flag = {
+    "--like", "PROFILES",
+    .help = "Stand in for smaller devices. Give names from `clutch list --profiles`, or files with clinfo's "
+            "output, "
+            "separated by commas. FILE#2 or FILE#TEXT picks a device by number or name."};
+
+void choose_likeness(void)
+{
+    struct list profiles = flag_values(&like_flag);
+    if (profiles.count && like_choose(joined(&profiles, ",")) != EXIT_FINE)
+        exit(EXIT_USAGE);
+}
+
+void offer_rewriter(void)
+{
+    const char *beside = path_join(path_folder(system_own_program()), "clutch-rewrite");
+    const char *found = system_is_program(beside) ? beside : find_program("clutch-rewrite");
+    if (found && !system_variable("CLUTCH_REWRITER"))
+        system_set_variable("CLUTCH_REWRITER", absolute(found));
+}
 
 static bool is_sick(const struct seen_record *seen)
 {
@@ -106,7 +127,7 @@ int choose_drivers(const char *command, unsigned limit_s)
 {
     /* The test kernels are no part of the job, so no tool may see them. */
     static const char *const tool_variables[] = {"OCL_ICD_DEBUG", "OCL_ICD_LIKE", "CLUTCH_CHECK_FOLDER",
-                                                 "CLUTCH_PROFILE_FOLDER"};
+                                                 "CLUTCH_CHECK_SYNC", "CLUTCH_PROFILE_FOLDER"};
     set_from_flag("OCL_ICD_SELECT", &select_flag);
     set_from_flag("OCL_ICD_VISIBLE_DEVICES", &devices_flag);
     const char *obstacle = impose_loader(command);

@@ -7,6 +7,12 @@
 extern const struct flag select_flag, devices_flag, healthy_flag;
 #define CHOICE_FLAGS &select_flag, &devices_flag, &healthy_flag
 
+/* For `run` and `check`. It ends the command with a usage error if a profile cannot be read. */
+extern const struct flag like_flag;
+void choose_likeness(void);
+/* Tells the job's processes where clutch-rewrite is, if it is beside this command or on PATH. */
+void offer_rewriter(void);
+
 /* Sets one of the loader's variables to the flag's value, if that was given. A value that the loader would
  * refuse ends the command with a usage error. */
 void set_from_flag(const char *variable, const struct flag *flag);

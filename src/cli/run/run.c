@@ -24,7 +24,8 @@ static const struct flag trace_format_flag = {"--trace-format", "FORMAT", "text,
 static int settle_log(bool has_log_option)
 {
     const char *file = system_variable("OCL_ICD_DEBUG_FILE");
-    bool is_traced = system_variable("OCL_ICD_DEBUG") || system_variable("OCL_ICD_ENABLE_TRACE");
+    bool is_traced = system_variable("OCL_ICD_DEBUG") || system_variable("OCL_ICD_ENABLE_TRACE") ||
+                     system_variable("OCL_ICD_LIKE");
     if (has_log_option && !is_traced)
         return usage_error("--trace-file and --trace-format need --trace, which says what to log");
     if (is_traced && !file)
@@ -42,6 +43,9 @@ static int run_program(char **command)
     set_from_flag("OCL_ICD_DEBUG", &trace_flag);
     set_from_flag("OCL_ICD_DEBUG_FILE", &trace_file_flag);
     set_from_flag("OCL_ICD_DEBUG_FORMAT", &trace_format_flag);
+    choose_likeness();
+    if (system_variable("OCL_ICD_LIKE") || system_variable("OCL_ICD_DEBUG"))
+        offer_rewriter();
     int status = settle_log(flag_is_given(&trace_file_flag) || flag_is_given(&trace_format_flag));
     if (status == EXIT_FINE)
         status = choose_drivers(*command, driver_limit_s());
@@ -55,5 +59,6 @@ const struct subcommand run_subcommand = {
     .takes_job = true,
     .help = "Run a program on this loader, with the drivers that it had.",
     .example = "clutch run --healthy --trace errors -- pytest",
-    .flags = FLAGS(CHOICE_FLAGS, &trace_flag, &trace_file_flag, &trace_format_flag, &driver_timeout_flag),
+    .flags = FLAGS(CHOICE_FLAGS, &like_flag, &trace_flag, &trace_file_flag, &trace_format_flag,
+                   &driver_timeout_flag),
 };
