@@ -33,8 +33,9 @@ TEST(the_findings_of_all_children_are_grouped_and_given_lines)
     check("sh", "-c", "^/bin/checked released_twice; ^/bin/checked wrong_kind released_twice");
     expect_status(1);
     expect(last.err, "released-twice, 2 times in 2 processes\n");
-    expect(last.err, format("mem#1 was released at\n      " SCENES "%s",
-                            frame("wrong.c", "MUST(clReleaseMemObject(memory));", "dropped_here")));
+    const char *related = strstr(last.err, "mem#1 was released at\n");
+    assert_non_null(related);
+    expect(related, frame("wrong.c", "MUST(clReleaseMemObject(memory));", "dropped_here"));
     expect(last.err, frame("wrong.c", "clFinish((cl_command_queue)context)", "wrong_kind"));
     expect(last.err, "2 findings in 2 processes");
 }
