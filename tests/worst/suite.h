@@ -1,0 +1,14 @@
+/* For the suites that run on the fake driver with memory. driver.h lists its options. */
+#ifndef CLUTCH_TESTS_WORST_SUITE_H
+#define CLUTCH_TESTS_WORST_SUITE_H
+
+#include "../suites/site.h"
+
+static inline void use_worst_driver(const char *options)
+{
+    put_fake("worst", "lib/worst.so", options);
+    set("OCL_ICD_VENDORS", "@/lib/worst.so");
+    set("OCL_ICD_CHECK_KERNELS", "none"); /* It has no compiler for a rewritten kernel. */
+}
+
+#endif
