@@ -1,0 +1,5 @@
+if(NOT WIN32)
+  add_executable(generate generated/generate.c generated/order.c generated/steps.c)
+  target_link_libraries(generate PRIVATE clutch_flags Threads::Threads OpenCL)
+  list(APPEND suites generated)
+endif()
