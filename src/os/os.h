@@ -185,8 +185,8 @@ void os_output_use_stderr(struct os_output *output, bool keeps_file);
 /* Opens for appending, and writes `header` if the file is empty. */
 int os_output_open(struct os_output *output, const char *path, const char *header);
 void os_output_close(struct os_output *output);
-/* One write where possible. Failure is silent, and raises no signal. */
-void os_output_write(const struct os_output *output, const char *bytes, size_t length);
+/* One write where possible. A failure raises no signal. */
+int os_output_write(const struct os_output *output, const char *bytes, size_t length);
 /* False if the program has closed it. It must then be neither written to nor closed. */
 bool os_output_is_intact(const struct os_output *output);
 

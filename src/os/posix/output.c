@@ -133,7 +133,7 @@ static int write_all(int file, const char *bytes, size_t length)
     return 0;
 }
 
-static void write_without_signals(int file, const char *bytes, size_t length)
+static int write_without_signals(int file, const char *bytes, size_t length)
 {
     sigset_t deadly, before, pending;
     sigemptyset(&deadly);
@@ -153,14 +153,14 @@ static void write_without_signals(int file, const char *bytes, size_t length)
         sigwait(&deadly, &raised);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
 }
 
-void os_output_write(const struct os_output *output, const char *bytes, size_t length)
+int os_output_write(const struct os_output *output, const char *bytes, size_t length)
 {
     int file = (int)output->handle;
     /* The host may point stderr elsewhere at any time. What can seek is no pipe or socket. */
     if (!output->is_size_limited && (output->is_plain_file || lseek(file, 0, SEEK_CUR) >= 0))
-        write_all(file, bytes, length);
-    else
-        write_without_signals(file, bytes, length);
+        return write_all(file, bytes, length);
+    return write_without_signals(file, bytes, length);
 }

@@ -179,11 +179,10 @@ void os_output_close(struct os_output *output)
         CloseHandle((HANDLE)output->handle);
 }
 
-void os_output_write(const struct os_output *output, const char *bytes, size_t length)
+int os_output_write(const struct os_output *output, const char *bytes, size_t length)
 {
     DWORD written = 0;
-    if (length)
-        WriteFile((HANDLE)output->handle, bytes, (DWORD)length, &written, NULL);
+    return !length || WriteFile((HANDLE)output->handle, bytes, (DWORD)length, &written, NULL) ? 0 : EIO;
 }
 
 /* Windows has no way to close all handles at once, so programs leave ours alone. */
