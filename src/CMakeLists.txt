@@ -120,6 +120,6 @@ if(CLUTCH_COMMAND)
   endif()
 endif()
 
-if(is_native_linux AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/rewrite/CMakeLists.txt")
+if(is_native_linux AND CLUTCH_COMMAND)
   add_subdirectory(rewrite)
 endif()
