@@ -17,7 +17,7 @@ endif()
 # It holds the loader's own code, so that the two cannot disagree.
 add_executable(clutch ${sources})
 target_link_libraries(clutch PRIVATE clutch_core)
-file(RELATIVE_PATH library_from_command "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+file(RELATIVE_PATH library_from_command "${CMAKE_INSTALL_FULL_BINDIR}" "${folder_of_commands_loader}")
 target_compile_definitions(clutch PRIVATE
   CLUTCH_LIBRARY_NAME="${library_name}" CLUTCH_LIBRARY_FROM_COMMAND="${library_from_command}")
 add_dependencies(clutch OpenCL)

@@ -11,6 +11,7 @@
 #include "discover/rivals.h"
 #include "discover/search.h"
 #include "discover/selection.h"
+#include "os/restraint.h"
 #include "record/report.h"
 
 bool discovery_was_interrupted(const struct discovery *discovery, struct finding *finding)
@@ -40,17 +41,23 @@ static bool is_needed(struct discovery *discovery, struct finding *finding)
 }
 
 /* Someone may have removed nvidia.icd because that driver crashes. The other loaders then give the remaining
- * drivers, so the built-in name must not cost them: it is tried in a child process first. */
+ * drivers, so the built-in name must not cost them: it is tried in a child process first, or else left out.
+ */
 static bool is_safe_to_guess(struct discovery *discovery, struct finding *finding)
 {
     const struct platform *platform;
     bool has_something_to_lose = false;
     if (finding->source.origin != ORIGIN_BUILT_IN || finding->source.is_fallback || discovery->rehearsal ||
-        settings.probe || discovery->plan.review)
+        settings.probe)
         return true;
     LIST_EACH (platform, &discovery->listed)
         has_something_to_lose |= origins[platform->driver->finding->source.origin].is_standard;
-    return !has_something_to_lose || rehearsal_survives_alone(discovery, finding);
+    if (has_something_to_lose && !os_trials_are_allowed())
+        return finding_decide(finding, CLUTCH_NOT_NEEDED,
+                              "it has no .icd file, and this build does not risk the other drivers for it; "
+                              "`clutch add %s` or OCL_ICD_PROBE=1 loads it",
+                              finding->written);
+    return !has_something_to_lose || discovery->plan.review || rehearsal_survives_alone(discovery, finding);
 }
 
 static void start(struct discovery *discovery, struct finding *finding)

@@ -7,6 +7,7 @@
 #include "discover/rehearsal.h"
 #include "discover/selection.h"
 #include "os/path.h"
+#include "os/restraint.h"
 
 #include <stdlib.h>
 
@@ -110,6 +111,28 @@ static void settle(struct discovery *discovery, const struct list *rivals, struc
         keep_the_best(rivals, alone);
 }
 
+/* What the files promise: a pocl that may have a GPU, and a driver that other loaders would load. */
+static int untried_rank(const struct finding *rival)
+{
+    struct build build = build_inspect(rival);
+    bool is_standard = origins[rival->source.origin].is_standard;
+    return 2 * (!build.lacks_gpu && (is_standard || build.has_cpu)) + is_standard;
+}
+
+/* Where no trial is allowed, a build gives way to a later one that it would shut out, if that promises more.
+ */
+static void settle_untried(const struct list *rivals)
+{
+    struct finding *rival, *best = list_at(rivals, 0);
+    LIST_EACH (rival, rivals)
+        best = untried_rank(rival) > untried_rank(best) ? rival : best;
+    LIST_EACH (rival, rivals) {
+        if (rival == best || !build_inspect(best).binds_by_soname)
+            break;
+        cannot_share(rival, best, best->located, "is preferred without a trial");
+    }
+}
+
 /* A fallback never beats another driver, and is judged when its turn comes. An isolated driver is in nobody's
  * way. */
 static bool is_rival(const struct finding *finding, const char *soname)
@@ -162,10 +185,11 @@ void rivals_choose(struct discovery *discovery, const struct findings *findings)
             continue;
         index_add_name(seen, first->soname, first);
         struct list rivals = rivals_from(first);
+        bool is_open = rivals.count > 1 && !*loaded_file(first->soname) && !is_plain_tie(&rivals);
+        if (is_open && !os_trials_are_allowed())
+            settle_untried(&rivals);
         struct rehearsal_report *report =
-            rivals.count > 1 && !*loaded_file(first->soname) && !is_plain_tie(&rivals)
-                ? calloc(1, sizeof *report)
-                : NULL;
+            is_open && os_trials_are_allowed() ? calloc(1, sizeof *report) : NULL;
         if (report)
             settle(discovery, &rivals, report);
         free(report);
@@ -186,6 +210,10 @@ static bool check_soname(const struct discovery *discovery, struct finding *find
 {
     const char *file = loaded_file(finding->soname);
     if (!*file || path_is_same_file(file, finding->located) || !build_inspect(finding).binds_by_soname)
+        return true;
+    /* Only of pocl is it known without a trial that two builds crash. Others are loaded as ocl-icd loads
+     * them. */
+    if (!os_trials_are_allowed() && !build_is_pocl(finding) && origins[finding->source.origin].is_standard)
         return true;
     const struct finding *winner = finding_of_file(discovery, file);
     return cannot_share(finding, winner, file, winner ? "comes first" : "is in the process already");

@@ -1,6 +1,7 @@
 #include "cli/linux/linking.h"
 
 #include "cli/linux/files.h"
+#include "os/companion.h"
 #include "os/linux/elf_file.h"
 
 #include <clutch/clutch.h>
@@ -129,14 +130,18 @@ const char *own_loader_fault(void)
                              own_loader());
 }
 
-const char *own_tools(void)
+struct list own_companions(void)
 {
+    struct list companions = {.capacity = 0};
 #ifdef CLUTCH_TOOLS_ON_DEMAND
-    const char *loader = path_real(own_loader());
-    return loader ? path_real(path_join(path_folder(loader), TOOLS_LAYER_FILE)) : NULL;
-#else
-    return NULL;
+    static const char *const names[] = {TOOLS_LAYER_FILE, COMPANION_BRIDGE};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *fault, *path = companion_find(own_loader(), names[i], &fault);
+        if (path)
+            list_append(&companions, path);
+    }
 #endif
+    return companions;
 }
 
 static bool is_definition_of(struct elf_file *elf, const elf_symbol *symbol, uint64_t name, void *wanted)

@@ -26,8 +26,8 @@ bool links_as_well_with(const char *program, const char *preloads);
 bool is_part_of_c_library(const char *name);
 /* Why own_loader cannot be used, or NULL. */
 const char *own_loader_fault(void);
-/* The file beside own_loader from which it opens the tools, or NULL if it has them linked in. */
-const char *own_tools(void);
+/* The files that a copy of own_loader needs beside it. There are none if it has all its parts linked in. */
+struct list own_companions(void);
 
 /* Whether the library defines this dynamic symbol. */
 bool library_defines(const char *path, const char *symbol);

@@ -132,15 +132,16 @@ static void back_up(const char *loader)
     unlink(draft); /* rename leaves it if both names are of one file */
 }
 
-/* The loader looks for the tools beside itself. */
-static const char *tools_beside(const char *loader)
+/* A loader looks for its companions beside itself. */
+static const char *copy_beside(const char *loader, const char *companion)
 {
-    return path_join(path_folder(loader), TOOLS_LAYER_FILE);
+    return path_join(path_folder(loader), path_leaf(companion));
 }
 
 static void adopt(const char *loader)
 {
-    const char *record = record_listing(environment, loader), *tools = tools_beside(loader);
+    const char *record = record_listing(environment, loader), *companion;
+    struct list companions = own_companions();
     mend_released_backup(loader, record);
     if (library_is_clutch(loader) && !name_exists(backup_of(loader))) {
         printf("%s is its package's own copy of Clutch\n", printable(loader));
@@ -149,9 +150,10 @@ static void adopt(const char *loader)
     list_in(record, backup_of(loader));
     if (!library_is_clutch(loader))
         back_up(loader);
-    if (own_tools()) {
-        list_in(record_listing(environment, tools) ? NULL : record, tools);
-        replace_by_copy(tools, own_tools(), loader);
+    LIST_EACH (companion, &companions) {
+        const char *copy = copy_beside(loader, companion);
+        list_in(record_listing(environment, copy) ? NULL : record, copy);
+        replace_by_copy(copy, companion, loader);
     }
     replace_by_copy(loader, own_loader(), loader);
     printf("%s is now Clutch\n", printable(loader));
@@ -170,8 +172,11 @@ static bool has_other_backup(const char *loader)
 /* The backup's line goes last, since it is what marks the loader as adopted. */
 static void remove_backup(const char *loader)
 {
-    if (own_tools() && !has_other_backup(loader))
-        remove_and_unlist(tools_beside(loader));
+    struct list companions = own_companions();
+    const char *companion;
+    LIST_EACH (companion, &companions)
+        if (!has_other_backup(loader))
+            remove_and_unlist(copy_beside(loader, companion));
     remove_and_unlist(backup_of(loader));
 }
 

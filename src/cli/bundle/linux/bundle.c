@@ -139,8 +139,10 @@ static int run_bundle(char **operands)
     draft_copy(system_own_program(), "bin/clutch");
     draft_copy(own_loader(), "lib/" CLUTCH_LIBRARY_NAME);
     draft_link(CLUTCH_LIBRARY_NAME, "lib/libOpenCL.so");
-    if (own_tools())
-        draft_copy(own_tools(), "lib/" TOOLS_LAYER_FILE);
+    struct list companions = own_companions();
+    const char *companion;
+    LIST_EACH (companion, &companions)
+        draft_copy(companion, path_join("lib", path_leaf(companion)));
     const struct choice *choice;
     LIST_EACH (choice, &choices)
         bundle_add_driver(choice->driver, choice->name, flag_is_given(&fallback_flag));

@@ -147,7 +147,7 @@ void draft_link(const char *target, const char *to)
 
 static bool is_ours(const char *copy)
 {
-    return any_glob_matches("bin/clutch, lib/libOpenCL.so*, lib/" TOOLS_LAYER_FILE, copy);
+    return any_glob_matches("bin/clutch, lib/libOpenCL.so*, lib/libclutch-*.so", copy);
 }
 
 static void write_manifest(void)
