@@ -172,7 +172,9 @@ TEST(two_real_pocls_compute_together_on_several_threads)
     isolate("second");
     skip_if(access("/etc/OpenCL/vendors/pocl.icd", R_OK) != 0, "the system has no pocl");
     copy("/etc/OpenCL/vendors/pocl.icd", "vendors/second.icd");
-    set("OCL_ICD_VENDORS", "^/lib/icd-vendors:@/vendors");
+    /* The bundled pocl's own file makes it a fallback. */
+    put("vendors/first.icd",
+        format("^/lib/icd-vendors/%s", strstr(contents("^/lib/icd-vendors/pocl.icd"), "\npocl/") + 1));
     set("POCL_CACHE_DIR", "@/cache");
     set("LOAD_CHILD_EXITS", "1");
     run_built("load", "2", "0", "2");

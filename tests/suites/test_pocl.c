@@ -1,11 +1,12 @@
-/* The bundled pocl, reached with no variable set. */
+/* The bundled pocl, on the default path of a machine that has no driver. */
 #include "site.h"
 
 static void use_bundled_pocl(void)
 {
     skip_if(access(here("^/lib/icd-vendors/pocl.icd"), R_OK) != 0, "this build has no bundled pocl");
     set("OCL_ICD_VENDORS", NULL);
-    set("OPENCL_LAYER_PATH", NULL);
+    set("OPENCL_VENDOR_PATH", "@/vendors");
+    set("OCL_ICD_DISABLE", "nvidia");
     set("ASAN_OPTIONS", "detect_leaks=0 alloc_dealloc_mismatch=0"); /* the driver's and LLVM's own */
 }
 
@@ -20,6 +21,14 @@ TEST(a_kernel_works_on_buffers)
 {
     compute("buffers");
     assert_string_equal(last.err, "");
+}
+
+TEST(it_steps_back_when_another_driver_has_a_device)
+{
+    use_bundled_pocl();
+    add_driver("gpu", "devices=g");
+    expect_platforms("gpu");
+    expect(last.out, "pocl=not-needed: it is a fallback");
 }
 
 TEST(a_kernel_works_on_images)
