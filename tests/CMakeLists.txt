@@ -121,9 +121,15 @@ foreach(feature IN LISTS features)
   include("${feature}")
 endforeach()
 
+include(suites/portable.cmake)
 foreach(suite IN LISTS suites)
-  add_test(NAME ${suite}
-           COMMAND "${CMAKE_CURRENT_BINARY_DIR}/suites/test_${suite}" "${PROJECT_BINARY_DIR}" "${traits}" "${emulator}")
+  if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux" OR suite IN_LIST portable_suites)
+    add_test(NAME ${suite}
+             COMMAND "${CMAKE_CURRENT_BINARY_DIR}/suites/test_${suite}" "${PROJECT_BINARY_DIR}" "${traits}" "${emulator}")
+  else()
+    add_test(NAME ${suite} COMMAND "${CMAKE_COMMAND}" -E echo "skipped: this suite needs a Linux host")
+    set_tests_properties(${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+  endif()
 endforeach()
 if(WIN32 AND CMAKE_CROSSCOMPILING_EMULATOR MATCHES "^wine")
   # A prefix of their own, whose server stays up between the many short runs. Wine would

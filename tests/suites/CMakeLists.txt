@@ -14,8 +14,10 @@ target_compile_definitions(site PUBLIC _GNU_SOURCE SOURCE_FOLDER="${source_folde
                            SYSTEM_LOADER="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libOpenCL.so.1")
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)
-if(APPLE OR CYGWIN) # The others need ELF, or the C library of Linux.
-  list(FILTER suites INCLUDE REGEX "/test_(search|dispatch|layers|trace|command|trust|released|windows)\\.c$")
+if(APPLE OR CYGWIN)
+  include(portable.cmake)
+  list(JOIN portable_suites "|" names)
+  list(FILTER suites INCLUDE REGEX "/test_(${names})\\.c$")
 endif()
 foreach(source IN LISTS suites)
   get_filename_component(name "${source}" NAME_WE)

@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-enum { MOST_TESTS = 128, MOST_VARIABLES = 64, MOST_WORDS = 48, TIME_LIMIT_S = 120 };
+enum { MOST_TESTS = 512, MOST_VARIABLES = 64, MOST_WORDS = 48, TIME_LIMIT_S = 120 };
 
 extern char **environ;
 
@@ -44,6 +44,11 @@ void skip_if(bool condition, const char *reason)
         print_message("skipped: %s\n", reason);
         skip();
     }
+}
+
+void needs_linux(const char *reason)
+{
+    skip_if(target_is("windows") || target_is("macos"), format("it needs Linux, for %s", reason));
 }
 
 char *format(const char *pattern, ...)

@@ -27,9 +27,13 @@ void add_test(const char *name, CMUnitTestFunction function);
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* Whether the build under test has this trait: windows, emulated, cross, musl, sanitized, thread, ... */
+/* Whether the build under test has this trait: windows, wine, emulated, cross, musl, sanitized, thread, ...
+ */
 bool target_is(const char *trait);
 void skip_if(bool condition, const char *reason);
+/* The suites of portable.cmake run on macOS and Windows too. A test in them that cannot must begin with this.
+ */
+void needs_linux(const char *reason);
 
 /* Results live until the test ends. */
 __attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);

@@ -87,7 +87,7 @@ TEST(the_files_of_add_and_disable_are_obeyed_and_can_be_changed)
 
 TEST(a_released_probe_cache_does_no_harm)
 {
-    skip_if(target_is("windows"), "there is no probe");
+    needs_linux("the probe");
     add_driver("good", "");
     set("OCL_ICD_PROBE", "1");
     expect_platforms("good");

@@ -132,6 +132,7 @@ TEST(root_does_not_load_from_another_users_home)
 TEST(a_privileged_program_that_is_linked_statically_searches_nothing_beside_itself)
 {
     needs_other_owners();
+    needs_linux("the static client");
     skip_if(target_is("instrumented") || target_is("cross"), "it needs a plain, native build");
     put_fake("driver", "else/x.so", "name=chosen-by-the-caller");
     put("else/x.icd", "x.so");

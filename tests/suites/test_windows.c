@@ -1,4 +1,4 @@
-/* What only Windows has. These change the registry of the Wine prefix, and undo that. */
+/* What only Windows has. Some of these change the registry of the build's own Wine prefix, and undo that. */
 #include "site.h"
 
 #define KHRONOS "HKEY_LOCAL_MACHINE\\SOFTWARE\\Khronos"
@@ -6,10 +6,21 @@
 #define DISPLAY "{4d36e968-e325-11ce-bfc1-08002be10318}"
 #define COMPONENT "{5c4c3332-344d-483c-8739-259e934c9cc8}"
 
+/* Every change of the registry goes through this. On a real Windows, or in a user's own prefix, the keys that
+ * these tests delete are those by which the machine finds its drivers. */
+static void needs_own_wine_prefix(void)
+{
+    const char *prefix = getenv("WINEPREFIX");
+    skip_if(!target_is("wine") || !prefix || strcmp(prefix, here("^/tests/wine")) != 0,
+            "it needs Wine, with the prefix that ctest makes in the build folder");
+}
+
+#define wine(...) (needs_own_wine_prefix(), run("wine", __VA_ARGS__))
+
 static void import(const char *entries)
 {
     put("entries.reg", format("REGEDIT4\n\n%s", entries));
-    run("wine", "reg", "import", "entries.reg");
+    wine("reg", "import", "entries.reg");
     expect_status(0);
 }
 
@@ -51,8 +62,8 @@ TEST(adapters_components_and_the_registry_are_merged)
                   "off.so\"=dword:1\n\"@/lib/first.so\"=dword:0\n\"text\"=\"a long string\"\n"
                   "[" KHRONOS "\\OpenCL\\Layers]\n\"@/high.so\"=dword:9\n\"@/low.so\"=dword:2\n",
                   device("GPU", DISPLAY), device("PART", COMPONENT)));
-    run("wine", "reg", "add", CONTROL "\\Control\\Class\\" DISPLAY "\\0077", "/v", "OpenCLDriverName", "/t",
-        "REG_MULTI_SZ", "/d", "Z:@/lib/first.so\\0Z:@/lib/second.so", "/f");
+    wine("reg", "add", CONTROL "\\Control\\Class\\" DISPLAY "\\0077", "/v", "OpenCLDriverName", "/t",
+         "REG_MULTI_SZ", "/d", "Z:@/lib/first.so\\0Z:@/lib/second.so", "/f");
     set("OCL_ICD_VENDORS", NULL);
     set("OPENCL_LAYER_PATH", NULL);
     client("route");
@@ -81,7 +92,7 @@ TEST(the_working_folder_and_path_are_not_searched)
 TEST(an_elevated_process_ignores_the_variables)
 {
     add_driver("planted", "");
-    run("wine", "^/bin/client.exe", "list");
+    wine("^/bin/client.exe", "list");
     expect_our_loader();
     expect(last.out, "platforms:\n");
     expect_platforms("planted");
