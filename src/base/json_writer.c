@@ -28,6 +28,14 @@ bool json_begin_value(struct json_writer *json, const char *key)
     return json->out != NULL;
 }
 
+void json_pair_with_next(struct json_writer *json)
+{
+    if (!json->out || json->style != JSON_PLAIN)
+        return;
+    text_add_char(json->out, '=');
+    json->needs_comma = false;
+}
+
 void json_quote_word(struct json_writer *json)
 {
     if (json->out && json->style != JSON_PLAIN)

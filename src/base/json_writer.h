@@ -47,6 +47,8 @@ void json_put_raw(struct json_writer *json, const char *key, const char *value);
 /* Writes only the comma and the key, for a caller that adds the value to `out` itself. False if there is no
  * `out`. */
 bool json_begin_value(struct json_writer *json, const char *key);
+/* In an array of names and values: JSON_PLAIN joins the last item and the next with `=`. */
+void json_pair_with_next(struct json_writer *json);
 /* Opens or closes a word that is added to `out` in pieces. */
 void json_quote_word(struct json_writer *json);
 

@@ -8,13 +8,13 @@ void text_init(struct text *text)
 {
     text->data = text->storage;
     text->capacity = sizeof text->storage;
-    text->failed = false;
+    text->failed = text->is_lent = false;
     text_truncate(text, 0);
 }
 
 void text_free(struct text *text)
 {
-    if (text->data != text->storage)
+    if (text->data != text->storage && !text->is_lent)
         heap_give_back(text->data);
     text_init(text);
 }
@@ -25,10 +25,17 @@ void text_truncate(struct text *text, size_t length)
     text->data[length] = '\0';
 }
 
+void text_lend_room(struct text *text, char *room, size_t size)
+{
+    text->data = memcpy(room, text->data, text->length + 1);
+    text->capacity = size;
+    text->is_lent = true;
+}
+
 bool text_grow(struct text *text, size_t more)
 {
     size_t capacity = 2 * (text->length + more + 1);
-    char *data = text->failed || more > SIZE_MAX / 8 ? NULL : heap_take(capacity);
+    char *data = text->failed || text->is_lent || more > SIZE_MAX / 8 ? NULL : heap_take(capacity);
     if (!data) {
         text->failed = true;
         return false;

@@ -16,13 +16,15 @@
 struct text {
     char *data; /* always ends in NUL */
     size_t length, capacity;
-    bool failed;
+    bool failed, is_lent;
     char storage[480];
 };
 
 void text_init(struct text *text);
 void text_free(struct text *text);
 void text_truncate(struct text *text, size_t length);
+/* From now on it lives in `room`, which must be larger than what it holds, and fails rather than allocate. */
+void text_lend_room(struct text *text, char *room, size_t size);
 /* Makes room for `more` bytes, for a caller that writes them itself. */
 bool text_grow(struct text *text, size_t more);
 

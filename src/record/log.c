@@ -17,6 +17,8 @@ static struct os_output output;
 static struct text folder; /* the working folder at the start, where a relative name stays */
 static bool needs_reopening, is_forked_child;
 static uint64_t process_id;
+static unsigned (*destinations_of)(const char *event);
+static void (*write_copy)(const struct text *line);
 
 bool log_add_topics(struct span word, unsigned *topics)
 {
@@ -204,31 +206,78 @@ static void begin_text(struct text *out, const char *event, uint64_t elapsed_us)
     text_add(out, ": ");
 }
 
-void log_begin_at(struct log_line *line, const char *event, const char *name, char phase, uint64_t time_ns)
+void log_route(unsigned (*route)(const char *event), void (*copy)(const struct text *line))
 {
-    struct json_writer *json = &line->fields;
-    uint64_t elapsed_us = (time_ns - log_options.start_ns) / 1000;
-    text_init(&line->text);
-    *json = (struct json_writer){.out = log_options.format == FORMAT_TEXT ? NULL : &line->text};
-    if (!json->out) {
-        begin_text(&line->text, event, elapsed_us);
-        return;
-    }
+    destinations_of = route;
+    write_copy = copy;
+}
+
+static void begin_object(struct json_writer *json)
+{
     json_begin_object(json, NULL);
     json_put_unsigned(json, "pid", process_id);
     json_put_unsigned(json, "tid", os_thread_id());
-    if (log_options.format == FORMAT_JSON) {
-        json_put_decimal(json, "time", (int64_t)elapsed_us, 6);
-    } else {
-        json_put_decimal(json, "ts", (int64_t)time_ns, 3); /* on a clock that all processes share */
-        json_put_word(json, "ph", (char[]){phase, '\0'});
-        if (phase == 'i')
-            json_put_word(json, "s", "t");
-        json_put_word(json, "name", name);
-        json_put_word(json, "cat", "opencl");
-        json_begin_object(json, "args");
+}
+
+static void begin_json(struct json_writer *json, uint64_t elapsed_us)
+{
+    begin_object(json);
+    json_put_decimal(json, "time", (int64_t)elapsed_us, 6);
+}
+
+static void begin_perfetto(struct json_writer *json, const char *name, char phase, uint64_t time_ns)
+{
+    begin_object(json);
+    json_put_decimal(json, "ts", (int64_t)time_ns, 3); /* on a clock that all processes share */
+    json_put_word(json, "ph", (char[]){phase, '\0'});
+    if (phase == 'i')
+        json_put_word(json, "s", "t");
+    json_put_word(json, "name", name);
+    json_put_word(json, "cat", "opencl");
+    json_begin_object(json, "args");
+}
+
+static bool has_text(const struct log_line *line)
+{
+    return line->destinations & LOG_TO_OUTPUT && log_options.format == FORMAT_TEXT;
+}
+
+/* The fields are written once. If both destinations take them, log_finish copies them from `text` to `copy`.
+ */
+void log_begin_at(struct log_line *line, const char *event, const char *name, char phase, uint64_t time_ns)
+{
+    uint64_t elapsed_us = (time_ns - log_options.start_ns) / 1000;
+    text_init(&line->text);
+    text_init(&line->copy);
+    line->destinations = destinations_of ? destinations_of(event) : LOG_TO_OUTPUT;
+    line->fields = (struct json_writer){0};
+    if (line->destinations & LOG_TO_COPY) {
+        line->fields.out = &line->copy;
+        begin_json(&line->fields, elapsed_us);
     }
-    json_put_word(json, "event", event);
+    if (has_text(line)) {
+        begin_text(&line->text, event, elapsed_us);
+    } else if (line->destinations & LOG_TO_OUTPUT) {
+        line->fields = (struct json_writer){.out = &line->text};
+        if (log_options.format == FORMAT_JSON)
+            begin_json(&line->fields, elapsed_us);
+        else
+            begin_perfetto(&line->fields, name, phase, time_ns);
+    }
+    line->fields_start = line->text.length;
+    json_put_word(&line->fields, "event", event);
+}
+
+struct json_writer *log_values(struct log_line *line)
+{
+    line->plain = (struct json_writer){.out = &line->text, .style = JSON_PLAIN};
+    return line->fields.out ? &line->fields : &line->plain;
+}
+
+void log_lend_room(struct log_line *line, char *room, size_t size)
+{
+    text_lend_room(&line->text, room, size / 2);
+    text_lend_room(&line->copy, room + size / 2, size / 2);
 }
 
 void log_begin(struct log_line *line, const char *event, const char *name)
@@ -238,9 +287,8 @@ void log_begin(struct log_line *line, const char *event, const char *name)
 
 void log_say(struct log_line *line, const char *message)
 {
-    if (line->fields.out)
-        json_put_string(&line->fields, "message", message);
-    else
+    json_put_string(&line->fields, "message", message);
+    if (has_text(line))
         escape_string(&line->text, message, ESCAPE_PROSE);
 }
 
@@ -255,11 +303,16 @@ static void say_list(struct log_line *line, const char *format, va_list argument
 
 void log_aside(struct log_line *line, const char *format, ...)
 {
+    if (!has_text(line))
+        return;
+    struct text aside;
     va_list arguments;
+    text_init(&aside);
     va_start(arguments, format);
-    if (!line->fields.out)
-        say_list(line, format, arguments);
+    text_format_list(&aside, format, arguments);
     va_end(arguments);
+    escape_string(&line->text, aside.data, ESCAPE_PROSE);
+    text_free(&aside);
 }
 
 void log_put_fields(struct json_writer *json, const struct log_field *fields, size_t count)
@@ -271,17 +324,27 @@ void log_put_fields(struct json_writer *json, const struct log_field *fields, si
             json_put_unsigned(json, field->name, field->number);
 }
 
-void log_end(struct log_line *line)
+static void finish_copy(struct log_line *line)
 {
-    while (line->fields.depth)
-        json_end_object(&line->fields);
-    text_add(&line->text, log_options.format == FORMAT_PERFETTO ? ",\n" : "\n");
+    if (line->fields.out == &line->text) {
+        text_add_char(&line->copy, ',');
+        text_add_bytes(&line->copy, line->text.data + line->fields_start,
+                       line->text.length - line->fields_start);
+        line->copy.failed |= line->text.failed;
+    }
+    text_add(&line->copy, "}\n");
+    write_copy(&line->copy);
+    text_free(&line->copy);
 }
 
 void log_finish(struct log_line *line)
 {
-    log_end(line);
-    if (!line->text.failed) /* half a line would spoil the JSON */
+    static const char *const ends[] = {
+        [FORMAT_TEXT] = "\n", [FORMAT_JSON] = "}\n", [FORMAT_PERFETTO] = "}},\n"};
+    if (line->destinations & LOG_TO_COPY)
+        finish_copy(line);
+    text_add(&line->text, ends[log_options.format]);
+    if (line->destinations & LOG_TO_OUTPUT && !line->text.failed) /* half a line would spoil the JSON */
         log_write(line->text.data, line->text.length);
     text_free(&line->text);
 }

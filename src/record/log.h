@@ -82,6 +82,11 @@ void log_event(const char *event, const struct log_field *fields, size_t field_c
 /* Logged in the text format alone: a heading, or what an earlier event gave the other formats as fields. */
 PRINTF_LIKE(2, 3) void log_for_people(const char *event, const char *format, ...);
 
+/* Besides the log's own output, an event may go to a second destination, which always takes JSON. */
+enum log_destination { LOG_TO_OUTPUT = 1 << 0, LOG_TO_COPY = 1 << 1 };
+/* From now on `route` gives each event's destinations, and `copy` writes a line to the second. */
+void log_route(unsigned (*route)(const char *event), void (*copy)(const struct text *line));
+
 /* An event that needs more than log_event offers. Its writer need not know the format:
  *
  *     log_begin(&line, "cause", rule);
@@ -92,8 +97,11 @@ PRINTF_LIKE(2, 3) void log_for_people(const char *event, const char *format, ...
  *
  * It must not be copied. */
 struct log_line {
-    struct text text;
-    struct json_writer fields; /* in the text format, its `out` is NULL */
+    struct json_writer fields; /* its `out` is NULL if no destination takes fields */
+    unsigned destinations;     /* if it is 0, the line may be dropped unfinished */
+    struct text text, copy;    /* for each destination */
+    struct json_writer plain;
+    size_t fields_start;
 };
 
 /* `name` is the label that Perfetto shows. */
@@ -106,8 +114,11 @@ PRINTF_LIKE(2, 3) void log_aside(struct log_line *line, const char *format, ...)
 void log_put_fields(struct json_writer *json, const struct log_field *fields, size_t count);
 /* Ends the line, writes it and frees it. */
 void log_finish(struct log_line *line);
-/* Only ends it, for a caller that gives `text` to log_write itself. */
-void log_end(struct log_line *line);
+/* For values that every format shows: the line's fields, or in text a writer of JSON_PLAIN. Such a line must
+ * go to the log's own output alone. */
+struct json_writer *log_values(struct log_line *line);
+/* Right after log_begin, in a signal handler: the line uses this room, and never the heap. */
+void log_lend_room(struct log_line *line, char *room, size_t size);
 
 /* For a line of one's own: begin it, add to it, and finish it, which writes and frees it. `phase` is the
  * Trace Event phase, and `name` its name. In the two JSON formats the caller continues an object that

@@ -5,6 +5,7 @@
 #include "tools/call.h"
 #include "tools/layer/wrappers.h"
 #include "tools/report/coverage.h"
+#include "tools/report/routes.h"
 
 #include <stdlib.h>
 
@@ -49,6 +50,7 @@ static void start_tools(void)
         tools_needs |= tools[i]->needs;
         calls_are_timed |= log_wants(tools[i]->timed_topics);
     }
+    routes_start();
     place_start();
     objects_start();
     coverage_start();

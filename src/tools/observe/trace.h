@@ -1,11 +1,7 @@
-/* The log's lines about calls. */
 #ifndef CLUTCH_TOOLS_OBSERVE_TRACE_H
 #define CLUTCH_TOOLS_OBSERVE_TRACE_H
 
 #include "tools/call.h"
-
-/* The `error` line of a failed call. A harmless one is marked as such. */
-void trace_log_error(struct call *call, bool is_harmless);
 
 /* The call's duration, with the loader's start if this is the call that had to wait for it. `is_charged` is
  * the asking tool's own flag. */

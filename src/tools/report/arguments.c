@@ -6,67 +6,66 @@
 /* With these limits a line stays within what a pipe writes in one piece. */
 enum { MOST_ITEMS = 16, STRING_ROOM = LONGEST_STRING_SHOWN + 1, MOST_DIMENSIONS = 3 };
 
-static void write_unreadable(const struct writer *writer)
+static void write_unreadable(struct writer *writer, const char *key)
 {
-    write_word(writer, "unreadable");
+    json_put_word(writer->json, key, "unreadable");
 }
 
-static bool write_item(const struct writer *writer, enum api_kind kind, const void *array, size_t index,
-                       size_t size)
+static bool write_item(struct writer *writer, const char *key, enum api_kind kind, const void *array,
+                       size_t index, size_t size)
 {
     uint64_t number;
-    bool is_readable = peek_number(array, index, size, &number);
+    bool is_readable = peek_item(&writer->peeker, array, index, size, &number);
     if (is_readable)
-        write_value(writer, kind, number);
+        write_value(writer, key, kind, number);
     else
-        write_unreadable(writer);
+        write_unreadable(writer, key);
     return is_readable;
 }
 
 /* Says whether another item may follow. */
-static bool begin_item(const struct writer *writer, size_t index)
+static bool begin_item(struct writer *writer, size_t index)
 {
-    if (index)
-        text_add_bytes(writer->out, ", ", writer->is_json ? 1 : 2);
     if (index == MOST_ITEMS)
-        write_word(writer, "...");
+        json_put_word(writer->json, NULL, "...");
     return index < MOST_ITEMS;
 }
 
-static void write_list(const struct writer *writer, enum api_kind kind, const void *array, uint64_t count,
-                       size_t size)
+static void write_list(struct writer *writer, const char *key, enum api_kind kind, const void *array,
+                       uint64_t count, size_t size)
 {
-    text_add_char(writer->out, '[');
-    for (size_t i = 0; i < count && begin_item(writer, i) && write_item(writer, kind, array, i, size);)
+    json_begin_array(writer->json, key);
+    for (size_t i = 0; i < count && begin_item(writer, i) && write_item(writer, NULL, kind, array, i, size);)
         i++;
-    text_add_char(writer->out, ']');
+    json_end_array(writer->json);
 }
 
-static void write_input_string(const struct writer *writer, const char *string, size_t room)
+static void write_input_string(struct writer *writer, const char *key, const char *string, size_t room)
 {
     struct text copy;
     text_init(&copy);
     if (peek_string(string, room < STRING_ROOM ? room : STRING_ROOM, &copy))
-        write_string(writer, copy.data, copy.length);
+        write_string(writer, key, copy.data, copy.length);
     else
-        write_unreadable(writer);
+        write_unreadable(writer, key);
     text_free(&copy);
 }
 
 /* The start of the first string tells which program it is. It need not end in NUL. */
-static void write_sources(const struct writer *writer, const void *strings)
+static void write_sources(struct writer *writer, const char *key, const void *strings)
 {
     const struct call *call = writer->call;
     uint64_t first = 0, length = 0;
-    text_add_char(writer->out, '[');
-    if (CALL_NUMBER(call, count) && peek_number(strings, 0, sizeof(char *), &first) && first &&
+    json_begin_array(writer->json, key);
+    if (CALL_NUMBER(call, count) && peek_item(&writer->peeker, strings, 0, sizeof(char *), &first) && first &&
         (!CALL_NUMBER(call, lengths) ||
-         peek_number(CALL_POINTER(call, lengths), 0, sizeof(size_t), &length))) {
-        write_input_string(writer, (const char *)(uintptr_t)first, length ? (size_t)length : STRING_ROOM);
+         peek_item(&writer->peeker, CALL_POINTER(call, lengths), 0, sizeof(size_t), &length))) {
+        write_input_string(writer, NULL, (const char *)(uintptr_t)first,
+                           length ? (size_t)length : STRING_ROOM);
         if (CALL_NUMBER(call, count) > 1)
             begin_item(writer, MOST_ITEMS);
     }
-    text_add_char(writer->out, ']');
+    json_end_array(writer->json);
 }
 
 static enum api_kind property_kind(uint64_t name)
@@ -75,33 +74,35 @@ static enum api_kind property_kind(uint64_t name)
     return kind == ARG_NONE || kind == ARG_STRING ? ARG_HEX : kind >= ARG_FIRST_OUTPUT ? ARG_UNSIGNED : kind;
 }
 
-static void write_properties(const struct writer *writer, const void *list, size_t size)
+static void write_properties(struct writer *writer, const char *key, const void *list, size_t size)
 {
     uint64_t name;
-    text_add_char(writer->out, '[');
-    for (size_t i = 0; peek_number(list, i, size, &name) && name && begin_item(writer, i); i += 2) {
-        write_value(writer, ARG_ENUM, name);
-        text_add_char(writer->out, writer->is_json ? ',' : '=');
-        if (!write_item(writer, property_kind(name), list, i + 1, size))
+    json_begin_array(writer->json, key);
+    for (size_t i = 0; peek_item(&writer->peeker, list, i, size, &name) && name && begin_item(writer, i);
+         i += 2) {
+        write_value(writer, NULL, ARG_ENUM, name);
+        json_pair_with_next(writer->json);
+        if (!write_item(writer, NULL, property_kind(name), list, i + 1, size))
             break;
         /* An extension's value may be a list of its own, whose end only that extension knows. */
         if (name > CL_CGL_SHAREGROUP_KHR) {
-            if (peek_number(list, i + 2, size, &name) && name)
+            if (peek_item(&writer->peeker, list, i + 2, size, &name) && name)
                 begin_item(writer, MOST_ITEMS);
             break;
         }
     }
-    text_add_char(writer->out, ']');
+    json_end_array(writer->json);
 }
 
 /* A scheme, then numbers up to a zero. */
-static void write_partition(const struct writer *writer, const void *list)
+static void write_partition(struct writer *writer, const char *key, const void *list)
 {
     uint64_t value;
-    text_add_char(writer->out, '[');
-    for (size_t i = 0; peek_number(list, i, sizeof(intptr_t), &value) && value && begin_item(writer, i); i++)
-        write_value(writer, i ? ARG_UNSIGNED : ARG_ENUM, value);
-    text_add_char(writer->out, ']');
+    json_begin_array(writer->json, key);
+    for (size_t i = 0;
+         peek_item(&writer->peeker, list, i, sizeof(intptr_t), &value) && value && begin_item(writer, i); i++)
+        write_value(writer, NULL, i ? ARG_UNSIGNED : ARG_ENUM, value);
+    json_end_array(writer->json);
 }
 
 struct member {
@@ -120,19 +121,18 @@ static const struct member format_members[] = {
 static const struct member region_members[] = {MEMBER(cl_buffer_region, origin, "origin", UNSIGNED),
                                                MEMBER(cl_buffer_region, size, "size", UNSIGNED)};
 
-static void write_struct(const struct writer *writer, const void *value, const struct member *members,
-                         size_t count)
+static void write_struct(struct writer *writer, const char *key, const void *value,
+                         const struct member *members, size_t count)
 {
-    text_add_char(writer->out, '{');
-    for (size_t i = 0; i < count; i++) {
-        write_key(writer, members[i].name, i == 0);
-        write_item(writer, members[i].kind, (const char *)value + members[i].offset, 0, members[i].size);
-    }
-    text_add_char(writer->out, '}');
+    json_begin_object(writer->json, key);
+    for (size_t i = 0; i < count; i++)
+        write_item(writer, members[i].name, members[i].kind, (const char *)value + members[i].offset, 0,
+                   members[i].size);
+    json_end_object(writer->json);
 }
 
 /* Programs leave the sizes unset that the type of image does not use. The other members are mostly 0. */
-static void write_image_description(const struct writer *writer, const cl_image_desc *description)
+static void write_image_description(struct writer *writer, const char *key, const cl_image_desc *description)
 {
     static const struct member all[] = {MEMBER(cl_image_desc, image_type, "type", ENUM),
                                         MEMBER(cl_image_desc, image_width, "width", UNSIGNED),
@@ -145,8 +145,8 @@ static void write_image_description(const struct writer *writer, const cl_image_
                                         MEMBER(cl_image_desc, num_samples, "num_samples", UNSIGNED),
                                         MEMBER(cl_image_desc, buffer, "buffer", MEM)};
     cl_image_desc copy;
-    if (!os_read_memory(&copy, description, sizeof copy)) {
-        write_unreadable(writer);
+    if (!peek(&writer->peeker, &copy, description, sizeof copy)) {
+        write_unreadable(writer, key);
         return;
     }
     bool is_3d = copy.image_type == CL_MEM_OBJECT_IMAGE3D,
@@ -166,34 +166,35 @@ static void write_image_description(const struct writer *writer, const cl_image_
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (is_shown[i])
             members[count++] = all[i];
-    write_struct(writer, &copy, members, count);
+    write_struct(writer, key, &copy, members, count);
 }
 
-static void write_formats(const struct writer *writer, const cl_image_format *formats, size_t count)
+static void write_formats(struct writer *writer, const char *key, const cl_image_format *formats,
+                          size_t count)
 {
-    text_add_char(writer->out, '[');
+    json_begin_array(writer->json, key);
     for (size_t i = 0; i < count && begin_item(writer, i); i++)
-        write_struct(writer, &formats[i], format_members, COUNT_OF(format_members));
-    text_add_char(writer->out, ']');
+        write_struct(writer, NULL, &formats[i], format_members, COUNT_OF(format_members));
+    json_end_array(writer->json);
 }
 
 /* A kernel's argument has no type that the loader knows, but a handle is recognised. */
-static void write_untyped(const struct writer *writer, const void *value, uint64_t size)
+static void write_untyped(struct writer *writer, const char *key, const void *value, uint64_t size)
 {
     unsigned char bytes[MOST_BYTES];
     const void *handle = NULL;
     size_t shown = size < sizeof bytes ? (size_t)size : sizeof bytes;
-    if (!os_read_memory(bytes, value, shown)) {
-        write_unreadable(writer);
+    if (!peek(&writer->peeker, bytes, value, shown)) {
+        write_unreadable(writer, key);
         return;
     }
     if (size == sizeof handle)
         memcpy((void *)&handle, bytes, sizeof handle);
     struct object *object = objects_find(handle);
     if (object)
-        write_object(writer, object->kind, handle, object);
+        write_object(writer, key, object->kind, handle, object);
     else
-        write_bytes(writer, bytes, shown);
+        write_bytes(writer, key, bytes, shown);
     object_unpin(object);
 }
 
@@ -207,7 +208,7 @@ static size_t size_of_kind(enum api_kind kind)
                : sizeof(cl_uint);
 }
 
-static void write_answer(const struct writer *writer, const char *answer)
+static void write_answer(struct writer *writer, const char *key, const char *answer)
 {
     const struct call *call = writer->call;
     const size_t *told = CALL_POINTER(call, param_value_size_ret); /* which passive tools may lack */
@@ -216,71 +217,78 @@ static void write_answer(const struct writer *writer, const char *answer)
     enum api_kind kind = names_value_kind(CALL_NUMBER(call, param_name));
     size_t item_size = size_of_kind(kind);
     enum api_kind shown_as = kind >= ARG_FIRST_OUTPUT ? ARG_UNSIGNED : kind;
+    if (size) /* which the driver has just written */
+        peeker_trust(&writer->peeker, answer);
     if (!told)
-        write_value(writer, ARG_POINTER, (uintptr_t)answer);
+        write_value(writer, key, ARG_POINTER, (uintptr_t)answer);
     else if (kind == ARG_STRING)
-        write_string(writer, answer, strnlen(answer, size));
+        write_string(writer, key, answer, strnlen(answer, size));
     else if (kind == ARG_NONE || size % item_size)
-        write_bytes(writer, (const unsigned char *)answer, size < MOST_BYTES ? size : MOST_BYTES);
+        write_bytes(writer, key, (const unsigned char *)answer, size < MOST_BYTES ? size : MOST_BYTES);
     else if (size == item_size)
-        write_item(writer, shown_as, answer, 0, item_size);
+        write_item(writer, key, shown_as, answer, 0, item_size);
     else
-        write_list(writer, shown_as, answer, size / item_size, item_size);
+        write_list(writer, key, shown_as, answer, size / item_size, item_size);
 }
 
-static void write_output(const struct writer *writer, enum api_kind kind, unsigned i, const void *pointer)
+static void write_output(struct writer *writer, const char *key, enum api_kind kind, unsigned i,
+                         const void *pointer)
 {
     const struct call *call = writer->call;
     switch (kind) {
-    case ARG_OUT_FORMATS: write_formats(writer, pointer, call_list_length(call, i)); break;
-    case ARG_OUT_INFO: write_answer(writer, pointer); break;
-    case ARG_OUT_EVENT: write_item(writer, ARG_EVENT, pointer, 0, sizeof(cl_event)); break;
-    case ARG_OUT_ENUM: write_item(writer, ARG_ENUM, pointer, 0, size_of_kind(kind)); break;
-    case ARG_OUT_QUEUE_FLAGS: write_item(writer, ARG_QUEUE_FLAGS, pointer, 0, size_of_kind(kind)); break;
-    case ARG_OUT_INFO_SIZE: write_item(writer, ARG_UNSIGNED, pointer, 0, sizeof(size_t)); break;
+    case ARG_OUT_FORMATS: write_formats(writer, key, pointer, call_list_length(call, i)); break;
+    case ARG_OUT_INFO: write_answer(writer, key, pointer); break;
+    case ARG_OUT_EVENT: write_item(writer, key, ARG_EVENT, pointer, 0, sizeof(cl_event)); break;
+    case ARG_OUT_ENUM: write_item(writer, key, ARG_ENUM, pointer, 0, size_of_kind(kind)); break;
+    case ARG_OUT_QUEUE_FLAGS: write_item(writer, key, ARG_QUEUE_FLAGS, pointer, 0, size_of_kind(kind)); break;
+    case ARG_OUT_INFO_SIZE: write_item(writer, key, ARG_UNSIGNED, pointer, 0, sizeof(size_t)); break;
     case ARG_OUT_STATUSES:
-        write_list(writer, ARG_SIGNED, pointer, CALL_NUMBER(call, num_devices), sizeof(cl_int));
+        write_list(writer, key, ARG_SIGNED, pointer, CALL_NUMBER(call, num_devices), sizeof(cl_int));
         break;
     default:
         if (kind <= ARG_OUT_KERNELS)
-            write_list(writer, api_item_kind(kind), pointer, call_list_length(call, i), sizeof(void *));
+            write_list(writer, key, api_item_kind(kind), pointer, call_list_length(call, i), sizeof(void *));
         else
-            write_item(writer, ARG_UNSIGNED, pointer, 0, size_of_kind(kind));
+            write_item(writer, key, ARG_UNSIGNED, pointer, 0, size_of_kind(kind));
     }
 }
 
-void write_pointee(const struct writer *writer, unsigned position)
+void write_pointee(struct writer *writer, const char *key, unsigned position)
 {
     const unsigned i = position;
     const enum api_kind kind = writer->call->row->kinds[i];
     const void *pointer = call_pointer(writer->call, i);
     const uint64_t *words = writer->call->words, dimensions = CALL_NUMBER(writer->call, work_dim);
     switch (kind) {
-    case ARG_STRING: write_input_string(writer, pointer, STRING_ROOM); break;
-    case ARG_SOURCES: write_sources(writer, pointer); break;
+    case ARG_STRING: write_input_string(writer, key, pointer, STRING_ROOM); break;
+    case ARG_SOURCES: write_sources(writer, key, pointer); break;
     case ARG_LENGTHS:
-        write_list(writer, ARG_UNSIGNED, pointer, words[call_position_of_kind(writer->call, ARG_UNSIGNED)],
-                   sizeof(size_t));
+        write_list(writer, key, ARG_UNSIGNED, pointer,
+                   words[call_position_of_kind(writer->call, ARG_UNSIGNED)], sizeof(size_t));
         break;
     case ARG_WORK_SIZES:
     case ARG_OUT_WORK_SIZES:
-        write_list(writer, ARG_UNSIGNED, pointer, dimensions <= MOST_DIMENSIONS ? dimensions : 0,
+        write_list(writer, key, ARG_UNSIGNED, pointer, dimensions <= MOST_DIMENSIONS ? dimensions : 0,
                    sizeof(size_t));
         break;
-    case ARG_SYNC_POINTS: write_list(writer, ARG_UNSIGNED, pointer, words[i - 1], sizeof(cl_uint)); break;
-    case ARG_TRIPLE: write_list(writer, ARG_UNSIGNED, pointer, MOST_DIMENSIONS, sizeof(size_t)); break;
-    case ARG_PROPERTIES: write_properties(writer, pointer, sizeof(cl_properties)); break;
-    case ARG_WORD_PROPERTIES: write_properties(writer, pointer, sizeof(intptr_t)); break;
-    case ARG_PARTITION: write_partition(writer, pointer); break;
-    case ARG_IMAGE_FORMAT: write_struct(writer, pointer, format_members, COUNT_OF(format_members)); break;
-    case ARG_IMAGE_DESC: write_image_description(writer, pointer); break;
-    case ARG_REGION: write_struct(writer, pointer, region_members, COUNT_OF(region_members)); break;
-    case ARG_SIZE_THEN_BYTES: write_untyped(writer, pointer, words[i - 1]); break;
-    case ARG_BYTES_THEN_SIZE: write_untyped(writer, pointer, words[i + 1]); break;
+    case ARG_SYNC_POINTS:
+        write_list(writer, key, ARG_UNSIGNED, pointer, words[i - 1], sizeof(cl_uint));
+        break;
+    case ARG_TRIPLE: write_list(writer, key, ARG_UNSIGNED, pointer, MOST_DIMENSIONS, sizeof(size_t)); break;
+    case ARG_PROPERTIES: write_properties(writer, key, pointer, sizeof(cl_properties)); break;
+    case ARG_WORD_PROPERTIES: write_properties(writer, key, pointer, sizeof(intptr_t)); break;
+    case ARG_PARTITION: write_partition(writer, key, pointer); break;
+    case ARG_IMAGE_FORMAT:
+        write_struct(writer, key, pointer, format_members, COUNT_OF(format_members));
+        break;
+    case ARG_IMAGE_DESC: write_image_description(writer, key, pointer); break;
+    case ARG_REGION: write_struct(writer, key, pointer, region_members, COUNT_OF(region_members)); break;
+    case ARG_SIZE_THEN_BYTES: write_untyped(writer, key, pointer, words[i - 1]); break;
+    case ARG_BYTES_THEN_SIZE: write_untyped(writer, key, pointer, words[i + 1]); break;
     default:
         if (kind >= ARG_FIRST_OUTPUT)
-            write_output(writer, kind, i, pointer);
+            write_output(writer, key, kind, i, pointer);
         else
-            write_list(writer, api_item_kind(kind), pointer, words[i - 1], sizeof(void *));
+            write_list(writer, key, api_item_kind(kind), pointer, words[i - 1], sizeof(void *));
     }
 }

@@ -5,6 +5,6 @@
 #include "tools/report/values.h"
 
 /* For a parameter from ARG_FIRST_INPUT on that is not NULL. */
-void write_pointee(const struct writer *writer, unsigned position);
+void write_pointee(struct writer *writer, const char *key, unsigned position);
 
 #endif

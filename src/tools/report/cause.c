@@ -1,10 +1,10 @@
 #include "tools/report/cause.h"
 
-#include "base/escape.h"
 #include "record/log.h"
 #include "tools/model/commands.h"
-#include "tools/observe/trace.h"
+#include "tools/report/call_lines.h"
 #include "tools/report/repeats.h"
+#include "tools/report/routes.h"
 
 #include <stdio.h>
 
@@ -82,69 +82,71 @@ bool cause_say_commands(struct cause *cause, struct object *queue)
     return count || has_more;
 }
 
-static void add_frames_as_json(struct text *out, const struct kernel_line *line, const struct place *place)
+/* A line of a kernel comes before the frames of the host. */
+static void put_frames(struct json_writer *json, const struct kernel_line *line, const struct place *place)
 {
+    json_begin_array(json, "frames");
     if (line->line) {
-        text_add(out, "[{\"symbol\":");
-        escape_json_string(out, line->symbol);
-        text_add(out, ",\"file\":");
-        escape_json_string(out, line->file);
-        text_format(out, ",\"line\":%u,\"kernel\":true,\"text\":", line->line);
-        escape_json_string(out, line->text ? line->text : "");
-        text_add_char(out, '}');
+        json_begin_object(json, NULL);
+        json_put_string(json, "symbol", line->symbol);
+        json_put_string(json, "file", line->file);
+        json_put_unsigned(json, "line", line->line);
+        json_put_bool(json, "kernel", true);
+        json_put_string(json, "text", line->text ? line->text : "");
+        json_end_object(json);
     }
-    size_t bracket = out->length;
-    place_add_json(out, place);
-    if (line->line && !out->failed)
-        out->data[bracket] = out->data[bracket + 1] == ']' ? ' ' : ',';
+    struct text host;
+    text_init(&host);
+    place_put_json(&(struct json_writer){.out = json->out ? &host : NULL}, NULL, place);
+    if (host.length > strlen("[]") && !host.failed && json_begin_value(json, NULL))
+        text_add_bytes(json->out, host.data + 1, host.length - 2);
+    text_free(&host);
+    json_end_array(json);
 }
 
-static void add_places_as_json(struct text *line, const struct cause *cause)
+static void put_places(struct json_writer *json, const struct cause *cause)
 {
-    text_add(line, ",\"frames\":");
-    add_frames_as_json(line, &cause->in_kernel, cause->place);
-    text_add(line, ",\"places\":[");
+    put_frames(json, &cause->in_kernel, cause->place);
+    json_begin_array(json, "places");
     for (unsigned i = 0; i < cause->related_count; i++) {
-        text_add(line, i ? ",{\"what\":" : "{\"what\":");
-        escape_json_string(line, cause->related[i].label);
-        text_add(line, ",\"frames\":");
-        add_frames_as_json(line, &cause->related[i].in_kernel, cause->related[i].place);
-        text_add_char(line, '}');
+        json_begin_object(json, NULL);
+        json_put_string(json, "what", cause->related[i].label);
+        put_frames(json, &cause->related[i].in_kernel, cause->related[i].place);
+        json_end_object(json);
     }
-    text_add_char(line, ']');
+    json_end_array(json);
 }
 
 static void log_place_as_text(const char *label, const struct kernel_line *line, const struct place *place)
 {
     if (line->line)
-        log_message("note", "%s in %s at %s:%u:  %s", label, line->symbol, line->file, line->line,
-                    line->text ? line->text : "");
+        log_for_people("note", "%s in %s at %s:%u:  %s", label, line->symbol, line->file, line->line,
+                       line->text ? line->text : "");
     struct text frames;
     text_init(&frames);
     place_add_text(&frames, place, ", called from ");
     if (place)
-        log_message("note", "%s in %s", label, frames.data);
+        log_for_people("note", "%s in %s", label, frames.data);
     text_free(&frames);
 }
 
 void cause_write(const struct cause *cause, const struct call *call)
 {
-    struct text line;
-    const struct log_field fields[] = {{"rule", cause->rule, 0},
-                                       {"function", call ? call->row->name : "", 0}};
-    log_line_begin(&line, "cause", cause->rule, 'i', os_monotonic_ns());
-    log_line_add_message(&line, cause->message.data);
-    log_line_add_fields(&line, fields, COUNT_OF(fields));
+    struct log_line line;
     const struct object *launched = call ? CALL_OBJECT(call, kernel) : NULL;
     const char *kernel = cause->kernel ? cause->kernel : launched ? launched->name : NULL;
-    log_line_add_fields(&line, &(struct log_field){"kernel", kernel, 0}, kernel != NULL);
-    log_line_add_fields(&line, &(struct log_field){"severity", "warning", 0}, cause->is_warning);
-    if (log_options.format == FORMAT_TEXT)
-        text_format(&line, cause->is_warning ? " [%s] (a warning)" : " [%s]", cause->rule);
-    else
-        add_places_as_json(&line, cause);
-    log_line_finish(&line);
-    if (log_options.format != FORMAT_TEXT)
+    log_begin(&line, "cause", cause->rule);
+    log_say(&line, cause->message.data);
+    log_aside(&line, cause->is_warning ? " [%s] (a warning)" : " [%s]", cause->rule);
+    json_put_string(&line.fields, "rule", cause->rule);
+    json_put_string(&line.fields, "function", call ? call->row->name : "");
+    if (kernel)
+        json_put_string(&line.fields, "kernel", kernel);
+    if (cause->is_warning)
+        json_put_word(&line.fields, "severity", "warning");
+    put_places(&line.fields, cause);
+    log_finish(&line);
+    if (!routes_show(LOG_ERRORS))
         return;
     log_place_as_text("this happened", &cause->in_kernel, cause->place);
     for (unsigned i = 0; i < cause->related_count; i++)

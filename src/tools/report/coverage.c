@@ -5,6 +5,7 @@
 #include "os/os.h"
 #include "record/log.h"
 #include "tools/model/objects.h"
+#include "tools/report/routes.h"
 
 enum { MOST_REASONS = 192, MOST_TALLIES = 256, LONGEST_REASON = 300 };
 
@@ -59,8 +60,7 @@ void coverage_add(const char *what, const char *why_not, uint64_t count)
     if (tally)
         tally->count += count;
     /* A person who reads the log as it comes wants the sums only once, at the end. */
-    bool has_reader = log_options.format == FORMAT_JSON || log_options.unasked & LOG_CHECK;
-    if (tally && has_reader && tally->count >= 2 * tally->written)
+    if (tally && routes_have_reader() && tally->count >= 2 * tally->written)
         write_inlock(tally);
     objects_unlock();
 }

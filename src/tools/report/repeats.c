@@ -60,7 +60,8 @@ static struct site *site_inlock(const struct site *key)
 
 static void log_count_inlock(struct site *site)
 {
-    struct text line, message;
+    struct log_line line;
+    struct text message;
     const struct log_field fields[] = {
         {"rule", site->rule, 0}, {"function", site->function, 0}, {"count", NULL, site->folded}};
     text_init(&message);
@@ -70,16 +71,17 @@ static void log_count_inlock(struct site *site)
         text_add(&message, ", at ");
         place_add_brief(&message, site->place);
     }
-    log_line_begin(&line, "repeats", "repeats", 'i', os_monotonic_ns());
-    log_line_add_message(&line, message.data);
-    log_line_add_fields(&line, fields, COUNT_OF(fields));
-    log_line_add_fields(&line, &(struct log_field){"severity", "warning", 0}, site->is_warning);
-    log_line_add_fields(&line, &(struct log_field){"kernel_line", NULL, site->line}, site->line != 0);
-    if (log_options.format != FORMAT_TEXT) {
-        text_add(&line, site->is_harmless ? ",\"harmless\":true,\"frames\":" : ",\"frames\":");
-        place_add_json(&line, site->place);
-    }
-    log_line_finish(&line);
+    log_begin(&line, "repeats", "repeats");
+    log_say(&line, message.data);
+    log_put_fields(&line.fields, fields, COUNT_OF(fields));
+    if (site->is_warning)
+        json_put_word(&line.fields, "severity", "warning");
+    if (site->line)
+        json_put_unsigned(&line.fields, "kernel_line", site->line);
+    if (site->is_harmless)
+        json_put_bool(&line.fields, "harmless", true);
+    place_put_json(&line.fields, "frames", site->place);
+    log_finish(&line);
     text_free(&message);
     site->logged = site->folded;
 }

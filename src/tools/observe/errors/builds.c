@@ -3,6 +3,7 @@
 #include "record/log.h"
 #include "tools/report/peek.h"
 #include "tools/report/repeats.h"
+#include "tools/report/routes.h"
 
 #include <stdlib.h>
 
@@ -93,6 +94,8 @@ static void log_lines(const char *event, const char *device, const char *text)
 
 static void log_details(const struct build *build, bool has_logs)
 {
+    if (!routes_show(LOG_ERRORS))
+        return;
     log_message("note", build->options.length ? "the build options:" : "the build had no options");
     log_lines("build-options", "", build->options.data);
     if (!has_logs || !build->logs) {

@@ -2,8 +2,9 @@
 #include "record/log.h"
 #include "tools/model/signature.h"
 #include "tools/observe/errors/builds.h"
-#include "tools/observe/trace.h"
+#include "tools/report/call_lines.h"
 #include "tools/report/repeats.h"
+#include "tools/report/routes.h"
 #include "tools/rules/rules.h"
 
 enum { MOST_LISTENERS = 1024, LONGEST_DRIVER_MESSAGE = 1000 };
@@ -77,7 +78,7 @@ __attribute__((noinline)) static bool explain(struct call *call)
     if (is_shown && !is_harmless)
         cause_write(&cause, call);
     cause_discard(&cause);
-    if (is_shown && !is_harmless && log_is_in_forked_child())
+    if (is_shown && !is_harmless && log_is_in_forked_child() && routes_show(LOG_ERRORS))
         log_message("note",
                     "this process was forked after OpenCL had started, and most drivers do not survive a "
                     "fork: start workers anew (Python: the \"spawn\" method), or fork first");
