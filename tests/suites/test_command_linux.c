@@ -151,6 +151,7 @@ TEST(a_wheels_loader_is_adopted_and_given_back)
 TEST(healthy_falls_back_to_the_bundled_pocl)
 {
     need_pocl();
+    set("OPENCL_VENDOR_PATH", "@/vendors");
     add_driver("broken", "devices=g,fail=clBuildProgram");
     clutch("run", "--healthy", "--", "^/bin/client", "buffers", "Portable");
     expect_status(0);

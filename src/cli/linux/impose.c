@@ -89,18 +89,12 @@ static void keep_drivers(const char *command, const char *program, const struct 
     const char *displaced = needed_path(libraries, CLUTCH_LIBRARY_NAME),
                *current = python_current_environment();
     const char *environment = python_environment_of(program);
-    /* A build stages a pocl beside its loader. A second device would be news to a program that had one. */
-    const char *beside = path_join(path_folder(own_loader()), "icd-vendors");
-    bool is_staged = os_file_kind(path_join(beside, "pocl/staged-from.txt")) == OS_REGULAR;
     if (!environment)
         environment = python_environment_of(command);
     if (displaced)
         keep_drivers_of(displaced);
     if (environment)
         add_vendors_folder(path_join(environment, "etc/OpenCL/vendors"), environment, false);
-    if (is_staged && !system_variable("OCL_ICD_VENDORS") &&
-        !(displaced && path_is_same_file(displaced, own_loader())))
-        add_vendors_folder(beside, own_loader(), true);
     if (current)
         add_vendors_folder(path_join(current, "etc/OpenCL/vendors"), current, true);
 }
