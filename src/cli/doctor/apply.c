@@ -2,17 +2,32 @@
 
 enum { LIMIT_S = 120 };
 
-static void carry_out(const struct fix *fix, FILE *out)
+/* These give NULL, or why they have failed. */
+static const char *run_action(const struct list *action)
 {
-    const char **words = allocate((fix->action.count + 1) * sizeof *words), *word;
+    const char **words = allocate((action->count + 1) * sizeof *words), *word;
     struct os_trial end;
-    LIST_EACH (word, &fix->action)
+    LIST_EACH (word, action)
         words[word_at] = word;
     const char *said = output_of(words, NULL, LIMIT_S, &end);
-    if (end.end == OS_TRIAL_EXITED && end.detail == EXIT_FINE)
-        fprintf(out, "  Done.\n\n");
+    return end.end == OS_TRIAL_EXITED && end.detail == EXIT_FINE ? NULL : said;
+}
+
+static const char *replace_file(const struct file_edit *edit)
+{
+    const char *line = keep_format("%s\n", edit->content);
+    int error = os_write_file(edit->path, line, strlen(line), false);
+    return error ? keep_format("%s; the file is unchanged", strerror(error)) : NULL;
+}
+
+static void carry_out(const struct fix *fix, FILE *out)
+{
+    const char *failure =
+        fix->action.count ? run_action(&fix->action) : replace_file(list_at(&fix->edits, 0));
+    if (failure)
+        fprintf(out, "  It has failed: %s\n\n", printable(failure));
     else
-        fprintf(out, "  It has failed: %s\n\n", printable(said));
+        fprintf(out, "  Done.\n\n");
 }
 
 /* Each fix was tried by itself, so the caller must take a new checkup before the next. */

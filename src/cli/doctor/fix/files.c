@@ -67,7 +67,10 @@ struct fix *fix_rewriting(const char *file, const char *library)
     const char *command =
         keep_format("%s%s %s > %s", is_link(file) ? keep_format("rm %s && ", as_word(file)) : "",
                     strchr(library, '\\') ? "printf '%s\\n'" : "echo", quoted(library), as_word(file));
-    return undone_by(editing(fix_untried(command), file, library), file, restoring(file));
+    struct fix *fix = undone_by(editing(fix_untried(command), file, library), file, restoring(file));
+    /* The shell would empty the file before it writes, and so lose it if the write fails. */
+    fix->action.count = 0;
+    return fix;
 }
 
 static struct fix *in_folder_of(const char *file, const char *command)

@@ -24,7 +24,7 @@ struct fix {
                               discovery. */
 
     /* Only for a fix within the user's own folder: the words that carry it out, and the command that undoes
-     * it. */
+     * it. Without words, its one edit is made by replacing the file. */
     struct list action;
     const char *undo;
 };
