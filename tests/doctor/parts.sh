@@ -46,6 +46,8 @@ with_ocl_icd() { umount "$system_loader"; }
 without_sudo() { sed -i 's/27:ann/27:/' /etc/group; }
 as_root() { user=root HOME=/root; }
 in_container() { touch /.dockerenv; }
+in_apptainer() { mkdir /.singularity.d && in_container; } # as an image that was made from Docker's is
+in_kubernetes() { export KUBERNETES_SERVICE_HOST=cluster && in_container; }
 doctor() { arguments=("$@"); }
 
 fake() { # FILE NAME [OPTIONS [FAKE]]: a fake driver that nothing names
@@ -71,6 +73,31 @@ gpu() { # PCI-VENDOR [KERNEL-DRIVER [RENDER-NODE]]
     [[ ! ${3:-} ]] || mkdir -p "$folder/drm/$3"
 }
 gpu_count=0
+last_gpu_has() { put "/sys/bus/pci/devices/0000:0$gpu_count:00.0/$1" "$2"; } # FILE VALUE
+
+board_gpu() { # KERNEL-DRIVER [MODE [GROUP]]
+    mkdir -p /sys/class/drm/renderD128/device
+    ln -s "../../drivers/$1" /sys/class/drm/renderD128/device/driver
+    node dri/renderD128 "${@:2}"
+}
+
+wsl() { # [FILE]: one that Windows lends, below /usr/lib/wsl
+    node dxg
+    [[ ${1:-} ]] || return 0
+    mkdir -p /run/upper /run/work
+    put "/run/upper/wsl/$1"
+    mount -t overlay -o lowerdir=/usr/lib,upperdir=/run/upper,workdir=/run/work none /usr/lib
+    mount --bind /opt/clutch/lib/libOpenCL.so.1 "$system_loader"
+}
+
+apt_has() { # PACKAGE=VERSION...: the host's apt answers from a list with just these
+    mkdir -p /etc/apt/{apt.conf,preferences}.d /var/cache/apt /var/lib/dpkg
+    touch /var/lib/dpkg/status
+    put /etc/apt/sources.list 'deb [trusted=yes] file:/archive ./'
+    for package in hello=1 "$@"; do
+        printf 'Package: %s\nVersion: %s\nArchitecture: amd64\n\n' "${package%=*}" "${package#*=}"
+    done >/var/lib/apt/lists/_archive_._Packages
+}
 
 node() { # NAME [MODE [GROUP]]: an empty file stands for a device node
     install -D -m "${2:-666}" -g "${3:-root}" /dev/null "/dev/$1"

@@ -159,6 +159,13 @@ cl_int behave(unsigned slot, const uint64_t *words, void **made)
         echo(row, words);
     if (fake_option_is("fail", api_name(slot)))
         return slot == SLOT_clBuildProgram ? CL_BUILD_PROGRAM_FAILURE : CL_OUT_OF_RESOURCES;
+#ifdef __linux__
+    if (slot == SLOT_clBuildProgram && *fake_option("compiler_library") &&
+        !dlopen(fake_option("compiler_library"), RTLD_NOW))
+        return CL_BUILD_PROGRAM_FAILURE;
+#endif
+    if (slot == SLOT_clGetDeviceInfo && words[1] == CL_DEVICE_MAX_SAMPLERS)
+        misbehave("unusual_query");
     switch (slot) {
     case SLOT_clGetDeviceIDs: return list_devices(words);
     case SLOT_clGetProgramBuildInfo: return ANSWER_TEXT(2, fake_option("log"));

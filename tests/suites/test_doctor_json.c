@@ -49,3 +49,13 @@ TEST(a_query_that_the_device_refuses_is_left_out)
         "devices[0]['properties']['CL_DEVICE_TYPE'], 'CL_DEVICE_PIPE_SUPPORT' in devices[0]['properties']");
     assert_string_equal(last.out, "4 False\n");
 }
+
+TEST(a_driver_that_falls_over_an_unusual_query_loses_only_its_properties)
+{
+    add_driver("a_touchy", "crash=unusual_query");
+    add_driver("good", "");
+    clutch("doctor", "--json", "--strict");
+    expect_status(0);
+    print_from_report("[(d['test'], 'CL_DEVICE_NAME' in d['properties']) for d in devices]");
+    assert_string_equal(last.out, "[('ok', False), ('ok', True)]\n");
+}

@@ -203,6 +203,92 @@ MACHINE(mali_in_a_container,
         "mkdir -p /sys/class/misc/mali0; in_container; driver mali devices=g,needs=/dev/mali0",
         "no-device-node", "/dev/mali0 is missing", "", .note = "--device /dev/mali0")
 
+/* GPUs that are not a display controller on PCI. */
+
+MACHINE(an_instinct_without_its_module, "gpu 0x1002; last_gpu_has class 0x120000; rocm_driver",
+        "no-kernel-driver", "no kernel driver has it", "sudo modprobe amdgpu\n")
+MACHINE(an_instinct_without_rocm,
+        "amd_gpu; last_gpu_has class 0x120000; apt_has mesa-opencl-icd=25 rocm-opencl-icd=6.1",
+        "no-gpu-driver", "the AMD GPU", "sudo apt install rocm-opencl-icd\n")
+MACHINE(intels_neural_processor_is_no_gpu, "gpu 0x8086 intel_vpu; last_gpu_has class 0x120000", "no-driver",
+        "pocl", "apt install pocl")
+MACHINE(wsl_with_intels_driver_but_not_the_one_for_windows,
+        "wsl; driver intel enumerate=empty; driver rusticl devices=-", "no-platform",
+        "the GPUs that Windows gives to WSL", "",
+        .note = "install Intel's current graphics driver on Windows")
+MACHINE(wsl_with_an_intel_gpu_and_no_driver, "wsl drivers/iigd_dch.inf_amd64_0/libwsl_compute_helper.so",
+        "no-gpu-driver", "the Intel GPU", "sudo apt install intel-opencl-icd\n")
+MACHINE(wsl_whose_node_is_closed, "node dxg 660 video; driver intel devices=g,needs=/dev/dxg",
+        "device-not-permitted", "/dev/dxg", "sudo usermod -aG video ann\n", UNTRIED, "intel")
+MACHINE(mali_on_a_mainline_kernel,
+        "board_gpu panthor; driver rusticl devices=g,only_with=RUSTICL_ENABLE=panfrost", "missing-variable",
+        "the Mali GPU", "export RUSTICL_ENABLE=panfrost\n", TRIED, "rusticl")
+MACHINE(a_mali_that_is_too_new_for_this_mesa, "board_gpu panthor; driver rusticl devices=-", "no-device",
+        "the Mali GPU", "",
+        .note = "RUSTICL_ENABLE=panfrost, but that brings no device either. The driver may be too old")
+MACHINE(adreno_without_a_driver, "board_gpu msm_dpu", "no-gpu-driver", "the Adreno GPU",
+        "sudo apt install mesa-opencl-icd\n")
+MACHINE(a_boards_node_is_closed,
+        "board_gpu asahi 660 render; driver rusticl devices=g,needs=/dev/dri/renderD128",
+        "device-not-permitted", "/dev/dri/renderD128", "sudo usermod -aG render ann\n", UNTRIED, "rusticl")
+MACHINE(a_board_that_the_doctor_has_not_heard_of,
+        "board_gpu v3d; driver rusticl devices=g,only_with=RUSTICL_ENABLE=v3d", "missing-variable",
+        "the kernel driver v3d", "export RUSTICL_ENABLE=v3d\n", TRIED, "rusticl")
+MACHINE(a_render_node_that_no_driver_computes_on, "board_gpu lima; driver rusticl devices=-", "no-driver",
+        "pocl", "apt install pocl")
+
+/* Advice that suits the release, the generation and the container. */
+
+MACHINE(intel_on_debian_13_without_apts_lists, "intel_gpu; put /etc/os-release ID=debian 'VERSION_ID=\"13\"'",
+        "no-gpu-driver", "the Intel GPU", "", .note = "github.com/intel/compute-runtime/releases")
+MACHINE(intel_on_debian_13_with_backports,
+        "intel_gpu; put /etc/os-release ID=debian 'VERSION_ID=\"13\"'; apt_has intel-opencl-icd=25.44",
+        "no-gpu-driver", "the Intel GPU", "sudo apt install intel-opencl-icd\n")
+MACHINE(nvidia_where_non_free_is_turned_off, "nvidia_gpu; apt_has", "no-gpu-driver", "the NVIDIA GPU", "",
+        .note = "have no package of it (nvidia-opencl-icd). That package is in the non-free part")
+MACHINE(skylake_with_the_ordinary_runtime,
+        "intel_gpu; last_gpu_has device 0x1912; intel_driver enumerate=empty", "no-platform", "the Intel GPU",
+        "", .note = "Intel publishes intel-opencl-icd-legacy1")
+MACHINE(ice_lake_on_a_release_with_a_legacy_package,
+        "intel_gpu; last_gpu_has device 0x8a52; apt_has intel-opencl-icd=26.05 intel-opencl-icd-legacy=24.35",
+        "no-gpu-driver", "the Intel GPU", "sudo apt install intel-opencl-icd-legacy\n")
+MACHINE(skylake_on_a_release_from_before_the_split,
+        "intel_gpu; last_gpu_has device 0x1912; apt_has intel-opencl-icd=22.43.24595", "no-gpu-driver",
+        "the Intel GPU", "sudo apt install intel-opencl-icd\n")
+MACHINE(haswell_has_no_driver_to_install, "intel_gpu; last_gpu_has device 0x0a16", "no-driver", "pocl",
+        "apt install pocl")
+MACHINE(apptainer_without_nv, "nvidia_gpu; in_apptainer", "no-gpu-driver", "the NVIDIA GPU", "",
+        .note = "Start the container with --nv --bind /etc/OpenCL.\n")
+MACHINE(apptainer_without_rocm, "amd_gpu; in_apptainer", "no-gpu-driver", "the AMD GPU", "",
+        .note = "with --rocm --bind /etc/OpenCL.\n")
+MACHINE(apptainers_image_cannot_be_changed, "in_apptainer", "no-driver", "pocl", "",
+        .note = "`apt install pocl-opencl-icd` under %post")
+MACHINE(a_pod_that_has_asked_for_no_gpu, "gpu 0x10de nvidia; nvidia_driver; in_kubernetes", "no-device-node",
+        "/dev/nvidiactl is missing", "",
+        .note = "The pod's container needs the resource limit nvidia.com/gpu: 1.\n")
+MACHINE(a_pod_without_the_group, "amd_gpu; node kfd 660 render; rocm_driver; in_kubernetes",
+        "device-not-permitted", "/dev/kfd", "", .note = "105 to the supplementalGroups")
+MACHINE(podman_with_only_a_gpus_driver, "driver nvidia enumerate=empty; touch /run/.containerenv",
+        "no-driver", "pocl", "apt install pocl",
+        .note = "NVIDIA: Start the container with --device nvidia.com/gpu=all.\n")
+
+/* Folders that a driver needs. */
+
+MACHINE(a_compiler_beside_its_driver_and_off_the_path,
+        "nvidia_gpu; nvidia_driver compiler_library=libfakecc.so.4; cp $build/tests/libfakehelper.so "
+        "/opt/nvidia/libfakecc.so.4; echo libfakecc.so.4 >>/opt/nvidia/libnvidia.so",
+        "missing-dependency", "probably libfakecc.so.4,", "export LD_LIBRARY_PATH=/opt/nvidia\n", TRIED,
+        "nvidia")
+MACHINE(rocm_cannot_write_its_temporary_files,
+        "amd_gpu; rocm_driver only_with=TMPDIR=/tmp/; export TMPDIR=/opt", "no-temporary-folder",
+        "temporary files in /opt", "export TMPDIR=\"$(mktemp -d -p /tmp)\"\n", TRIED, "amdocl64")
+MACHINE(tmp_itself_is_of_no_use, "driver a only_with=TMPDIR=/home/ann/", "no-temporary-folder",
+        "temporary files in /tmp", "mktemp -d -p /home/ann)", TRIED, "a")
+MACHINE(rocm_in_its_older_folder,
+        "amd_gpu; fake /opt/rocm-3.5.0/opencl/lib/x86_64/libamdocl64.so amdocl64 devices=g",
+        "unregistered-driver", "no .icd file names it",
+        "clutch add /opt/rocm-3.5.0/opencl/lib/x86_64/libamdocl64.so\n", TRIED, "amdocl64")
+
 /* Files and variables. */
 
 MACHINE(no_driver_at_all, ":", "no-driver", "pocl is one for any CPU", "sudo apt install pocl-opencl-icd\n")
@@ -393,6 +479,22 @@ TEST(fixes_in_the_users_folder_are_applied_and_can_be_undone)
     expect(said, "computed on c\ncomputed on moved\ncomputed on good\n");
     expect(said, "3 devices work; 1 problem."); /* The variable is not in the user's folder. */
     expect(report, "[crashed]");
+}
+
+TEST(a_fix_whose_write_fails_loses_nothing)
+{
+    visit(
+        "fake /opt/there/liba.so a; install -d -o ann $own; mount -t tmpfs -o size=8k,uid=1000,mode=755 none "
+        "$own; put $own/a.icd /opt/gone/liba.so;"
+        "ln $own/a.icd $own/.same; head -c 4096 /dev/zero >$own/.full; as_user clutch doctor --fix >said || "
+        ":; cat $own/a.icd >>said;"
+        "rm $own/.full; as_user clutch doctor --fix >>said; cat $own/a.icd $own/.same >>said; ls $own >>said",
+        "sh");
+    const char *said = contents("said");
+    expect(said, "It has failed: No space left on device; the file is unchanged");
+    expect(said, "problem.\n/opt/gone/liba.so\nFixing");
+    /* The other name still has the old text, so the file was replaced and not written. */
+    expect(said, "\n/opt/there/liba.so\n/opt/gone/liba.so\na.icd\n");
 }
 
 TEST(the_system_wide_forms_reach_other_loaders_and_can_be_undone)

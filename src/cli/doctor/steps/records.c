@@ -158,6 +158,8 @@ static void diagnose_problem(struct checkup *checkup, const struct seen_record *
     if (is_driver && may_be_anothers_fault(record->verdict) &&
         (diagnose_clash(checkup, seen) || diagnose_conflict(checkup, seen)))
         return;
+    if (is_driver && record->verdict == CLUTCH_CRASHED && diagnose_driver_setting(checkup, seen))
+        return;
     struct diagnosis *diagnosis = diagnose_record(
         checkup, PROBLEM, record->verdict == CLUTCH_LOADED ? "bad-platform" : record->verdict_name, record,
         record->reason);

@@ -1,4 +1,4 @@
-/* Variables of their own that drivers need. Each is only a guess, and is shown only if its attempt cures the
+/* Variables and folders that drivers need. Each is only a guess, and is shown only if its attempt cures the
  * driver. */
 #include "cli/doctor/causes/linux/settings.h"
 #include "cli/doctor/attempt/attempt.h"
@@ -6,6 +6,7 @@
 #include "cli/doctor/machine/linux/gpus.h"
 #include "cli/job/supervise.h"
 #include "cli/linux/files.h"
+#include "cli/linux/linking.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,15 @@ static bool try_rusticl(struct checkup *checkup, const struct seen_record *drive
                                     gpu_subject(gpu))))
             return true;
     }
+    /* Rusticl knows most devices by the names of their kernel drivers. */
+    struct list others = unknown_render_drivers();
+    const char *name;
+    LIST_EACH (name, &others)
+        if (try_setting(checkup, driver, fix_naming("RUSTICL_ENABLE", name), "missing-variable",
+                        keep_format("Rusticl shows only the devices that RUSTICL_ENABLE names, and so not "
+                                    "the GPU of the kernel driver %s",
+                                    name)))
+            return true;
     return false;
 }
 
@@ -115,15 +125,94 @@ static bool try_cache(struct checkup *checkup, const struct seen_record *driver)
     return is_cured;
 }
 
+/* The libraries of the folder whose names the driver's file holds, although it does not link them. */
+static const char *opened_by_name(const char *driver, const char *folder)
+{
+    enum { MOST_SEARCHED = 200 };
+    struct list names = folder_names(folder), linked = needed_libraries(driver, NULL),
+                opened = {.capacity = 0};
+    struct os_library_file file;
+    const char *name;
+    os_library_inspect(driver, &file);
+    LIST_EACH (name, &names)
+        if (names.count <= MOST_SEARCHED && strstr(name, ".so") && !needed_path(&linked, name) &&
+            !starts_with(file.soname, name) && !path_is_same_file(path_join(folder, name), driver) &&
+            file_contains(driver, name))
+            list_append(&opened, name);
+    return opened.count ? keep_format(", probably %s", joined(&opened, " or ")) : "";
+}
+
+/* A driver may open its compiler by a bare name, which the dynamic linker does not look for beside it. Every
+ * program would load from the folder, so others must not be able to write to it. */
+static bool try_library_folder(struct checkup *checkup, const struct seen_record *driver, const char *file)
+{
+    const char *folder = file && !path_is_bare(file) ? path_folder(absolute(file)) : NULL;
+    struct stat status;
+    if (!folder || os_is_system_library_folder(folder) || stat(folder, &status) != 0 ||
+        (status.st_mode & S_IWOTH))
+        return false;
+    struct fix *fix = fix_if_trusted(fix_prepending("LD_LIBRARY_PATH", folder), file);
+    return fix_would_cure(checkup, fix, driver) &&
+           try_setting(
+               checkup, driver, fix, "missing-dependency",
+               keep_format(
+                   "it needs a library in %s%s, and that folder is not on the library path. Without it, %s",
+                   folder, opened_by_name(file, folder), symptom_of(&checkup->survey, driver)));
+}
+
+static bool try_temporary_folder_in(struct checkup *checkup, const struct seen_record *driver,
+                                    const char *parent)
+{
+    const char *now = system_variable("TMPDIR") ? keep_string(system_variable("TMPDIR")) : "/tmp";
+    const char *folder = parent ? mkdtemp((char *)path_join(absolute(parent), "clutch-XXXXXX")) : NULL;
+    if (!folder)
+        return false;
+    struct fix *fix = fix_changing(keep_format("TMPDIR=%s", folder));
+    fix->command = keep_format("export TMPDIR=\"$(mktemp -d -p %s)\"", quoted(absolute(parent)));
+    bool is_cured = try_setting(checkup, driver, fix, "no-temporary-folder",
+                                keep_format("it cannot use its temporary files in %s, and so %s", now,
+                                            symptom_of(&checkup->survey, driver)));
+    remove_tree(folder);
+    return is_cured;
+}
+
+/* Compilers write temporary files. /tmp itself may be what is full, closed or mounted without the right to
+ * run code, so another file system gets a turn. */
+static bool try_temporary_folder(struct checkup *checkup, const struct seen_record *driver)
+{
+    return try_temporary_folder_in(checkup, driver, "/tmp") ||
+           try_temporary_folder_in(checkup, driver,
+                                   system_may_write("/var/tmp") && os_file_kind("/var/tmp") == OS_FOLDER
+                                       ? "/var/tmp"
+                                       : system_variable("HOME"));
+}
+
+static bool has_hung_device(const struct survey *survey, const struct seen_record *driver)
+{
+    const struct seen_device *device;
+    LIST_EACH (device, &survey->devices)
+        if (device->driver == driver && strcmp(device->outcome, "hung") == 0)
+            return true;
+    return false;
+}
+
+/* What any driver may need. After a hang, each of these guesses would cost the whole time limit. */
+static bool try_folders(struct checkup *checkup, const struct seen_record *driver)
+{
+    return !has_hung_device(&checkup->survey, driver) &&
+           (try_library_folder(checkup, driver, driver->file) ||
+            try_library_folder(checkup, driver, path_real(driver->file)) ||
+            try_temporary_folder(checkup, driver));
+}
+
 bool diagnose_driver_setting(struct checkup *checkup, const struct seen_record *driver)
 {
     enum hardware hardware = hardware_for(&checkup->survey, &driver->record);
-    if (is_kind(driver, "libpocl*"))
-        return try_cache(checkup, driver);
-    if (hardware != HARDWARE_IDLE && !(hardware == HARDWARE_SERVED && driver->device_count))
-        return false;
-    return is_kind(driver, rusticl_globs) ? try_rusticl(checkup, driver)
-           : is_kind(driver, rocm_globs)
-               ? try_rocm(checkup, driver)
-               : gpu_driver_for(&intel, &driver->record) && try_intel(checkup, driver);
+    bool is_wanted = hardware == HARDWARE_IDLE || hardware == HARDWARE_UNKNOWN || driver->device_count;
+    if (is_kind(driver, rusticl_globs) && try_rusticl(checkup, driver))
+        return true;
+    return is_wanted && ((is_kind(driver, "libpocl*") && try_cache(checkup, driver)) ||
+                         (is_kind(driver, rocm_globs) && try_rocm(checkup, driver)) ||
+                         (main_driver_for(&intel, &driver->record) && try_intel(checkup, driver)) ||
+                         try_folders(checkup, driver));
 }

@@ -1,97 +1,12 @@
-/* docs/doctor.md gives the sources of these facts. */
 #include "cli/doctor/machine/linux/gpus.h"
 
 #include "cli/linux/files.h"
 
-static const char non_free[] = "That package is in the non-free part of Debian's archive.",
-                  rpm_fusion[] = "That package is in RPM Fusion.",
-                  by_ubuntu[] = "`ubuntu-drivers install` chooses the version for this GPU.";
-
-const struct gpu_maker nvidia = {
-    .name = "NVIDIA",
-    .pci_id = "0x10de",
-    .device_globs = "*nvidia*, *geforce*, *tesla*, *quadro*",
-    .modules = "nvidia",
-    .node = "/dev/nvidiactl",
-    .for_container = "--gpus all",
-    .rusticl_name = "nouveau",
-    .driver =
-        {.in_words = "NVIDIA's OpenCL driver",
-         .names = {[DEBIAN] = "nvidia-opencl-icd",
-                   [RHEL] = "xorg-x11-drv-nvidia-cuda",
-                   [FEDORA] = "xorg-x11-drv-nvidia-cuda",
-                   [ARCH] = "opencl-nvidia"},
-         .remarks = {[UBUNTU] = by_ubuntu, [DEBIAN] = non_free, [RHEL] = rpm_fusion, [FEDORA] = rpm_fusion}},
-    .kernel_driver =
-        {.in_words = "NVIDIA's driver",
-         .names = {[DEBIAN] = "nvidia-driver nvidia-opencl-icd",
-                   [RHEL] = "akmod-nvidia xorg-x11-drv-nvidia-cuda",
-                   [FEDORA] = "akmod-nvidia xorg-x11-drv-nvidia-cuda"},
-         .remarks = {[UBUNTU] = by_ubuntu, [DEBIAN] = non_free, [RHEL] = rpm_fusion, [FEDORA] = rpm_fusion}},
-};
-
-const struct gpu_maker amd = {
-    .name = "AMD",
-    .pci_id = "0x1002",
-    .device_globs = "*amd*, *radeon*, gfx*",
-    .modules = "amdgpu radeon",
-    .for_container = "--device /dev/kfd --device /dev/dri",
-    .rusticl_name = "radeonsi",
-    .driver = {.in_words = "ROCm's or Mesa's OpenCL driver",
-               .names = {[UBUNTU] = "mesa-opencl-icd",
-                         [DEBIAN] = "mesa-opencl-icd",
-                         [FEDORA] = "mesa-libOpenCL",
-                         [ARCH] = "opencl-mesa"}},
-    .kernel_driver = {.in_words = "a kernel that has the module amdgpu"},
-};
-
-const struct gpu_maker intel = {
-    .name = "Intel",
-    .pci_id = "0x8086",
-    .device_globs = "*intel*",
-    .modules = "i915 xe",
-    .for_container = "--device /dev/dri",
-    .rusticl_name = "iris",
-    .driver = {.in_words = "Intel's compute runtime",
-               .names = {[UBUNTU] = "intel-opencl-icd",
-                         [DEBIAN] = "intel-opencl-icd",
-                         [FEDORA] = "intel-compute-runtime",
-                         [ARCH] = "intel-compute-runtime"}},
-    .kernel_driver = {.in_words = "a kernel that has the module i915"},
-};
-
-const struct gpu_maker arm = {
-    .name = "Mali",
-    .device_globs = "*mali*",
-    .modules = "mali_kbase",
-    .node = "/dev/mali0",
-    .for_container = "--device /dev/mali0",
-    .driver = {.in_words = "the libmali of this board's maker"},
-};
-
-static const struct gpu_maker *const makers[] = {&nvidia, &amd, &intel, &arm};
-
-static const struct gpu_driver drivers[] = {
-    {&nvidia, "*nvidia*", "/dev/nvidia-uvm", false},
-    {&nvidia, "*rusticl*", NULL, true},
-    {&amd, "*amdocl*, *rocm*", "/dev/kfd", false},
-    {&amd, "mesa*, libMesaOpenCL*, *rusticl*", NULL, false},
-    {&intel, "intel, intel_legacy*, *igdrcl*", NULL, false},
-    {&intel, "*rusticl*", NULL, true},
-    {&arm, "*mali*", NULL, false},
-};
+static const char drm_class[] = "/sys/class/drm";
 
 bool is_wsl(void)
 {
     return name_exists("/dev/dxg");
-}
-
-/* Docker, Podman and Apptainer each leave a file, and Kubernetes and systemd-nspawn a variable. */
-bool is_container(void)
-{
-    return name_exists("/.dockerenv") || name_exists("/run/.containerenv") ||
-           name_exists("/.singularity.d") || system_variable("KUBERNETES_SERVICE_HOST") ||
-           system_variable("container");
 }
 
 static void add_gpu(struct list *gpus, struct gpu gpu)
@@ -99,15 +14,74 @@ static void add_gpu(struct list *gpus, struct gpu gpu)
     list_append(gpus, memcpy(allocate(sizeof gpu), &gpu, sizeof gpu));
 }
 
+static const char *kernel_driver_of(const char *device_folder)
+{
+    const char *link = link_target(path_join(device_folder, "driver"));
+    return link ? path_leaf(link) : "";
+}
+
+static const char *pci_value(const char *folder, const char *name)
+{
+    const char *text = file_text(path_join(folder, name));
+    return keep_span(text, strcspn(text, "\n"));
+}
+
+/* Class 0x03 is a display controller, and 0x12 an accelerator. Intel's accelerators are mostly not GPUs, but
+ * neural processors and FPGAs, so one counts only if it is AMD's or has a GPU's kernel driver. */
 static void add_pci_gpu(struct list *gpus, const struct gpu_maker *maker, const char *folder)
 {
     struct list nodes = folder_names(path_join(folder, "drm"));
-    const char *link = link_target(path_join(folder, "driver")), *node;
-    struct gpu gpu = {maker, path_leaf(folder), link ? path_leaf(link) : "", NULL};
+    const char *node, *class = pci_value(folder, "class");
+    struct gpu gpu = {.maker = maker,
+                      .address = path_leaf(folder),
+                      .module = kernel_driver_of(folder),
+                      .pci_device = pci_value(folder, "device"),
+                      .is_accelerator = starts_with(class, "0x12")};
     LIST_EACH (node, &nodes)
         if (starts_with(node, "renderD"))
             gpu.render_node = path_join("/dev/dri", node);
-    add_gpu(gpus, gpu);
+    if (starts_with(class, "0x03") ||
+        (gpu.is_accelerator && (maker == &amd || (*gpu.module && has_word(maker->modules, gpu.module)))))
+        add_gpu(gpus, gpu);
+}
+
+static void add_pci_gpus(struct list *gpus)
+{
+    static const char devices[] = "/sys/bus/pci/devices";
+    struct list names = folder_names(devices);
+    const char *name;
+    LIST_EACH (name, &names) {
+        const char *folder = path_join(devices, name), *vendor = pci_value(folder, "vendor");
+        for (const struct gpu_maker *const *maker = gpu_makers; *maker; maker++)
+            if ((*maker)->pci_id && strcmp((*maker)->pci_id, vendor) == 0)
+                add_pci_gpu(gpus, *maker, folder);
+    }
+}
+
+static struct list render_node_names(void)
+{
+    struct list names = folder_names(drm_class), nodes = {.capacity = 0};
+    const char *name;
+    LIST_EACH (name, &names)
+        if (starts_with(name, "renderD"))
+            list_append(&nodes, name);
+    return nodes;
+}
+
+static const char *render_driver_of(const char *name)
+{
+    return kernel_driver_of(keep_format("%s/%s/device", drm_class, name));
+}
+
+/* A board's GPU is on no bus that names its maker. Only the kernel driver of its render node does. */
+static void add_board_gpus(struct list *gpus)
+{
+    struct list names = render_node_names();
+    const char *name;
+    LIST_EACH (name, &names)
+        for (const struct gpu_maker *const *maker = gpu_makers; *maker; maker++)
+            if (any_glob_matches((*maker)->render_globs, render_driver_of(name)))
+                add_gpu(gpus, (struct gpu){*maker, "", .render_node = path_join("/dev/dri", name)});
 }
 
 static unsigned count_of(const struct list *gpus, const struct gpu_maker *maker)
@@ -119,11 +93,10 @@ static unsigned count_of(const struct list *gpus, const struct gpu_maker *maker)
     return count;
 }
 
-/* A sandbox may show no PCI devices, and Mali is never among them. Then a maker's own node gives the GPU
- * away. */
+/* A sandbox may show no PCI devices, and Arm's own kernel driver has no render node. Then a maker's own node
+ * gives the GPU away. */
 const struct list *machine_gpus(void)
 {
-    static const char devices[] = "/sys/bus/pci/devices", display_class[] = "0x03";
     static const struct {
         const struct gpu_maker *maker;
         const char *path;
@@ -136,42 +109,60 @@ const struct list *machine_gpus(void)
     if (is_known)
         return &gpus;
     is_known = true;
-    struct list names = folder_names(devices);
-    const char *name;
-    LIST_EACH (name, &names) {
-        const char *folder = path_join(devices, name);
-        for (size_t i = 0;
-             i < COUNT_OF(makers) && starts_with(file_text(path_join(folder, "class")), display_class); i++)
-            if (makers[i]->pci_id && starts_with(file_text(path_join(folder, "vendor")), makers[i]->pci_id))
-                add_pci_gpu(&gpus, makers[i], folder);
-    }
+    add_pci_gpus(&gpus);
+    add_board_gpus(&gpus);
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (!count_of(&gpus, signs[i].maker) && name_exists(signs[i].path))
-            add_gpu(&gpus, (struct gpu){signs[i].maker, "", NULL, NULL});
+            add_gpu(&gpus, (struct gpu){signs[i].maker, .address = ""});
     return &gpus;
 }
 
-const struct gpu_driver *gpu_driver_for(const struct gpu_maker *maker, const clutch_record *driver)
+struct list unknown_render_drivers(void)
 {
-    const char *library = path_leaf(driver->library);
-    if (driver->kind != CLUTCH_KIND_DRIVER || starts_with(library, "libintelocl")) /* which is for CPUs */
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(drivers); i++)
-        if (drivers[i].maker == maker &&
-            (any_glob_matches(drivers[i].globs, driver->name) || any_glob_matches(drivers[i].globs, library)))
-            return &drivers[i];
-    return NULL;
+    struct list names = render_node_names(), drivers = {.capacity = 0};
+    const struct gpu *gpu;
+    const char *name;
+    LIST_EACH (name, &names) {
+        bool is_known = !*render_driver_of(name) || has_string(&drivers, render_driver_of(name));
+        LIST_EACH (gpu, machine_gpus())
+            is_known |= gpu->render_node && strcmp(path_leaf(gpu->render_node), name) == 0;
+        if (!is_known)
+            list_append(&drivers, render_driver_of(name));
+    }
+    return drivers;
 }
 
-/* By the device's name, or else by its driver; NULL if neither tells. */
+enum intel_age intel_age_of(const struct gpu *gpu)
+{
+    return gpu->maker == &intel && gpu->pci_device ? intel_age_by_id(gpu->pci_device) : INTEL_CURRENT;
+}
+
+struct fix *fix_installing_driver(const struct gpu *gpu)
+{
+    if (gpu->maker == &amd && gpu->is_accelerator)
+        return fix_installing(&rocms_driver);
+    if (intel_age_of(gpu) != INTEL_LEGACY)
+        return fix_installing(&gpu->maker->driver);
+    const char *ordinary = apt_candidate(intel.driver.names[DEBIAN]);
+    bool ordinary_serves_it = ordinary && *ordinary && strcmp(ordinary, INTEL_SPLIT_RELEASE) < 0;
+    return fix_installing(ordinary_serves_it ? &intel.driver : &intels_legacy_driver);
+}
+
+/* By the device's name, or else by its driver; NULL if neither tells. Mali goes by one name under two makers,
+ * so the one that this machine has is preferred. */
 static const struct gpu_maker *maker_of(const struct seen_device *device)
 {
-    for (size_t i = 0; i < COUNT_OF(makers); i++)
-        if (any_glob_matches(makers[i]->device_globs, device->name))
-            return makers[i];
-    for (size_t i = 0; i < COUNT_OF(makers); i++)
-        if (gpu_driver_for(makers[i], &device->driver->record) && count_of(machine_gpus(), makers[i]))
-            return makers[i];
+    const struct gpu_maker *named = NULL;
+    const struct gpu *gpu;
+    for (const struct gpu_maker *const *maker = gpu_makers; *maker; maker++)
+        if (any_glob_matches((*maker)->device_globs, device->name) &&
+            (!named || (!count_of(machine_gpus(), named) && count_of(machine_gpus(), *maker))))
+            named = *maker;
+    if (named)
+        return named;
+    LIST_EACH (gpu, machine_gpus())
+        if (gpu_driver_for(gpu->maker, &device->driver->record))
+            return gpu->maker;
     return NULL;
 }
 
@@ -203,14 +194,15 @@ bool is_offered_by_address(const struct survey *survey, const struct gpu *gpu)
 enum hardware hardware_for(const struct survey *survey, const clutch_record *driver)
 {
     enum hardware hardware = HARDWARE_UNKNOWN;
-    for (size_t i = 0; i < COUNT_OF(makers); i++) {
-        if (!gpu_driver_for(makers[i], driver))
+    for (const struct gpu_maker *const *maker = gpu_makers; *maker; maker++) {
+        const struct gpu_driver *kind = gpu_driver_for(*maker, driver);
+        if (!kind)
             continue;
-        /* WSL shows no GPU by its maker. Those of NVIDIA's are taken to be there if its driver is. */
-        bool is_there = count_of(machine_gpus(), makers[i]) || (is_wsl() && makers[i] == &nvidia);
-        enum hardware state = !is_there                       ? HARDWARE_ABSENT
-                              : is_offered(survey, makers[i]) ? HARDWARE_SERVED
-                                                              : HARDWARE_IDLE;
+        /* Under WSL, a maker's GPU is taken to be there if somebody has installed the maker's driver. */
+        bool is_there = count_of(machine_gpus(), *maker) || (is_wsl() && kind->reaches_wsl);
+        enum hardware state = !is_there                    ? HARDWARE_ABSENT
+                              : is_offered(survey, *maker) ? HARDWARE_SERVED
+                                                           : HARDWARE_IDLE;
         hardware = state > hardware ? state : hardware;
     }
     return hardware;

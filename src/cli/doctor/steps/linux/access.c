@@ -39,9 +39,9 @@ static bool is_installed(const char *module)
 struct diagnosis *check_kernel_driver(struct checkup *checkup, const struct gpu *gpu)
 {
     const struct gpu_maker *maker = gpu->maker;
-    const char *usual = keep_span(maker->modules, strcspn(maker->modules, " "));
     if (!gpu->module || (*gpu->module ? has_word(maker->modules, gpu->module) : name_exists(main_node(gpu))))
         return NULL;
+    const char *usual = keep_span(maker->modules, strcspn(maker->modules, " "));
     bool is_passed_on = starts_with(gpu->module, "vfio") || strcmp(gpu->module, "pci-stub") == 0;
     struct diagnosis *diagnosis =
         broken(checkup, gpu, "no-kernel-driver",
@@ -73,9 +73,7 @@ static struct diagnosis *missing_node(struct checkup *checkup, const struct gpu 
                            is_container() ? ": this container was not given it"
                            : is_uvm ? ": the kernel module nvidia-uvm is not loaded, or its node was not made"
                                     : ", although the kernel has the GPU"));
-    add_remark(diagnosis,
-               keep_format("%s %s.", is_container() ? "Start the container with" : "A container needs",
-                           gpu->maker->for_container));
+    add_remark(diagnosis, container_needs_gpu(gpu->maker));
     if (is_container() && is_uvm)
         add_remark(diagnosis, "The host must have the module loaded by then: `sudo modprobe nvidia-uvm`.");
     if (is_container() || gpu->maker != &nvidia)
@@ -117,8 +115,8 @@ static struct diagnosis *closed_node(struct checkup *checkup, const struct gpu *
                  fix_remarking(fix_untried(keep_format("newgrp %s", quoted(name))),
                                "You have joined that group since you logged in. A new login has it too."));
     else if (is_container())
-        add_remark(diagnosis, can_join ? keep_format("Start the container with --group-add %s.", number)
-                                       : "Only the container's host can change that.");
+        add_remark(diagnosis,
+                   can_join ? container_needs_group(number) : "Only the container's host can change that.");
     else if (can_join && group && account)
         give_fix(
             diagnosis,
@@ -152,8 +150,8 @@ struct diagnosis *check_node(struct checkup *checkup, const struct gpu *gpu, con
                keep_format("%s is there, but opening it fails: %s", node, strerror(error)));
     if (is_refused)
         add_remark(diagnosis, keep_format("A control group or a security policy forbids it. In a batch job, "
-                                          "ask for a GPU. A container needs %s.",
-                                          gpu->maker->for_container));
+                                          "ask for a GPU. %s",
+                                          container_needs_gpu(gpu->maker)));
     else if (strstr(node, "uvm") && !is_container())
         give_fix(diagnosis, fix_remarking(fix_as_root("modprobe -r nvidia-uvm", "modprobe nvidia-uvm"),
                                           "A suspend can leave that module in this state."));

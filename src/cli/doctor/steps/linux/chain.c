@@ -1,62 +1,17 @@
 /* The way to a GPU is a chain: the kernel driver, its device nodes and the right to them, the OpenCL driver,
  * the device. For each GPU that no driver offers, this names the first broken link. */
-#include "cli/doctor/causes/linux/installing.h"
 #include "cli/doctor/steps/linux/access.h"
+#include "cli/doctor/steps/linux/gpu_drivers.h"
 #include "cli/doctor/steps/linux/machine_steps.h"
-#include "cli/linux/files.h"
+#include "cli/doctor/steps/linux/wsl.h"
 
 #include <glob.h>
-
-/* The built-in name of NVIDIA's library is no sign of an installation. */
-static bool is_installed(const struct seen_record *seen)
-{
-    return seen->record.verdict != CLUTCH_MISSING_LIBRARY &&
-           seen->record.verdict != CLUTCH_WRONG_ARCHITECTURE &&
-           (seen->origin != ORIGIN_BUILT_IN || *seen->file);
-}
-
-static bool has_started(const struct seen_record *seen)
-{
-    return seen->record.verdict == CLUTCH_LOADED || seen->record.verdict == CLUTCH_NO_PLATFORM;
-}
-
-/* The maker's driver that has come furthest, or NULL. */
-static const struct seen_record *best_driver(const struct survey *survey, const struct gpu_maker *maker)
-{
-    const struct seen_record *seen, *best = NULL;
-    unsigned most = 0;
-    LIST_EACH (seen, &survey->records) {
-        const struct gpu_driver *kind = gpu_driver_for(maker, &seen->record);
-        unsigned merit = kind && !kind->is_secondary && is_installed(seen)
-                             ? 1 + 2U * has_started(seen) + (kind->extra_node != NULL)
-                             : 0;
-        if (merit > most)
-            most = merit, best = seen;
-    }
-    return best;
-}
-
-static bool is_about(const struct diagnosis *diagnosis, const struct gpu_maker *maker)
-{
-    return diagnosis->about && gpu_driver_for(maker, diagnosis->about);
-}
-
-/* A fix that brings the device, or a variable that hides it, shows that the first links hold. */
-static bool is_explained(const struct checkup *checkup, const struct gpu_maker *maker)
-{
-    const struct diagnosis *diagnosis;
-    LIST_EACH (diagnosis, &checkup->diagnoses)
-        if (is_about(diagnosis, maker) && diagnosis->rank == RANK_CAUSE && diagnosis->may_bring_device &&
-            (diagnosis->is_tried || diagnosis->is_out_of_reach || !diagnosis->fix))
-            return true;
-    return false;
-}
 
 static const clutch_record *unused_driver(const struct checkup *checkup, const struct gpu_maker *maker)
 {
     const clutch_record *record;
     LIST_EACH (record, &checkup->unused_drivers)
-        if (gpu_driver_for(maker, record) && !gpu_driver_for(maker, record)->is_secondary)
+        if (main_driver_for(maker, record))
             return record;
     return NULL;
 }
@@ -92,6 +47,54 @@ static struct diagnosis *check_access(struct checkup *checkup, const struct gpu 
     return broken || gpu->maker != &nvidia ? broken : check_nvidias_own_nodes(checkup, gpu);
 }
 
+static bool has_intels_legacy_driver(const struct survey *survey)
+{
+    const struct seen_record *seen;
+    LIST_EACH (seen, &survey->records)
+        if (has_started(seen) && main_driver_for(&intel, &seen->record) &&
+            strstr(path_leaf(seen->file), "legacy"))
+            return true;
+    return false;
+}
+
+/* The driver loads, may open the GPU, and still has no device. */
+static void advise_on_mismatch(const struct checkup *checkup, struct diagnosis *diagnosis,
+                               const struct gpu *gpu)
+{
+    if (strstr(diagnosis->about->name, "rusticl") && gpu->maker->rusticl_name)
+        add_remark(diagnosis,
+                   keep_format("Rusticl needs RUSTICL_ENABLE=%s, but that brings no device either.",
+                               gpu->maker->rusticl_name));
+    if (intel_age_of(gpu) != INTEL_LEGACY || has_intels_legacy_driver(&checkup->survey)) {
+        add_remark(diagnosis, "The driver may be too old or too new for the GPU, or may not match the "
+                              "kernel's driver. The kernel's log may say which.");
+        return;
+    }
+    add_remark(diagnosis, "This GPU is of a generation from Broadwell to Ice Lake, which Intel's ordinary "
+                          "packages leave out since release " INTEL_SPLIT_RELEASE ".");
+    give_fix(diagnosis, fix_installing(&intels_legacy_driver));
+}
+
+/* The host lends NVIDIA's driver to any container, and ROCm's to Apptainer's. */
+static void advise_on_lack(struct diagnosis *diagnosis, const struct gpu *gpu)
+{
+    static const char *const capabilities[] = {[DOCKER] = "-e NVIDIA_DRIVER_CAPABILITIES=compute,utility",
+                                               [PODMAN] = "--device nvidia.com/gpu=all",
+                                               [APPTAINER] = "--nv --bind /etc/OpenCL",
+                                               [KUBERNETES] =
+                                                   "NVIDIA_DRIVER_CAPABILITIES=compute,utility in its env, "
+                                                   "and the resource limit nvidia.com/gpu: 1"};
+    if (gpu->maker == &nvidia && is_container()) {
+        add_remark(diagnosis, "The host lends NVIDIA's driver to a container.");
+        add_remark(diagnosis, container_needs(capabilities[container_engine()]));
+    } else if (gpu->maker == &amd && container_engine() == APPTAINER) {
+        add_remark(diagnosis, "The host can lend its ROCm to a container.");
+        add_remark(diagnosis, container_needs_gpu(&amd));
+    } else {
+        give_fix(diagnosis, fix_installing_driver(gpu));
+    }
+}
+
 static struct diagnosis *check_driver(struct checkup *checkup, const struct gpu *gpu,
                                       const struct seen_record *driver)
 {
@@ -103,8 +106,7 @@ static struct diagnosis *check_driver(struct checkup *checkup, const struct gpu 
             &driver->record,
             keep_format("it loads, and finds no device, although you may open the nodes of %s",
                         gpu_subject(gpu)));
-        add_remark(diagnosis, "The driver may be too old or too new for the GPU, or may not match the "
-                              "kernel's driver. The kernel's log may say which.");
+        advise_on_mismatch(checkup, diagnosis, gpu);
     } else if (!driver && unused) {
         diagnosis = diagnose(
             &checkup->diagnoses, PROBLEM, "no-gpu-driver", gpu_subject(gpu),
@@ -115,25 +117,16 @@ static struct diagnosis *check_driver(struct checkup *checkup, const struct gpu 
     } else if (!driver) {
         diagnosis = diagnose(&checkup->diagnoses, PROBLEM, "no-gpu-driver", gpu_subject(gpu),
                              "no OpenCL driver for it is installed");
-        if (gpu->maker == &nvidia && is_container())
-            add_remark(diagnosis, "The host lends NVIDIA's driver to a container. Start this one with -e "
-                                  "NVIDIA_DRIVER_CAPABILITIES=compute,utility.");
-        else
-            give_fix(diagnosis, fix_installing(&gpu->maker->driver));
+        advise_on_lack(diagnosis, gpu);
     }
     return diagnosis;
 }
 
-/* What else was said of the maker's drivers follows from the broken link, except that they crash. */
-static void attribute_to(struct checkup *checkup, struct diagnosis *link, const struct gpu_maker *maker)
+/* Nothing would bring this GPU, so the way stays open for advice on some other device. */
+static void note_too_old(struct checkup *checkup, const struct gpu *gpu)
 {
-    struct diagnosis *other;
-    link->rank = RANK_CAUSE;
-    link->may_bring_device = true;
-    LIST_EACH (other, &checkup->diagnoses)
-        if (other != link && is_about(other, maker) && other->rank != RANK_TARGET &&
-            other->about != link->about)
-            other->severity = DETAIL;
+    diagnose(&checkup->diagnoses, is_satisfied(checkup) ? DETAIL : WARNING, "no-gpu-driver", gpu_subject(gpu),
+             "it is older than any GPU that Intel's compute runtime or Mesa's Rusticl serves");
 }
 
 static void check_idle_gpu(struct checkup *checkup, const struct gpu *gpu)
@@ -160,24 +153,6 @@ static void check_further_gpu(struct checkup *checkup, const struct gpu *gpu)
         link->severity = is_container() ? DETAIL : WARNING;
 }
 
-static void check_wsl(struct checkup *checkup)
-{
-    const struct seen_record *seen;
-    bool has_nvidia = name_exists("/usr/lib/wsl/lib/libcuda.so.1");
-    LIST_EACH (seen, &checkup->survey.records)
-        has_nvidia |= seen->origin != ORIGIN_BUILT_IN && gpu_driver_for(&nvidia, &seen->record);
-    if (!has_nvidia || is_offered(&checkup->survey, &nvidia))
-        return;
-    struct diagnosis *diagnosis =
-        diagnose(&checkup->diagnoses, is_satisfied(checkup) ? WARNING : PROBLEM, "no-gpu-driver",
-                 "the NVIDIA GPU", "this is WSL, where NVIDIA's driver has CUDA but no OpenCL");
-    add_remark(
-        diagnosis,
-        "conda-forge's pocl-cuda drives the GPU through CUDA. Do not install NVIDIA's Linux driver in WSL.");
-    give_fix(diagnosis, fix_with_conda(checkup, "pocl-cuda"));
-    attribute_to(checkup, diagnosis, &nvidia);
-}
-
 void diagnose_gpus(struct checkup *checkup)
 {
     const struct gpu *gpu;
@@ -186,14 +161,17 @@ void diagnose_gpus(struct checkup *checkup)
             "OCL_ICD_VISIBLE_DEVICES")) /* The survey then does not show what the drivers offer. */
         return;
     if (is_wsl())
-        check_wsl(checkup);
+        diagnose_wsl(checkup);
     LIST_EACH (gpu, machine_gpus()) {
         if (is_offered_by_address(&checkup->survey, gpu) || is_explained(checkup, gpu->maker))
             continue;
         /* GPUs that are alike fail alike, and a server has eight. */
-        const char *likeness = keep_format("%s %s", gpu->maker->name, gpu->module ? gpu->module : "");
+        const char *likeness =
+            keep_format("%s %s %d", gpu->maker->name, gpu->module ? gpu->module : "", (int)intel_age_of(gpu));
         if (is_offered(&checkup->survey, gpu->maker))
             check_further_gpu(checkup, gpu);
+        else if (intel_age_of(gpu) == INTEL_TOO_OLD)
+            note_too_old(checkup, gpu);
         else if (!has_string(&followed, likeness) && list_append(&followed, likeness))
             check_idle_gpu(checkup, gpu);
     }

@@ -1,9 +1,18 @@
 /* What is wrong with the machine, or with this user's place on it, rather than with a driver. */
 #include "cli/doctor/causes/linux/installing.h"
 #include "cli/doctor/causes/linux/settings.h"
-#include "cli/doctor/machine/linux/gpus.h"
+#include "cli/doctor/steps/linux/gpu_drivers.h"
 #include "cli/doctor/steps/linux/machine_steps.h"
 #include "cli/doctor/steps/steps.h"
+
+static bool has_driver_for(const struct survey *survey, const struct gpu_maker *maker)
+{
+    const struct seen_record *seen;
+    LIST_EACH (seen, &survey->records)
+        if (has_started(seen) && main_driver_for(maker, &seen->record))
+            return true;
+    return false;
+}
 
 /* A GPU's driver without its GPU is a detail, until it is all that there is. */
 static void diagnose_lack_of_drivers(struct checkup *checkup)
@@ -23,9 +32,10 @@ static void diagnose_lack_of_drivers(struct checkup *checkup)
                         : "no OpenCL driver has a device"));
     diagnosis->rank = RANK_LATE;
     advise_cpu_driver(checkup, diagnosis);
-    if (idlers.count && is_container())
-        add_remark(diagnosis, "For a GPU, start the container with --gpus all (NVIDIA), or --device /dev/dri "
-                              "and, for ROCm, /dev/kfd.");
+    for (const struct gpu_maker *const *maker = gpu_makers; *maker && is_container(); maker++)
+        if ((*maker)->pci_id && has_driver_for(&checkup->survey, *maker))
+            add_remark(diagnosis,
+                       keep_format("For a GPU of %s: %s", (*maker)->name, container_needs_gpu(*maker)));
 }
 
 static bool has_started_pocl(const struct survey *survey)

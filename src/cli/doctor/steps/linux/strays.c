@@ -67,7 +67,12 @@ static struct list find_strays(const struct checkup *checkup)
                                                 "/usr/lib/oclgrind",
                                                 "/usr/local/lib",
                                                 "/usr/local/nvidia/lib64",
-                                                "/opt/rocm/lib",
+                                                "/opt/rocm*/lib",
+                                                "/opt/rocm*/lib/opencl",
+                                                "/opt/rocm*/opencl/lib",
+                                                "/opt/rocm*/opencl/lib/x86_64",
+                                                "/opt/amdgpu-pro/lib64",
+                                                "/opt/amdgpu-pro/lib/*-linux-*",
                                                 "/opt/intel/oneapi/compiler/latest/lib"};
     struct list paths = {.capacity = 0};
     const struct seen_record *seen;
