@@ -66,9 +66,9 @@ enum api_kind {
     ARG_PROGRAM,
     ARG_KERNEL,
     ARG_EVENT,
-    ARG_SVM, /* or unified shared memory */
     ARG_COMMAND_BUFFER,
     ARG_SEMAPHORE,
+    ARG_SVM, /* or unified shared memory */
     /* Other values that are complete in themselves. */
     ARG_NONE,
     ARG_POINTER,

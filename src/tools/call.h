@@ -18,6 +18,10 @@ struct call {
     uint64_t *words;
     struct object *objects[API_MOST_PARAMETERS + 1];
 
+    /* With NEEDS_COMMANDS, for a call of the program's that enqueues: its record (model/commands.h). */
+    struct command *command;
+    uint64_t enqueued_before; /* its queue's last sequence number when it began */
+
     /* The answer, once call_proceed has returned. */
     uint64_t result;
     cl_int status;

@@ -8,6 +8,9 @@ TOOL(causes)
 #if __has_include("tools/observe/hazards/hazards.h")
 TOOL(hazards)
 #endif
+#if __has_include("tools/observe/simulator/simulator.h")
+TOOL(simulator)
+#endif
 
 /* guard/: these may refuse a call, change it for the driver, or add commands. */
 TOOL(check)

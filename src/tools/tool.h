@@ -20,13 +20,20 @@
 #include <stdatomic.h>
 
 struct call;
+struct command;
 struct object;
+struct sighting;
 
 /* What the model keeps only if some tool that is on asks for it. */
 enum tool_need {
-    NEEDS_STACKS = 1 << 0,       /* places have all their frames, and not only the caller */
-    NEEDS_EVENT_PLACES = 1 << 1, /* events have places too, like other objects */
-    NEEDS_LONG_MEMORY = 1 << 2,  /* the records of many more dead objects */
+    NEEDS_STACKS = 1 << 0,         /* places have all their frames, and not only the caller */
+    NEEDS_EVENT_PLACES = 1 << 1,   /* events have places too, like other objects */
+    NEEDS_LONG_MEMORY = 1 << 2,    /* the records of many more dead objects */
+    NEEDS_COMMANDS = 1 << 3,       /* a record of each command, and the hooks for commands below */
+    NEEDS_ACCESSES = 1 << 4,       /* with that, the memory that each command reads and writes */
+    NEEDS_SIGNATURES = 1 << 5,     /* with that, kernels' qualifiers, even if it takes a second build */
+    NEEDS_RECIPES = 1 << 6,        /* what each program was made from */
+    NEEDS_ARGUMENT_BYTES = 1 << 7, /* the values of kernels' arguments, however long */
 };
 
 /* Any function may be NULL. */
@@ -45,6 +52,25 @@ struct tool {
     void (*after)(struct call *call);
     /* Frees the tool's `state` of an object whose record is going. It may run under the model's lock. */
     void (*forget)(struct object *object);
+
+    /* The hooks for commands (model/commands.h). Those that end in _inlock run under the model's lock, and
+     * must not call the driver. The driver has accepted this command; the hook runs before any `after`. */
+    void (*enqueued_inlock)(struct call *call, struct command *command);
+    /* The program has waited, polled or been called back. It is the thread of that on which this runs. */
+    void (*host_learns_inlock)(const struct sighting *sighting);
+    /* Then this runs once for each command that is seen by that, while it still has its lists. */
+    void (*seen_inlock)(struct command *command);
+    /* After those two, and just before the program's callback for the command's end. */
+    void (*before_callback)(struct command *command);
+    /* For a command that `wants_end`, while its event is still held. It may run on the watcher's thread. */
+    void (*ended)(struct command *command);
+    /* Frees the tool's `state` of a command whose record is going, under the model's lock. */
+    void (*forget_command)(struct command *command);
+    /* On the watcher's thread (model/watcher.h). It says whether it wants to be called again. */
+    bool (*tick)(void);
+    /* The program's queues have been finished for it, as at the end of a test: tell all that can be told. */
+    void (*settle)(void);
+
     /* At exit, innermost tool first. The drivers' own exit handlers may have run, and calls may follow. */
     void (*finish)(void);
 };
@@ -62,6 +88,11 @@ enum tool_number {
 extern const struct tool *tools_on[TOOL_COUNT + 1];
 /* The same by their numbers, with NULL for one that is off. */
 extern const struct tool *tools_by_number[TOOL_COUNT];
+
+/* Calls a hook of each tool that is on and has it. */
+#define TOOLS_CALL(hook, ...)                                      \
+    for (const struct tool *const *tool = tools_on; *tool; tool++) \
+    (*tool)->hook ? (*tool)->hook(__VA_ARGS__) : (void)0
 
 extern unsigned tools_needs;
 static inline bool tools_need(unsigned needs)
@@ -92,6 +123,9 @@ extern bool tools_are_passive;
  * from one of those the ones after it. If the tools are passive, it fails. An extension's function is that of
  * its first argument's platform, and gives CL_INVALID_OPERATION if the platform lacks it. */
 #define BELOW(name) below_##name
+
+/* The same straight to the driver, past any tool that stands in for it. */
+#define DRIVER(name) ((api_##name)(tools_are_passive ? api_refusals[SLOT_##name] : tools_next[SLOT_##name]))
 
 uint64_t call_run_own(enum api_slot slot, uint64_t *words, unsigned first_tool);
 

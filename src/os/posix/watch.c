@@ -30,10 +30,11 @@ static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL};
 static struct sigaction earlier[COUNT_OF(fatal_signals)];
 static void (*_Atomic speaker)(const char *signal_name);
 
+static atomic_bool has_spoken, is_listening;
+
 static void on_fatal_signal(int number, siginfo_t *info, void *context)
 {
     enum { LONGEST_SPEECH_MS = 500 };
-    static atomic_bool has_spoken;
     int error = errno;
     size_t i = 0;
     while (fatal_signals[i] != number)
@@ -65,7 +66,10 @@ void os_on_crash(void (*last_words)(const char *signal_name))
     /* Java's machine takes SIGSEGV in the course of ordinary work. */
     if (os_global_symbol("JNI_GetCreatedJavaVMs"))
         return;
+    has_spoken = false;
     speaker = last_words;
+    if (atomic_exchange(&is_listening, true))
+        return;
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
         sigaction(fatal_signals[i], NULL, &earlier[i]);
         struct sigaction ours = earlier[i];

@@ -190,8 +190,8 @@ static void answer_query(struct call *call, struct object *memory)
     call_proceed(call);
     if (call->has_failed || !answer)
         return;
-    if (notes_of(root_of(memory))->guards == GUARDS_IN_HOST_MEMORY)
-        hide_host_memory(call, root_of(memory), answer);
+    if (notes_of(memory_root(memory))->guards == GUARDS_IN_HOST_MEMORY)
+        hide_host_memory(call, memory_root(memory), answer);
     else if (notes_of(memory)->padded || notes_of(memory)->held_whole)
         hide_padded_parent(call, memory, answer);
 }

@@ -1,6 +1,7 @@
 /* The word `check`: the mistakes that drivers let pass, or crash on. docs/check.md describes each. */
 #include "record/log.h"
 #include "tools/guard/parts.h"
+#include "tools/report/routes.h"
 #include "tools/rules/rules.h"
 
 #include <stdlib.h>
@@ -18,7 +19,7 @@ static void start(void)
     contexts_start();
     zones_start();
     os_on_fork(NULL, NULL, continue_in_child);
-    if (log_options.format == FORMAT_JSON)
+    if (routes_have_reader())
         log_message("checking", "this process is being checked");
 }
 
@@ -95,7 +96,7 @@ static void finish(void)
 }
 
 const struct tool check_tool = {.topics = LOG_CHECK,
-                                .needs = NEEDS_EVENT_PLACES | NEEDS_LONG_MEMORY,
+                                .needs = NEEDS_COMMANDS | NEEDS_EVENT_PLACES | NEEDS_LONG_MEMORY,
                                 .start = start,
                                 .around = around,
                                 .after = after,

@@ -41,6 +41,8 @@ static enum fault fault_of(const void *handle, const struct object *object, enum
 {
     if (!handle)
         return FAULT_NONE;
+    if (!object && (kind == ARG_COMMAND_BUFFER || kind == ARG_SEMAPHORE))
+        return FAULT_NONE;
     if (!object) {
         if (!looks_like_an_object(handle))
             return FAULT_NO_OBJECT;
@@ -226,7 +228,7 @@ static bool refuse_parameter(struct call *call, unsigned position)
 
 bool handles_refuse(struct call *call)
 {
-    for (unsigned position = 0; position < call->row->parameter_count; position++)
+    for (unsigned position = call->row->first_given; position < call->row->parameter_count; position++)
         if (refuse_parameter(call, position))
             return true;
     return call->slot == SLOT_clSetKernelArg

@@ -69,7 +69,7 @@ void mappings_after(struct call *call)
     if (call->slot != SLOT_clEnqueueMapBuffer && call->slot != SLOT_clEnqueueMapImage &&
         call->slot != SLOT_clEnqueueUnmapMemObject)
         return;
-    struct notes *notes = notes_for(root_of(call->objects[call_position_of_kind(call, ARG_MEM)]));
+    struct notes *notes = notes_for(memory_root(call->objects[call_position_of_kind(call, ARG_MEM)]));
     if (notes && call_does(call, DOES_MAP))
         notes->mapped_parts++;
     else if (notes)

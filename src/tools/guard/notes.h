@@ -3,6 +3,9 @@
 #ifndef CLUTCH_TOOLS_GUARD_NOTES_H
 #define CLUTCH_TOOLS_GUARD_NOTES_H
 
+#include "tools/model/completion.h"
+#include "tools/model/kernels.h"
+#include "tools/model/memory.h"
 #include "tools/report/cause.h"
 
 /* The bytes that the checker adds on each side of a buffer or an SVM allocation. */
@@ -50,14 +53,7 @@ const struct notes *notes_of(const struct object *object);
  * extension's functions, or through another copy of a loader. */
 extern atomic_bool check_has_strangers;
 
-/* The buffer that a sub-buffer or an image was made from; otherwise the object itself. */
-struct object *root_of(struct object *memory);
-/* False past the kernel's last argument. Otherwise gives the argument's object, pinned, or NULL. */
-bool argument_of(struct object *kernel, unsigned index, struct object **object);
-
 /* For `around`: call_proceed, which gives a reference to the command's event, or NULL if the call fails. */
 cl_event proceed_for_event(struct call *call);
-/* CL_COMPLETE and so on. It is negative after an error. */
-cl_int event_state(cl_event event);
 
 #endif

@@ -91,7 +91,7 @@ static uint64_t bytes_kept_by(struct object *object)
         return BYTES_OF_A_PROGRAM;
     if (object->kind != ARG_MEM && object->kind != ARG_SVM)
         return 0;
-    const struct object *root = root_of(object);
+    const struct object *root = memory_root(object);
     size_t size = (size_t)root->size;
     if (root->kind == ARG_MEM &&
         (root->flags & CL_MEM_USE_HOST_PTR || !root->mem.type || root->origin != ORIGIN_MADE))

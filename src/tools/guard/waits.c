@@ -1,40 +1,34 @@
-/* Waits that last too long. A thread of the checker's looks at them, and ends when the program stops waiting.
- * A wait for a user event that nobody sets is a cause. Any other may be a slow kernel, and is a `wait` event.
- */
-#include "os/watch.h"
+/* Waits that last too long. A wait for a user event that nobody sets is a cause, which is withdrawn if the
+ * wait ends after all. Any other may be a slow kernel, and is a `wait` event. */
 #include "record/log.h"
 #include "tools/guard/watch.h"
-#include "tools/model/commands.h"
+#include "tools/model/watcher.h"
 
 #include <stdlib.h>
 
-enum {
-    DEFAULT_LIMIT_S = 5,
-    LONGEST_LIMIT_S = 86400,
-    LOOK_EVERY_US = 100000,
-    IDLE_LOOKS = 20,
-    MOST_QUEUES = 4
-};
+enum { DEFAULT_LIMIT_S = 5, LONGEST_LIMIT_S = 86400, MOST_QUEUES = 4 };
 
 /* Its objects are pinned. */
 struct waiting {
     struct waiting *next;
     uint64_t began_ns;
-    bool is_told;
-    struct command command; /* the call itself, with a user event that it names */
+    bool is_told, is_blamed;
+    enum api_slot slot;
+    const struct place *place;
+    const struct command *command; /* the call's, which lasts as long as it does; or NULL */
+    struct object *user_event;     /* one that the call names */
     struct object *queues[MOST_QUEUES];
     uint64_t last_awaited[MOST_QUEUES]; /* the sequence number of a command there */
 };
 
 /* Guarded by objects_lock. */
 static struct waiting *waits;
-static bool has_watcher, is_stopped;
+static bool is_stopped, has_waited_lately;
 static uint64_t limit_s = DEFAULT_LIMIT_S;
 
 static void continue_in_child(void)
 {
     waits = NULL;
-    has_watcher = false;
 }
 
 void waits_start(void)
@@ -56,52 +50,45 @@ void waits_stop(void)
     objects_unlock();
 }
 
-static struct object *if_unset(struct object *user_event)
-{
-    return user_event && !user_event->event.is_set ? user_event : NULL;
-}
-
 /* On a queue that is in order, a command waits for whatever those before it wait for. */
 static struct object *user_event_of_inlock(const struct waiting *wait)
 {
-    struct object *found = if_unset(wait->command.user_event);
+    struct object *found = event_held_up_by(wait->user_event);
     for (size_t i = 0; i < MOST_QUEUES && wait->queues[i]; i++) {
         const struct object *queue = wait->queues[i];
-        bool waits_for_all =
-            !(queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) || wait->command.slot == SLOT_clFinish;
-        for (unsigned j = 0; waits_for_all && !found && j < queue->queue.command_count; j++)
-            if (queue->queue.commands[j].sequence <= wait->last_awaited[i])
-                found = if_unset(queue->queue.commands[j].user_event);
+        bool waits_for_all = queue_is_in_order(queue) || wait->slot == SLOT_clFinish;
+        for (const struct command *command = queue->queue.oldest;
+             waits_for_all && !found && command && command->sequence <= wait->last_awaited[i];
+             command = command->newer)
+            found = event_held_up_by(command->user_event);
     }
     return found;
 }
 
 static void log_as_wait(struct cause *cause)
 {
-    struct text line;
-    log_line_begin(&line, "wait", "wait", 'i', os_monotonic_ns());
-    if (log_options.format == FORMAT_TEXT) {
-        text_add(&cause->message, "; at ");
-        place_add_brief(&cause->message, cause->place);
-    }
-    log_line_add_message(&line, cause->message.data);
-    if (log_options.format != FORMAT_TEXT) {
-        text_add(&line, ",\"frames\":");
-        place_add_json(&line, cause->place);
-    }
-    log_line_finish(&line);
+    struct log_line line;
+    struct text place;
+    text_init(&place);
+    place_add_brief(&place, cause->place);
+    log_begin(&line, "wait", "wait");
+    log_say(&line, cause->message.data);
+    log_aside(&line, "; at %s", place.data);
+    place_put_json(&line.fields, "frames", cause->place);
+    log_finish(&line);
+    text_free(&place);
     cause_discard(cause);
 }
 
-static void tell_inlock(const struct waiting *wait)
+static void tell_inlock(struct waiting *wait)
 {
     struct object *user_event = user_event_of_inlock(wait);
     struct cause cause;
-    cause_begin(&cause, "user-event-not-set", wait->command.place);
-    cause_say(&cause, "%s has waited for %llu s", api_name(wait->command.slot), (unsigned long long)limit_s);
-    if (wait->command.kernel) {
+    cause_begin(&cause, "user-event-not-set", wait->place);
+    cause_say(&cause, "%s has waited for %llu s", api_name(wait->slot), (unsigned long long)limit_s);
+    if (wait->command && wait->command->kernel) {
         cause_say(&cause, " for ");
-        command_add_name(&cause.message, &wait->command);
+        command_add_name(&cause.message, wait->command);
     }
     if (user_event) {
         cause_say(&cause, ", and cannot end until clSetUserEventStatus is called for the user event ");
@@ -116,27 +103,26 @@ static void tell_inlock(const struct waiting *wait)
         if (!cause_say_commands(&cause, wait->queues[i]))
             text_truncate(&cause.message, length);
     }
+    wait->is_blamed = user_event != NULL;
     if (user_event)
         cause_log(&cause, NULL);
     else
         log_as_wait(&cause);
 }
 
-static void watch(void)
+bool waits_tick(void)
 {
-    for (unsigned idle_looks = 0; idle_looks < IDLE_LOOKS;) {
-        os_sleep_us(LOOK_EVERY_US);
-        objects_lock();
-        for (struct waiting *wait = is_stopped ? NULL : waits; wait; wait = wait->next) {
-            if (!wait->is_told && os_monotonic_ns() - wait->began_ns >= limit_s * 1000000000) {
-                wait->is_told = true;
-                tell_inlock(wait);
-            }
+    objects_lock();
+    for (struct waiting *wait = is_stopped ? NULL : waits; wait; wait = wait->next) {
+        if (!wait->is_told && os_monotonic_ns() - wait->began_ns >= limit_s * 1000000000) {
+            wait->is_told = true;
+            tell_inlock(wait);
         }
-        idle_looks = waits && !is_stopped ? 0 : idle_looks + 1;
-        has_watcher = idle_looks < IDLE_LOOKS;
-        objects_unlock();
     }
+    bool has_work = (waits || has_waited_lately) && !is_stopped;
+    has_waited_lately = false;
+    objects_unlock();
+    return has_work;
 }
 
 static void add_queue_inlock(struct waiting *wait, struct object *queue, uint64_t sequence)
@@ -154,16 +140,15 @@ static void add_queue_inlock(struct waiting *wait, struct object *queue, uint64_
 
 static void add_events_inlock(struct waiting *wait, const struct call *call)
 {
-    const cl_event *events = call_pointer(call, call_position_of_kind(call, ARG_EVENTS));
-    uint64_t count = events ? CALL_NUMBER(call, num_events) + CALL_NUMBER(call, num_events_in_wait_list) : 0;
+    size_t count;
+    const cl_event *events = call_awaited_events(call, &count);
     for (size_t i = 0; i < count; i++) {
         struct object *event = objects_find_inlock(events[i]);
         if (!event || event->kind != ARG_EVENT)
             continue;
         add_queue_inlock(wait, event->parent, event->event.sequence);
-        if (!wait->command.user_event)
-            wait->command.user_event = object_pin(
-                if_unset(event->made_by == SLOT_clCreateUserEvent ? event : event->event.user_event));
+        if (!wait->user_event)
+            wait->user_event = object_pin(event_held_up_by(event));
     }
 }
 
@@ -174,20 +159,17 @@ struct waiting *wait_begin(struct call *call)
     if (!wait)
         return NULL;
     wait->began_ns = os_monotonic_ns();
-    wait->command = (struct command){
-        .slot = call->slot, .kernel = object_pin(CALL_OBJECT(call, kernel)), .place = call_place(call)};
+    wait->slot = call->slot;
+    wait->command = call->command;
+    wait->place = call_place(call);
     objects_lock();
     add_queue_inlock(wait, queue, queue && queue->kind == ARG_QUEUE ? queue->queue.enqueued : 0);
     add_events_inlock(wait, call);
     wait->next = waits;
     waits = wait;
-    bool needs_watcher = !has_watcher && !is_stopped;
-    has_watcher = true;
+    has_waited_lately = true;
     objects_unlock();
-    if (needs_watcher) {
-        os_stay_resident();
-        os_start_thread(watch);
-    }
+    watcher_wake();
     return wait;
 }
 
@@ -202,7 +184,9 @@ void wait_end(struct waiting *wait)
     if (*link)
         *link = wait->next;
     objects_unlock();
-    commands_unpin(&wait->command, 1);
+    if (wait->is_blamed)
+        cause_withdraw("user-event-not-set", "the wait has ended");
+    object_unpin(wait->user_event);
     for (size_t i = 0; i < MOST_QUEUES; i++)
         object_unpin(wait->queues[i]);
     free(wait);

@@ -77,7 +77,8 @@ static void add_zone(struct target *target, cl_mem padded, size_t start, size_t 
     if (!found)
         return;
     const unsigned char *expected =
-        is_data ? found + length : pattern + root_of(target->object)->number % PATTERN_SHIFTS * PATTERN_STEP;
+        is_data ? found + length
+                : pattern + memory_root(target->object)->number % PATTERN_SHIFTS * PATTERN_STEP;
     if (!is_data)
         memcpy(found, expected, length); /* so that a read that never ran shows nothing */
     target->zones[target->zone_count++] = (struct zone){
@@ -98,7 +99,7 @@ static bool is_shared(struct object *kernel, const struct target *target, const 
     struct object *other;
     bool overlaps = false;
     for (unsigned index = 0; !overlaps && argument_of(kernel, index, &other); index++) {
-        overlaps = other && other != target->object && root_of(other) == whole &&
+        overlaps = other && other != target->object && memory_root(other) == whole &&
                    (!other->size || (other->mem.offset < end && start < other->mem.offset + other->size));
         object_unpin(other);
     }
@@ -122,14 +123,14 @@ static void add_neighbours(struct object *kernel, struct target *target, const s
 static bool has_guards_of(const struct launch *launch, const struct object *whole)
 {
     for (struct target *target = launch->targets; target; target = target->next)
-        if (root_of(target->object) == whole)
+        if (memory_root(target->object) == whole)
             return true;
     return false;
 }
 
 static void add_zones(struct launch *launch, struct target *target)
 {
-    struct object *object = target->object, *whole = root_of(object);
+    struct object *object = target->object, *whole = memory_root(object);
     const struct notes *notes = notes_of(whole);
     struct allocation allocation;
     if (object->kind == ARG_SVM && !has_guards_of(launch, whole) && svm_find(object->handle, &allocation)) {

@@ -3,6 +3,7 @@
 #include "record/log.h"
 #include "tools/layer/look_up.h"
 #include "tools/layer/wrappers.h"
+#include "tools/model/completion.h"
 #include "tools/model/lifetimes.h"
 
 #define AS_DISTANCE(left, kind, type, name) [PARAMETER_##name] = (left) + 1
@@ -108,6 +109,14 @@ static uint64_t call_driver(const struct call *call)
                           : wrappers_out[call->slot](call->words);
 }
 
+static void reach_driver(struct call *call)
+{
+    os_shield_lower(&call->shield);
+    uint64_t result = call_driver(call);
+    os_shield_raise(&call->shield);
+    judge(call, result);
+}
+
 /* The first tool from this one on that wants the call, or TOOL_COUNT. */
 static unsigned next_to_meet(unsigned number, bool is_own)
 {
@@ -123,10 +132,10 @@ void call_proceed(struct call *call)
 {
     const unsigned from = call->next_tool, next = next_to_meet(from, call->is_own);
     if (next == TOOL_COUNT) {
-        os_shield_lower(&call->shield);
-        uint64_t result = call_driver(call);
-        os_shield_raise(&call->shield);
-        judge(call, result);
+        if (tools_need(NEEDS_COMMANDS) && !call->is_own)
+            completion_around(call, reach_driver);
+        else
+            reach_driver(call);
         return;
     }
     /* The tool gets a copy of the arguments, so that its changes end with it. */
@@ -141,9 +150,9 @@ void call_proceed(struct call *call)
 static void finish(struct call *call)
 {
     lifetimes_note(call);
-    for (const struct tool *const *tool = tools_on; *tool; tool++)
-        if ((*tool)->after)
-            (*tool)->after(call);
+    if (tools_need(NEEDS_COMMANDS))
+        completion_after(call);
+    TOOLS_CALL(after, call);
     if (call->status == CL_PLATFORM_NOT_FOUND_KHR && call->slot == SLOT_clGetPlatformIDs &&
         tools_host.explain_no_platform)
         tools_host.explain_no_platform();

@@ -4,6 +4,8 @@
 #include "record/log.h"
 #include "tools/call.h"
 #include "tools/layer/wrappers.h"
+#include "tools/model/completion.h"
+#include "tools/model/watcher.h"
 #include "tools/report/coverage.h"
 #include "tools/report/routes.h"
 
@@ -53,6 +55,8 @@ static void start_tools(void)
     routes_start();
     place_start();
     objects_start();
+    completion_start();
+    watcher_start();
     coverage_start();
     for (const struct tool *const *tool = tools_on; *tool; tool++)
         if ((*tool)->start)

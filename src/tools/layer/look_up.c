@@ -10,9 +10,6 @@
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 256 };
 
-/* These questions are about the real driver, so they pass no tool that stands in for it. */
-#define DRIVER(name) ((api_##name)(tools_are_passive ? api_refusals[SLOT_##name] : tools_next[SLOT_##name]))
-
 /* Versions */
 
 /* Gives the extension's version on this device, or 0. */

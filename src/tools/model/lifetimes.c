@@ -1,12 +1,15 @@
 #include "tools/model/lifetimes.h"
 
 #include "record/log.h"
-#include "tools/model/commands.h"
+#include "tools/model/completion.h"
+#include "tools/model/kernels.h"
+#include "tools/model/memory.h"
+#include "tools/model/programs.h"
+#include "tools/model/recording.h"
+#include "tools/model/watcher.h"
 
 #include <errno.h>
 #include <stdlib.h>
-
-enum { LONGEST_NAME = 127, MOST_ARGUMENTS = 4096 };
 
 void lifetimes_begin(struct call *call)
 {
@@ -18,7 +21,11 @@ void lifetimes_begin(struct call *call)
         if (object && (kind != ARG_SVM || object->kind == ARG_SVM))
             call->objects[i] = object_pin(object);
     }
+    if (!call->is_own)
+        commands_begin_inlock(call);
     objects_unlock();
+    if (call->command && tools_need(NEEDS_STACKS))
+        call->command->place = call_place(call);
 }
 
 void lifetimes_end(struct call *call)
@@ -27,6 +34,7 @@ void lifetimes_end(struct call *call)
         if (call->objects[i])
             object_unpin(call->objects[i]);
     object_unpin(call->made);
+    command_unpin(call->command);
 }
 
 /* With `errors` alone, a loop of launches must not pay for the places of its events. */
@@ -42,55 +50,16 @@ static struct object *first_object(const struct call *call)
     return first && first->kind == call->row->kinds[0] ? first : NULL;
 }
 
-static char *kernel_name(const struct call *call, cl_kernel kernel)
-{
-    char whole[1024] = "";
-    const struct object *source = CALL_OBJECT(call, source_kernel);
-    const char *name = source ? source->name : CALL_POINTER(call, kernel_name);
-    if (CALL_HAS(call, kernels) &&
-        BELOW(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof whole - 1, whole, NULL) == CL_SUCCESS)
-        name = whole;
-    size_t length = name ? strnlen(name, LONGEST_NAME) : 0;
-    char *copy = length ? calloc(length + 1, 1) : NULL;
-    return copy ? memcpy(copy, name, length) : NULL;
-}
-
-static void copy_arguments(struct object *clone, struct object *source)
-{
-    objects_lock();
-    unsigned count = source->kernel.argument_count;
-    clone->kernel.arguments = count ? calloc(count, sizeof(struct kernel_argument)) : NULL;
-    for (unsigned i = 0; clone->kernel.arguments && i < count; i++) {
-        clone->kernel.arguments[clone->kernel.argument_count++] = source->kernel.arguments[i];
-        object_pin(source->kernel.arguments[i].object);
-    }
-    objects_unlock();
-}
-
 static void describe_queue(const struct call *call, struct object *queue)
 {
     unsigned list = call_position_of_kind(call, ARG_PROPERTIES);
+    if (tools_need(NEEDS_COMMANDS))
+        watcher_stop_at_exit();
     queue->queue.device = CALL_POINTER(call, device);
     queue->flags = call->words[call_position_of_kind(call, ARG_QUEUE_FLAGS)];
     for (const cl_properties *pair = call_pointer(call, list); pair && pair[0]; pair += 2)
         if (pair[0] == CL_QUEUE_PROPERTIES)
             queue->flags = pair[1];
-}
-
-static void describe_memory(const struct call *call, struct object *memory)
-{
-    const cl_buffer_region *region = CALL_POINTER(call, buffer_create_info);
-    const cl_image_desc *description = CALL_POINTER(call, image_desc);
-    memory->mem.type = region || call_does(call, DOES_ALLOCATE) ? CL_MEM_OBJECT_BUFFER
-                       : description                            ? description->image_type
-                       : CALL_HAS(call, image_depth)            ? CL_MEM_OBJECT_IMAGE3D
-                       : CALL_HAS(call, image_height)           ? CL_MEM_OBJECT_IMAGE2D
-                       : CALL_HAS(call, pipe_packet_size)       ? CL_MEM_OBJECT_PIPE
-                                                                : 0;
-    if (region) {
-        memory->mem.offset = region->origin;
-        memory->size = region->size;
-    }
 }
 
 static struct object *parent_for(const struct call *call, enum api_kind kind)
@@ -101,29 +70,49 @@ static struct object *parent_for(const struct call *call, enum api_kind kind)
     return first->kind == ARG_KERNEL ? first->parent : first; /* a clone's parent is its source's */
 }
 
+/* An image that is made from a buffer or an image shares its memory, and keeps it alive. Gives it pinned. */
+static struct object *memory_under_image(const struct call *call)
+{
+    const cl_image_desc *description = CALL_POINTER(call, image_desc);
+    struct object *memory = description && description->buffer ? objects_find(description->buffer) : NULL;
+    if (object_is_usable(memory, ARG_MEM))
+        return memory;
+    object_unpin(memory);
+    return NULL;
+}
+
+/* The callback of clLinkProgram may get the program, and retain it, before the call has returned. */
+static void take_over_references(struct object *program)
+{
+    struct object *earlier = objects_find(program->handle);
+    if (earlier && earlier->kind == ARG_PROGRAM && earlier->origin == ORIGIN_FOREIGN && earlier->references)
+        program->references += earlier->references - earlier->has_assumed_reference;
+    object_unpin(earlier);
+}
+
 /* Gives the new object, pinned. */
 static struct object *add_made(struct call *call, void *handle, enum api_kind kind)
 {
-    struct object *object = object_new(handle, kind, ORIGIN_MADE, parent_for(call, kind));
+    struct object *under = handle && kind == ARG_MEM ? memory_under_image(call) : NULL;
+    struct object *object = object_new(handle, kind, ORIGIN_MADE, under ? under : parent_for(call, kind));
+    object_unpin(under);
     if (!object)
         return NULL;
     object->made_by = call->slot;
     object->made_from = call->caller;
     object->made_at = place_for(call, kind);
-    if (kind == ARG_MEM || kind == ARG_SVM) {
-        object->flags = CALL_NUMBER(call, flags);
-        object->size = CALL_NUMBER(call, size);
-    }
-    if (kind == ARG_MEM)
-        describe_memory(call, object);
+    if (kind == ARG_MEM || kind == ARG_SVM)
+        memory_describe(call, object);
     if (kind == ARG_QUEUE)
         describe_queue(call, object);
     if (kind == ARG_PROGRAM)
-        object->program.was_built = call_does(call, DOES_BUILD) || CALL_HAS(call, kernel_names);
+        program_describe(call, object);
+    if (kind == ARG_PROGRAM && CALL_POINTER(call, pfn_notify))
+        take_over_references(object);
     if (kind == ARG_KERNEL)
-        object->name = kernel_name(call, handle);
-    if (CALL_HAS(call, source_kernel) && first_object(call))
-        copy_arguments(object, first_object(call));
+        kernel_describe(call, object);
+    if (kind == ARG_COMMAND_BUFFER)
+        object->command_buffer.is_changed = CALL_HAS(call, command_buffer);
     objects_add(object);
     return object;
 }
@@ -162,6 +151,8 @@ static void note_parameter(struct call *call, unsigned i)
         if (kind < ARG_SVM && (!known || (known->kind != kind && !object_is_alive(known))) &&
             !call_does(call, DOES_RELEASE)) {
             call->objects[i] = add_known(call_pointer(call, i), kind, ORIGIN_FOREIGN);
+            if (call->objects[i])
+                call->objects[i]->has_assumed_reference = !call_does(call, DOES_RETAIN);
             object_unpin(known);
         } else if (known && call_does(call, DOES_RETAIN)) {
             object_retain(known);
@@ -178,98 +169,24 @@ static void note_release(struct call *call)
         object->is_doubtful = true;
 }
 
-/* With a function of the program's, it is that function that frees them, by clSVMFree. */
-static void note_enqueued_frees(struct call *call)
-{
-    void *const *pointers = CALL_POINTER(call, pfn_free_func) ? NULL : CALL_POINTER(call, svm_pointers);
-    for (size_t i = 0; pointers && i < CALL_NUMBER(call, num_svm_pointers); i++) {
-        struct object *allocation = objects_find(pointers[i]);
-        if (allocation && allocation->kind == ARG_SVM)
-            object_release(allocation, call_place(call));
-        object_unpin(allocation);
-    }
-}
-
-static bool make_room_inlock(struct object *kernel, unsigned count)
-{
-    unsigned had = kernel->kernel.argument_count;
-    if (count <= had)
-        return true;
-    struct kernel_argument *grown = realloc(kernel->kernel.arguments, count * sizeof *grown);
-    if (!grown)
-        return false;
-    memset(grown + had, 0, (count - had) * sizeof *grown);
-    kernel->kernel.arguments = grown;
-    kernel->kernel.argument_count = count;
-    return true;
-}
-
-static void note_argument_inlock(const struct call *call, struct object *kernel)
-{
-    const void *value = CALL_POINTER(call, arg_value), *handle = NULL;
-    uint64_t index = CALL_NUMBER(call, arg_index);
-    struct kernel_argument argument = {true, !value, (size_t)CALL_NUMBER(call, arg_size), NULL};
-    if (value && argument.size == sizeof handle)
-        memcpy((void *)&handle, value, sizeof handle);
-    if (index < MOST_ARGUMENTS && make_room_inlock(kernel, (unsigned)index + 1)) {
-        struct object *object = handle ? objects_find_inlock(handle) : CALL_OBJECT(call, arg_value);
-        struct object *before = kernel->kernel.arguments[index].object;
-        argument.object = object == before ? before : object_pin(object);
-        kernel->kernel.arguments[index] = argument;
-        if (object != before)
-            object_unpin(before);
-    } else {
-        kernel->is_doubtful = true; /* so that no rule takes the argument for unset */
-    }
-}
-
-static void note_mapping(struct call *call, struct object *memory)
-{
-    struct mapping *mapping = memory && memory->kind == ARG_MEM ? malloc(sizeof *mapping) : NULL;
-    if (!mapping)
-        return;
-    *mapping = (struct mapping){NULL,
-                                (void *)(uintptr_t)call->result,
-                                CALL_NUMBER(call, offset),
-                                call_bytes(call),
-                                CALL_NUMBER(call, map_flags),
-                                call_place(call)};
-    objects_lock();
-    mapping->next = memory->mem.mappings;
-    memory->mem.mappings = mapping;
-    objects_unlock();
-}
-
-static void note_unmapping(const struct call *call, struct object *memory, const struct place *place)
-{
-    if (!memory || memory->kind != ARG_MEM)
-        return;
-    objects_lock();
-    struct mapping **link = &memory->mem.mappings;
-    while (*link && (*link)->pointer != CALL_POINTER(call, mapped_ptr))
-        link = &(*link)->next;
-    struct mapping *undone = *link;
-    *link = undone ? undone->next : NULL;
-    memory->mem.unmapped_at = place;
-    objects_unlock();
-    free(undone);
-}
-
 static void note_changes(struct call *call, struct object *first)
 {
-    switch (call->slot) {
+    if (call_does(call, DOES_MAP))
+        memory_note_mapped(call);
+    if (call_does(call, DOES_RECORD))
+        recording_note(call, first);
+    switch (call->row->twin) {
     case SLOT_clSetKernelArg:
     case SLOT_clSetKernelArgSVMPointer:
         objects_lock();
-        note_argument_inlock(call, first);
+        kernel_note_argument_inlock(call, first);
         objects_unlock();
         break;
-    case SLOT_clEnqueueMapBuffer: note_mapping(call, CALL_OBJECT(call, buffer)); break;
-    case SLOT_clEnqueueMapImage: note_mapping(call, CALL_OBJECT(call, image)); break;
+    case SLOT_clSetKernelExecInfo: first->kernel.reaches_further = true; break;
+    case SLOT_clUpdateMutableCommandsKHR: first->command_buffer.is_changed = true; break;
     case SLOT_clEnqueueUnmapMemObject:
-        note_unmapping(call, CALL_OBJECT(call, memobj), call_place(call));
-        break;
-    case SLOT_clEnqueueSVMFree: note_enqueued_frees(call); break;
+    case SLOT_clEnqueueSVMUnmap: memory_note_unmapped(call, call_place(call)); break;
+    case SLOT_clEnqueueSVMFree: memory_note_enqueued_frees(call); break;
     case SLOT_clSetUserEventStatus:
         first->event.set_at = call_place(call);
         first->event.is_set = true;
@@ -287,21 +204,23 @@ void lifetimes_note(struct call *call)
     if (call_does(call, DOES_RELEASE))
         note_release(call);
     if (call_does(call, DOES_BUILD) && CALL_HAS(call, program) && first_object(call))
-        first_object(call)->program.was_built = true;
+        program_note_build(call, first_object(call));
     for (unsigned i = 0; i < call->row->parameter_count && !call->has_failed; i++)
-        if (call->words[i] && (call->row->kinds[i] < ARG_SVM || call->row->kinds[i] >= ARG_FIRST_OUTPUT))
+        if (call->words[i] && (call->row->kinds[i] < ARG_SVM || call->row->kinds[i] >= ARG_FIRST_OUTPUT) &&
+            i >= call->row->first_given)
             note_parameter(call, i);
     if (call->row->made <= ARG_SVM)
         call->made = add_made(call, (void *)(uintptr_t)call->result, call->row->made);
     if (call->has_failed)
         return;
+    if (call->command && tools_need(NEEDS_ACCESSES))
+        accesses_note(call, call->command);
     if (first_object(call))
         note_changes(call, first_object(call));
-    if (call_does(call, DOES_ENQUEUE | DOES_WAIT) && log_wants(LOG_ERRORS)) {
-        const struct place *place =
-            call_does(call, DOES_ENQUEUE) && tools_need(NEEDS_STACKS) ? call_place(call) : NULL;
+    if (call_does(call, DOES_ENQUEUE | DOES_WAIT | DOES_ASK) &&
+        (log_wants(LOG_ERRORS) || tools_need(NEEDS_COMMANDS))) {
         objects_lock();
-        commands_note_inlock(call, place);
+        commands_note_inlock(call);
         objects_unlock();
     }
 }
@@ -336,14 +255,14 @@ void lifetimes_note_routine(struct call *call)
     /* The model needs only the queue, and the kernel or memory object after it. */
     for (unsigned i = 0; i < 2 && i < call->row->parameter_count; i++)
         find_living_inlock(call, i);
-    if (call->slot == SLOT_clEnqueueUnmapMemObject)
-        note_unmapping(call, CALL_OBJECT(call, memobj), NULL);
+    if (!call_does(call, DOES_LAUNCH) && call->slot != SLOT_clSetKernelArg)
+        memory_note_unmapped(call, NULL);
     if (event)
         call->made = add_made(call, *event, ARG_EVENT);
     if (call->slot != SLOT_clSetKernelArg)
-        commands_note_inlock(call, NULL);
+        commands_note_inlock(call);
     else if (first_object(call))
-        note_argument_inlock(call, first_object(call));
+        kernel_note_argument_inlock(call, first_object(call));
     objects_unlock();
     if (call->made)
         object_unpin(call->made);

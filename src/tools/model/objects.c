@@ -1,6 +1,13 @@
 #include "tools/model/objects.h"
 
 #include "os/lock.h"
+#include "tools/model/commands.h"
+#include "tools/model/kernels.h"
+#include "tools/model/memory.h"
+#include "tools/model/programs.h"
+#include "tools/model/recording.h"
+#include "tools/model/signature.h"
+#include "tools/unknown.h"
 
 #include <stdlib.h>
 
@@ -16,6 +23,7 @@ static struct object_list {
 static struct lock lock;
 static struct object *few_buckets[FEWEST_BUCKETS], **buckets = few_buckets;
 static size_t bucket_count = FEWEST_BUCKETS, foreign_count;
+static atomic_bool has_met_unseen;
 static uint64_t numbers[ARG_SVM + 1];
 
 void objects_lock(void)
@@ -37,37 +45,41 @@ struct object *object_pin(struct object *object)
 
 /* NOLINTBEGIN(misc-no-recursion): a record lets go of those that it pins, a chain of a few links. */
 
-/* Kernels and queues can pin each other, so they let go when they die, not when their records do. */
+/* Kernels, queues and commands can pin each other, so they let go when they die, not when their records do.
+ */
 static void drop_contents(struct object *object)
 {
+    objects_lock();
     if (object->kind == ARG_KERNEL) {
-        while (object->kernel.argument_count)
-            object_unpin(object->kernel.arguments[--object->kernel.argument_count].object);
-        free(object->kernel.arguments);
-        object->kernel.arguments = NULL;
+        kernel_drop_arguments(object);
+    } else if (object->kind == ARG_QUEUE) {
+        commands_drop_all_inlock(object);
+    } else if (object->kind == ARG_COMMAND_BUFFER) {
+        recording_drop_inlock(object);
+    } else if (object->kind == ARG_EVENT) {
+        struct command *command = object->event.command;
+        object->event.command = NULL;
+        command_unpin(command);
+    } else if (object->kind == ARG_PROGRAM) {
+        recipe_unpin(object->program.recipe);
+        object->program.recipe = NULL;
     }
-    while (object->kind == ARG_QUEUE && object->queue.command_count) {
-        const struct command *command = &object->queue.commands[--object->queue.command_count];
-        object_unpin(command->kernel);
-        object_unpin(command->user_event);
-    }
+    objects_unlock();
 }
 
 void object_unpin(struct object *object)
 {
     if (!object || --object->pins)
         return;
-    for (const struct tool *const *tool = tools_on; *tool; tool++)
-        if ((*tool)->forget)
-            (*tool)->forget(object);
+    TOOLS_CALL(forget, object);
     drop_contents(object);
-    while (object->kind == ARG_MEM && object->mem.mappings) {
+    while ((object->kind == ARG_MEM || object->kind == ARG_SVM) && object->mem.mappings) {
         struct mapping *mapping = object->mem.mappings;
         object->mem.mappings = mapping->next;
         free(mapping);
     }
-    if (object->kind == ARG_QUEUE)
-        free(object->queue.commands);
+    if (object->kind == ARG_PROGRAM)
+        signature_forget(object);
     if (object->kind == ARG_EVENT)
         object_unpin(object->event.user_event);
     object_unpin(object->parent);
@@ -128,6 +140,8 @@ static void remove_inlock(struct object *object)
 {
     *link_to_inlock(object->handle) = object->next_in_bucket;
     move_inlock(object, NULL);
+    if (object->kind == ARG_SVM)
+        allocations_remove_inlock(object);
     foreign_count -= object->origin == ORIGIN_FOREIGN;
     object_unpin(object);
 }
@@ -194,6 +208,8 @@ void objects_add(struct object *object)
         foreign_count += object->origin == ORIGIN_FOREIGN;
         *link_to_inlock(object->handle) = object_pin(object);
         move_inlock(object, &living);
+        if (object->kind == ARG_SVM)
+            allocations_add_inlock(object);
         if (object->parent) {
             object->parent->living_children++;
             settle_inlock(object->parent);
@@ -239,16 +255,14 @@ struct object *objects_find(const void *handle)
     return object;
 }
 
-struct object *objects_find_allocation(const void *address)
+bool objects_may_be_unseen(void)
 {
-    objects_lock();
-    struct object *object = living.oldest;
-    while (object &&
-           (object->kind != ARG_SVM || (uintptr_t)address - (uintptr_t)object->handle >= object->size))
-        object = object->newer;
-    object_pin(object);
-    objects_unlock();
-    return object;
+    return has_met_unseen || unknown_functions_may(UNKNOWN_CHANGES);
+}
+
+void objects_note_unseen(void)
+{
+    has_met_unseen = true;
 }
 
 void objects_each(void (*visit)(struct object *object, void *context), void *context)
@@ -267,8 +281,9 @@ bool object_is_usable(const struct object *object, enum api_kind kind)
 
 const char *object_kind_name(enum api_kind kind)
 {
-    static const char names[][9] = {"platform", "device",  "context", "queue", "mem",
-                                    "sampler",  "program", "kernel",  "event", "svm"};
+    static const char names[][15] = {"platform", "device",         "context",   "queue",
+                                     "mem",      "sampler",        "program",   "kernel",
+                                     "event",    "command_buffer", "semaphore", "svm"};
     return names[kind];
 }
 

@@ -20,9 +20,16 @@ enum object_origin {
 
 struct kernel_argument {
     bool is_set;
-    bool is_null;          /* no value was given, as for local memory */
-    size_t size;           /* 0 for an SVM pointer */
-    struct object *object; /* pinned: what the value was the handle of, if anything */
+    bool is_null;    /* no value was given, as for local memory */
+    bool is_pointer; /* it was given as a pointer of SVM or USM */
+    enum api_slot set_by;
+    size_t size;           /* 0 for a pointer */
+    struct object *object; /* pinned: what the value was the handle of, or points into, if anything */
+    uint64_t version;      /* the kernel's, when it was set */
+    union {
+        unsigned char few[16];
+        void *pointer;
+    } value; /* see argument_value in kernels.h */
 };
 
 struct mapping {
@@ -31,17 +38,6 @@ struct mapping {
     uint64_t offset, size, flags; /* for an image, offset is 0 */
     const struct place *place;
 };
-
-/* Commands of a queue that the program has not yet seen end. Equal ones share an entry. */
-struct command {
-    enum api_slot slot;
-    struct object *kernel;     /* pinned, or NULL */
-    struct object *user_event; /* pinned, or NULL: one that it waits for, and that was not set then */
-    const void *caller;
-    const struct place *place; /* with `check` or `sync` */
-    uint64_t sequence;         /* of the latest of them, counted in its queue from 1 */
-};
-enum { MOST_COMMANDS = 16 };
 
 struct object {
     void *handle;
@@ -53,8 +49,17 @@ struct object {
     atomic_uint living_children;
     /* A release of it failed, so nobody knows whether it exists. */
     atomic_bool is_doubtful;
+    /* It is foreign, and was not first met in a retain, so one of its references is only assumed. */
+    bool has_assumed_reference;
+    /* A query has answered with its handle, so the program may use it for as long as it is alive. */
+    atomic_bool was_an_answer;
+    /* The driver hands it to a callback, or has kept it alive for reasons that the model does not know. */
+    atomic_bool is_lent;
+    /* A tool keeps it from the driver after its death, so that its handle cannot mean another; or did so. */
+    atomic_bool is_quarantined, has_left_quarantine;
 
-    /* Pinned. A sub-buffer's buffer, a kernel's program, a command's queue; otherwise the context. */
+    /* Pinned. A sub-buffer's or an image's buffer, a kernel's program, an event's queue; otherwise the
+     * context. */
     struct object *parent;
     struct object *context; /* a context's is itself. Both are NULL if unknown. */
 
@@ -69,29 +74,48 @@ struct object {
     union {
         struct {
             cl_device_id device;
-            struct command *commands; /* oldest first */
+            struct command *oldest, *newest; /* the unseen ones: see commands.h */
             unsigned command_count;
-            uint64_t enqueued; /* the last sequence number */
-            uint64_t unlisted; /* the last for which there was no room, or 0 */
+            /* Sequence numbers, or 0: of the last command; the last that left the list unseen; the last up to
+             * which all are seen; and the last up to which a tool has waited. */
+            uint64_t enqueued, unlisted, seen_up_to, finished_up_to;
+            struct command *barrier;                   /* pinned: the latest, if the queue is out of order */
+            struct command *oldest_held, *newest_held; /* these three are completion.c's own */
+            struct object *next_busy;
         } queue;
+        struct {
+            struct command *oldest, *newest; /* the recorded ones, pinned and linked by `newer` */
+            bool is_changed; /* by an update or a remapping, so that they no longer tell what it does */
+        } command_buffer;
         struct {
             cl_mem_object_type type; /* 0 if it is shared with a graphics API */
             uint64_t offset;         /* of a sub-buffer */
             struct mapping *mappings;
             const struct place *unmapped_at; /* the last time; not with `errors` alone */
-        } mem;
+            void *host_pointer;              /* with CL_MEM_USE_HOST_PTR */
+            bool has_levels;                 /* of a mipmap */
+            struct object *lower, *higher;   /* allocations.c's own */
+        } mem;                               /* of an allocation too */
         struct {
             atomic_bool was_built; /* a build, a compilation or a link was asked for */
+            unsigned builds;
+            struct recipe *recipe;        /* see programs.h */
+            struct signature *signatures; /* signature.c's own */
         } program;
         struct {
             struct kernel_argument *arguments; /* up to the last that was set */
             unsigned argument_count;
+            uint64_t version;     /* counts the times that one was set */
+            bool reaches_further; /* clSetKernelExecInfo has given it memory besides its arguments */
+            const struct signature *signature, *newest_signature; /* signature.c's own */
         } kernel;
         struct {
             uint64_t sequence;
+            struct command *command;   /* pinned while the event is alive, with NEEDS_COMMANDS */
             struct object *user_event; /* as in its command */
             const struct place *set_at;
-            atomic_bool is_set; /* a user event has its status */
+            atomic_bool is_set;  /* a user event has its status */
+            bool holds_commands; /* callbacks.c's own */
         } event;
     };
 
@@ -110,7 +134,7 @@ void objects_unlock(void);
 
 /* The latest object with this handle, of any kind and alive or not, pinned; or NULL. */
 struct object *objects_find(const void *handle);
-/* The living SVM allocation that holds this address, pinned; or NULL. It looks at every object. */
+/* The living allocation that holds this address, pinned; or NULL. */
 struct object *objects_find_allocation(const void *address);
 /* Both accept NULL. */
 struct object *object_pin(struct object *object);
@@ -126,6 +150,12 @@ static inline bool object_is_alive(const struct object *object)
 
 /* Whether it is of this kind, and certain to exist, so that a driver may be asked about it. */
 bool object_is_usable(const struct object *object, enum api_kind kind);
+
+/* Whether the program may have objects or commands that did not pass the layer. They come from an unknown
+ * function of an extension, or through another copy of a loader. */
+bool objects_may_be_unseen(void);
+/* Says that the program has used a handle that the model has no record of. */
+void objects_note_unseen(void);
 
 /* "queue", "kernel", ... */
 const char *object_kind_name(enum api_kind kind);

@@ -1,21 +1,33 @@
 #include "tools/model/signature.h"
 
+#include "tools/model/accesses.h"
+
 #include <stdlib.h>
 
-enum { MOST_DEVICES = 64 };
-
-/* What a second build told of each kernel of a program. It hangs from the program's record. */
-struct signatures {
-    size_t count;
-    struct entry {
-        char kernel[128];
-        unsigned index;
-        struct parameter parameter;
-    } entries[];
-};
+enum { MOST_DEVICES = 64, MOST_PARAMETERS = 4096 };
 
 #define ASK_ARGUMENT(name, room, answer) \
     (BELOW(clGetKernelArgInfo)(kernel, index, name, room, answer, NULL) == CL_SUCCESS)
+
+/* "float4*" points to elements of 16 bytes. It gives 0 for a type of the program's own. */
+static size_t element_size(const char *type)
+{
+    static const struct {
+        const char *name;
+        size_t size;
+    } types[] = {{"char", 1},  {"short", 2}, {"half", 2},  {"int", 4},
+                 {"float", 4}, {"long", 8},  {"double", 8}};
+    type += *type == 'u';
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        char *end;
+        if (strncmp(type, types[i].name, strlen(types[i].name)) != 0)
+            continue;
+        size_t width = strtoul(type + strlen(types[i].name), &end, 10);
+        if (*end == '*')
+            return types[i].size * (width == 0 ? 1 : width == 3 ? 4 : width);
+    }
+    return 0;
+}
 
 static bool ask(cl_kernel kernel, unsigned index, struct parameter *parameter)
 {
@@ -28,6 +40,13 @@ static bool ask(cl_kernel kernel, unsigned index, struct parameter *parameter)
     (void)ASK_ARGUMENT(CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof parameter->access, &parameter->access);
     parameter->is_pipe = ASK_ARGUMENT(CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers) &&
                          qualifiers & CL_KERNEL_ARG_TYPE_PIPE;
+    bool only_reads = qualifiers & CL_KERNEL_ARG_TYPE_CONST ||
+                      parameter->space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
+                      parameter->access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    parameter->use = only_reads                                             ? ACCESS_READS
+                     : parameter->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? ACCESS_WRITES
+                                                                            : ACCESS_READS | ACCESS_WRITES;
+    parameter->element_size = element_size(parameter->type);
     return *parameter->name && *parameter->type;
 }
 
@@ -84,76 +103,127 @@ static cl_program build_twin(const struct object *program)
     return twin;
 }
 
-static struct signatures *add_kernel(struct signatures *known, cl_kernel kernel)
+static struct signature *new_signature(const char *name, unsigned count)
 {
-    char name[1024] = "";
-    cl_uint count = 0;
-    BELOW(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL);
-    BELOW(clGetKernelInfo)(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
-    struct signatures *grown =
-        realloc(known, sizeof *known + (known->count + count) * sizeof *known->entries);
-    for (unsigned i = 0; grown && i < count; i++) {
-        struct entry *entry = &grown->entries[grown->count];
-        memcpy(entry->kernel, name, sizeof entry->kernel - 1);
-        entry->kernel[sizeof entry->kernel - 1] = '\0';
-        entry->index = i;
-        grown->count += ask(kernel, i, &entry->parameter);
+    size_t size = sizeof(struct signature) + count * sizeof(struct parameter);
+    struct signature *signature = calloc(1, size + strlen(name) + 1);
+    if (signature) {
+        signature->kernel = memcpy((char *)signature + size, name, strlen(name) + 1);
+        signature->count = count;
     }
-    return grown ? grown : known;
+    return signature;
 }
 
-static struct signatures *learn(const struct object *program)
+/* A newer one hides those of its name. */
+static void publish(struct object *program, struct signature *signature)
 {
-    struct signatures *known = calloc(1, sizeof *known);
-    cl_program twin = known ? build_twin(program) : NULL;
-    if (!twin)
-        return known;
+    if (!signature)
+        return;
+    objects_lock();
+    signature->build = program->program.builds;
+    signature->next = program->program.signatures;
+    program->program.signatures = signature;
+    objects_unlock();
+}
+
+static struct signature *ask_all(cl_kernel kernel, const char *name)
+{
     cl_uint count = 0;
+    BELOW(clGetKernelInfo)(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    struct signature *signature = new_signature(name, count < MOST_PARAMETERS ? count : 0);
+    for (unsigned i = 0; signature && i < signature->count; i++)
+        if (!ask(kernel, i, &signature->parameters[i]))
+            signature->count = 0;
+    if (signature)
+        signature->is_final = signature->count == count;
+    return signature;
+}
+
+static const struct signature *find(const struct object *program, const char *name)
+{
+    objects_lock();
+    const struct signature *signature = program->program.signatures;
+    while (signature && (signature->build != program->program.builds || strcmp(signature->kernel, name) != 0))
+        signature = signature->next;
+    objects_unlock();
+    return signature;
+}
+
+static void learn_from_twin(struct object *program)
+{
+    cl_program twin = build_twin(program);
+    cl_uint count = 0;
+    if (!twin)
+        return;
     BELOW(clCreateKernelsInProgram)(twin, 0, NULL, &count);
     cl_kernel *kernels = count ? calloc(count, sizeof(cl_kernel)) : NULL;
     if (kernels && BELOW(clCreateKernelsInProgram)(twin, count, kernels, NULL) == CL_SUCCESS) {
         for (cl_uint i = 0; i < count; i++) {
-            known = add_kernel(known, kernels[i]);
+            char name[1024] = "";
+            BELOW(clGetKernelInfo)(kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL);
+            const struct signature *known = find(program, name);
+            if (!known || !known->is_final)
+                publish(program, ask_all(kernels[i], name));
             BELOW(clReleaseKernel)(kernels[i]);
         }
     }
     free(kernels);
     BELOW(clReleaseProgram)(twin);
-    return known;
 }
 
-static const struct signatures *signatures_of(struct object *program, bool may_build)
+/* A signature without a name records that the twin has been tried. */
+static const struct signature *learn(struct object *kernel, struct object *program, bool may_build)
 {
-    objects_lock();
-    struct signatures *known = program->state[TOOL_causes];
-    objects_unlock();
-    if (known || !may_build || program->made_by != SLOT_clCreateProgramWithSource ||
-        !object_is_usable(program, ARG_PROGRAM) || !program->context)
+    if (!find(program, kernel->name) && object_is_usable(kernel, ARG_KERNEL))
+        publish(program, ask_all(kernel->handle, kernel->name));
+    const struct signature *known = find(program, kernel->name);
+    if ((known && known->is_final) || !may_build || program->made_by != SLOT_clCreateProgramWithSource ||
+        !object_is_usable(program, ARG_PROGRAM) || !program->context || find(program, ""))
         return known;
-    struct signatures *learnt = learn(program);
+    learn_from_twin(program);
+    publish(program, new_signature("", 0));
+    return find(program, kernel->name);
+}
+
+const struct signature *signature_of(struct object *kernel, bool may_build)
+{
+    static const struct signature unknown;
+    struct object *program = kernel->parent;
+    if (!program || program->kind != ARG_PROGRAM || !kernel->name)
+        return &unknown;
     objects_lock();
-    if (!program->state[TOOL_causes])
-        program->state[TOOL_causes] = learnt;
-    known = program->state[TOOL_causes];
+    const struct signature *known = kernel->kernel.signature, *newest = program->program.signatures;
+    bool is_current = known && known->is_final && kernel->kernel.newest_signature == newest;
     objects_unlock();
-    if (known != learnt) /* another thread was quicker */
-        free(learnt);
-    return known;
+    if (is_current)
+        return known;
+    known = learn(kernel, program, may_build);
+    objects_lock();
+    kernel->kernel.signature = known;
+    kernel->kernel.newest_signature = newest;
+    objects_unlock();
+    return known ? known : &unknown;
+}
+
+void signature_teach(struct object *kernel, const struct parameter *parameters, unsigned count)
+{
+    struct object *program = kernel->parent;
+    struct signature *signature =
+        program && program->kind == ARG_PROGRAM && kernel->name ? new_signature(kernel->name, count) : NULL;
+    if (!signature)
+        return;
+    if (count)
+        memcpy(signature->parameters, parameters, count * sizeof *parameters);
+    signature->is_final = true;
+    publish(program, signature);
 }
 
 bool signature_parameter(struct object *kernel, unsigned index, bool may_build, struct parameter *parameter)
 {
-    if (object_is_usable(kernel, ARG_KERNEL) && ask(kernel->handle, index, parameter))
-        return true;
-    const struct signatures *known =
-        kernel->parent && kernel->name ? signatures_of(kernel->parent, may_build) : NULL;
-    for (size_t i = 0; known && i < known->count; i++) {
-        if (known->entries[i].index == index && strcmp(known->entries[i].kernel, kernel->name) == 0) {
-            *parameter = known->entries[i].parameter;
-            return true;
-        }
-    }
-    return false;
+    const struct signature *signature = signature_of(kernel, may_build);
+    if (index < signature->count)
+        *parameter = signature->parameters[index];
+    return index < signature->count;
 }
 
 void signature_add_argument(struct text *out, struct object *kernel, unsigned index)
@@ -171,5 +241,6 @@ void signature_add_argument(struct text *out, struct object *kernel, unsigned in
 
 void signature_forget(struct object *program)
 {
-    free(program->state[TOOL_causes]);
+    for (struct signature *signature; (signature = program->program.signatures); free(signature))
+        program->program.signatures = signature->next;
 }

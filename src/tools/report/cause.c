@@ -64,21 +64,21 @@ void cause_point_to_object(struct cause *cause, const struct object *object)
 
 bool cause_say_commands(struct cause *cause, struct object *queue)
 {
-    struct command commands[MOST_COMMANDS];
+    struct command *commands[16];
     bool has_more;
-    unsigned count = commands_copy(queue, commands, &has_more);
-    for (unsigned i = 0; i < count; i++) {
+    size_t count = commands_in_flight(queue, commands, COUNT_OF(commands), &has_more);
+    for (size_t i = 0; i < count; i++) {
         struct text name;
         text_init(&name);
-        command_add_name(&name, &commands[i]);
+        command_add_name(&name, commands[i]);
         cause_say(cause, "%s%s", i ? ", " : "", name.data);
-        cause_point_to(cause, commands[i].place ? commands[i].place : place_of_address(commands[i].caller),
+        cause_point_to(cause, commands[i]->place ? commands[i]->place : place_of_address(commands[i]->caller),
                        "%.70s was enqueued", name.data);
         text_free(&name);
+        command_unpin(commands[i]);
     }
     if (has_more)
         cause_say(cause, count ? " and others" : "commands that were not recorded");
-    commands_unpin(commands, count);
     return count || has_more;
 }
 

@@ -22,9 +22,9 @@ static const char *subject(struct inquiry *q, const struct handle *handle)
 
 static const char *noun(enum api_kind kind)
 {
-    static const char *const nouns[] = {"a platform",      "a device",         "a context", "a command queue",
-                                        "a memory object", "a sampler",        "a program", "a kernel",
-                                        "an event",        "an SVM allocation"};
+    static const char *const nouns[] = {
+        "a platform", "a device", "a context", "a command queue",  "a memory object", "a sampler",
+        "a program",  "a kernel", "an event",  "a command buffer", "a semaphore",     "an SVM allocation"};
     return nouns[kind];
 }
 
@@ -50,7 +50,7 @@ static cl_int check_each(struct inquiry *q, handle_check check)
 {
     const struct call *call = q->call;
     cl_int status = CL_SUCCESS;
-    for (unsigned i = 0; !status && i < call->row->parameter_count; i++) {
+    for (unsigned i = call->row->first_given; !status && i < call->row->parameter_count; i++) {
         enum api_kind kind = call->row->kinds[i];
         if (kind < ARG_SVM)
             status = check(q, &(struct handle){call_pointer(call, i), call->objects[i], kind,
@@ -63,9 +63,8 @@ static cl_int check_each(struct inquiry *q, handle_check check)
 
 static cl_int check_null(struct inquiry *q, const struct handle *handle)
 {
-    /* NULL stands for the default platform, and for a kernel's only device. */
-    bool may_be_null = handle->kind == ARG_PLATFORM || (handle->kind == ARG_DEVICE && HAS(kernel));
-    if (handle->value || may_be_null)
+    bool stands_for_no_buffer = IS(clEnqueueNativeKernel) && handle->kind == ARG_MEM;
+    if (handle->value || stands_for_no_buffer || api_may_be_null(q->call->row, handle->position))
         return CL_SUCCESS;
     return dangerous(q, handle->status, "%s is NULL, where %s is needed", subject(q, handle),
                      noun(handle->kind));

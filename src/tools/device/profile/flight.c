@@ -3,7 +3,7 @@
 #include "record/log.h"
 #include "tools/device/profile/process.h"
 #include "tools/device/profile/sweep.h"
-#include "tools/device/profile/watcher.h"
+#include "tools/model/watcher.h"
 
 #include <stdlib.h>
 

@@ -7,7 +7,7 @@
 #include "tools/device/profile/queues.h"
 #include "tools/device/profile/report.h"
 #include "tools/device/profile/sweep.h"
-#include "tools/device/profile/watcher.h"
+#include "tools/model/watcher.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,6 @@ static void continue_in_child(void)
     ledger_leave_inlock();
     sweep_continue_in_child();
     timeline_continue_in_child();
-    watcher_continue_in_child();
     profile_unlock();
 }
 
@@ -151,6 +150,16 @@ static void finish(void)
     profile_unlock();
 }
 
+static bool tick(void)
+{
+    sweep_queues(SWEEP_IN_BACKGROUND);
+    profile_lock();
+    bool has_work = sweep_is_needed_inlock() || timeline_has_unwritten_inlock();
+    timeline_write_inlock();
+    profile_unlock();
+    return has_work;
+}
+
 const struct tool profile_tool = {
     .topics = LOG_PROFILE | LOG_TIMELINE,
     .timed_topics = LOG_TIMELINE,
@@ -159,5 +168,6 @@ const struct tool profile_tool = {
     .around = around,
     .after = after,
     .forget = forget,
+    .tick = tick,
     .finish = finish,
 };

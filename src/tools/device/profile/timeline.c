@@ -3,7 +3,7 @@
 #include "base/escape.h"
 #include "record/log.h"
 #include "tools/device/profile/process.h"
-#include "tools/device/profile/watcher.h"
+#include "tools/model/watcher.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,5 @@
 /* The `errors` word: each failed call with its cause, and what drivers say through a context's callback. */
 #include "record/log.h"
-#include "tools/model/signature.h"
 #include "tools/observe/errors/builds.h"
 #include "tools/report/call_lines.h"
 #include "tools/report/repeats.h"
@@ -100,5 +99,4 @@ const struct tool causes_tool = {.topics = LOG_ERRORS,
                                  .start = repeats_start,
                                  .around = watch_callbacks,
                                  .after = explain_failure,
-                                 .forget = signature_forget,
                                  .finish = repeats_finish};
