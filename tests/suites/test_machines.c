@@ -382,6 +382,14 @@ MACHINE(a_program_on_a_loader_that_finds_nothing,
 MACHINE(a_wheels_own_loader_finds_nothing,
         "venv /opt/v; fake /opt/liba.so a; put $own/a.icd /opt/liba.so; export VIRTUAL_ENV=/opt/v",
         "other-loader", "The wheel tool", "clutch adopt /opt/v\n", TRIED, "a")
+MACHINE(condas_loader_has_been_removed,
+        "driver a; put /opt/env/conda-meta/ocl-icd-2-0.json '{\"files\": [\"lib\\/libOpenCL.so.1\"]}'; mkdir "
+        "/opt/env/lib; export CONDA_PREFIX=/opt/env",
+        "no-loader", "the loader that conda installed", "clutch adopt /opt/env\n")
+MACHINE(a_conda_package_that_only_mentions_the_loader,
+        "put /opt/env/conda-meta/tool-1-0.json '{\"files\": [], \"needs\": \"lib/libOpenCL.so.1\"}'; mkdir "
+        "/opt/env/lib; export CONDA_PREFIX=/opt/env",
+        "no-driver", "pocl", "conda-forge pocl\n")
 MACHINE(a_setgid_program,
         "fake /opt/liba.so a; put $own/a.icd /opt/liba.so; chgrp video /opt/bin/compute; chmod g+s "
         "/opt/bin/compute; doctor compute",

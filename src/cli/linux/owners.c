@@ -1,5 +1,6 @@
 #include "cli/linux/owners.h"
 
+#include "cli/json.h"
 #include "cli/linux/files.h"
 #include "cli/linux/linking.h"
 #include "cli/linux/python.h"
@@ -89,14 +90,46 @@ const char *record_without(const char *record, const char *file)
     return keep_text(&kept);
 }
 
+static struct json *read_json(const char *path)
+{
+    struct text content;
+    text_init(&content);
+    struct json *value =
+        os_read_file(path, LARGEST_LISTING, &content) == 0 ? json_parse(content.data, content.length) : NULL;
+    text_free(&content);
+    return value;
+}
+
+static bool conda_package_has(const char *listing, const char *inner_path)
+{
+    struct json *package = read_json(listing);
+    bool has_it = false;
+    JSON_EACH (file, json_member(package, "files"))
+        has_it |= file->type == JSON_STRING && strcmp(file->text, inner_path) == 0;
+    json_free(package);
+    return has_it;
+}
+
+/* An environment's listings come to many megabytes, so only those that mention the file's name are parsed. A
+ * name that JSON may have escaped cannot be looked for that way. */
+static bool may_mention(const char *listing, const char *name)
+{
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++)
+        if (*c < ' ' || *c > '~' || *c == '"' || *c == '\\')
+            return true;
+    return file_contains(listing, name);
+}
+
 const char *conda_listing(const char *environment, const char *file)
 {
     const char *folder = path_join(environment, "conda-meta"), *name;
-    const char *entry = keep_format("\"%s\"", path_from(environment, file));
     struct list names = folder_names(folder);
-    LIST_EACH (name, &names)
-        if (span_ends_with(span_of(name), ".json") && file_contains(path_join(folder, name), entry))
-            return path_join(folder, name);
+    LIST_EACH (name, &names) {
+        const char *listing = path_join(folder, name);
+        if (span_ends_with(span_of(name), ".json") && may_mention(listing, path_leaf(file)) &&
+            conda_package_has(listing, path_from(environment, file)))
+            return listing;
+    }
     return NULL;
 }
 
@@ -109,9 +142,10 @@ static const char *without_extension(const char *path)
 /* conda keeps a package's licences in its cache, and only their names in the environment. */
 static const char *conda_licence(const char *listing)
 {
-    const char *field = strstr(file_text(listing), "\"license\":");
-    const char *start = field ? strchr(field + strlen("\"license\":"), '"') : NULL;
-    return start ? keep_format(", %.*s", (int)strcspn(start + 1, "\""), start + 1) : "";
+    struct json *package = read_json(listing);
+    const char *licence = keep_string(json_string(package, "license"));
+    json_free(package);
+    return *licence ? keep_format(", %s", licence) : "";
 }
 
 static void ask_environment(struct owner *owner)
