@@ -11,6 +11,9 @@ from pathlib import Path, PurePosixPath
 # Parts that are joined by + may include each other.
 ORDERS = {
     "": "base bridge os api record config discover dispatch loader tools rewrite cli",
+    "discover": """icd_text probe_cache trust entry folder search locate isolation builds pocl state stage
+                   selection library driver table platform visible listing plain clashes admission
+                   rehearsal rivals probe discovery""",
     "cli": """common+system json usage drivers user_folder system_folder linux examine witness like job
               vendors run check profile+commands adopt bundle doctor elsewhere main""",
     "cli/doctor": "fix checkup machine attempt target causes steps report apply subcommands",

@@ -2,17 +2,13 @@
 #ifndef CLUTCH_DISCOVER_BUILDS_H
 #define CLUTCH_DISCOVER_BUILDS_H
 
+#include "base/list.h"
 #include "record/finding.h"
 
-struct build {
-    /* It has modules, in a folder named after it, that ask for it by its SONAME. The dynamic linker gives
-     * them the first library with that SONAME, so this build cannot come second. */
-    bool binds_by_soname;
-    /* These are known only of pocl, and are false where there is doubt. */
-    bool has_cpu, lacks_gpu;
-};
-
-bool build_is_pocl(const struct finding *finding);
-struct build build_inspect(const struct finding *finding);
+/* The paths of its modules: the libraries in a folder that lies beside it and is named after it. */
+struct list build_modules(const struct finding *finding);
+/* Whether a module asks for it by its SONAME. The dynamic linker gives the module the first library with that
+ * SONAME, so this build cannot come second. */
+bool build_binds_by_soname(const struct finding *finding);
 
 #endif

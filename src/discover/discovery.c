@@ -5,7 +5,6 @@
 #include "discover/isolation.h"
 #include "discover/listing.h"
 #include "discover/locate.h"
-#include "discover/plain.h"
 #include "discover/probe.h"
 #include "discover/rehearsal.h"
 #include "discover/rivals.h"
@@ -14,32 +13,6 @@
 #include "os/restraint.h"
 #include "record/report.h"
 
-bool discovery_was_interrupted(const struct discovery *discovery, struct finding *finding)
-{
-    const struct finding *interrupted = discovery->interrupted;
-    if (!interrupted || strcmp(record_label(&interrupted->record), record_label(&finding->record)) != 0)
-        return false;
-    finding_decide(finding, CLUTCH_HUNG, "another thread was starting it when this process was forked");
-    return true;
-}
-
-static bool is_needed(struct discovery *discovery, struct finding *finding)
-{
-    struct platform *platform;
-    if (discovery->sole_table)
-        return finding_decide(finding, CLUTCH_NOT_NEEDED, "%s is no ICD, and so must stay the only driver",
-                              record_label(&discovery->sole_table->driver->finding->record));
-    if (finding->is_plain)
-        return plain_is_needed(discovery, finding);
-    LIST_EACH (platform, &discovery->listed) {
-        const struct finding *other = platform->driver->finding;
-        if (finding->source.is_fallback && !other->source.is_fallback && listing_count_devices(platform).all)
-            return finding_decide(finding, CLUTCH_NOT_NEEDED, "it is a fallback, and %s has a device",
-                                  record_label(&other->record));
-    }
-    return true;
-}
-
 /* Someone may have removed nvidia.icd because that driver crashes. The other loaders then give the remaining
  * drivers, so the built-in name must not cost them: it is tried in a child process first, or else left out.
  */
@@ -47,8 +20,7 @@ static bool is_safe_to_guess(struct discovery *discovery, struct finding *findin
 {
     const struct platform *platform;
     bool has_something_to_lose = false;
-    if (finding->source.origin != ORIGIN_BUILT_IN || finding->source.is_fallback || discovery->rehearsal ||
-        settings.probe)
+    if (finding->source.origin != ORIGIN_BUILT_IN || finding->source.is_fallback || settings.probe)
         return true;
     LIST_EACH (platform, &discovery->listed)
         has_something_to_lose |= origins[platform->driver->finding->source.origin].is_standard;
@@ -60,26 +32,10 @@ static bool is_safe_to_guess(struct discovery *discovery, struct finding *findin
     return !has_something_to_lose || discovery->plan.review || rehearsal_survives_alone(discovery, finding);
 }
 
-static void start(struct discovery *discovery, struct finding *finding)
+static void admit(struct discovery *discovery, struct finding *finding)
 {
-    struct list accepted = {.capacity = 0};
-    uint64_t began = os_monotonic_ns();
-    struct driver *driver = driver_open(discovery, finding);
-    if (driver && finding->is_plain)
-        plain_start(driver);
-    else if (driver && driver_list_platforms(driver, ICD_ENTRY_POINT))
-        platforms_accept(driver, &accepted);
-    stage_leave(discovery);
-    finding->record.start_ns = os_monotonic_ns() - began;
-    listing_add(discovery, &accepted);
-}
-
-void discovery_admit(struct discovery *discovery, struct finding *finding)
-{
-    if (is_driver_candidate(finding) && !discovery_was_interrupted(discovery, finding) &&
-        selection_before_start(discovery, finding) && is_needed(discovery, finding) &&
-        rivals_make_room_for(discovery, finding) && is_safe_to_guess(discovery, finding))
-        start(discovery, finding);
+    if (admission_allows(discovery, finding) && is_safe_to_guess(discovery, finding))
+        admission_start(discovery, finding);
     selection_after_start(discovery, finding);
 }
 
@@ -137,14 +93,14 @@ static void load(struct discovery *discovery, struct findings *findings)
     if (settings.probe && !discovery->plan.review)
         probe_candidates(discovery, findings);
     FINDINGS_EACH (finding, findings) {
-        discovery_admit(discovery, finding);
+        admit(discovery, finding);
         if (!finding->is_plain)
             report_publish(&discovery->records, finding);
     }
     FINDINGS_EACH (finding, findings) {
         if (!finding->is_plain)
             continue;
-        discovery_admit(discovery, finding);
+        admit(discovery, finding);
         report_publish(&discovery->records, finding);
     }
 }

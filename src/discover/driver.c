@@ -3,8 +3,6 @@
 #include "base/keep.h"
 #include "discover/selection.h"
 
-#include <errno.h>
-
 api_function driver_function(const struct driver *driver, const char *name)
 {
     api_function function = driver->look_up ? (api_function)driver->look_up(name) : NULL;
@@ -21,34 +19,6 @@ bool driver_read(const struct driver *driver, void *copy, const void *address, s
     return true;
 }
 
-static bool holds_text(const struct text *file, const char *wanted)
-{
-    size_t length = strlen(wanted);
-    for (size_t at = 0; at + length <= file->length; at++)
-        if (file->data[at] == wanted[0] && memcmp(file->data + at, wanted, length) == 0)
-            return true;
-    return false;
-}
-
-/* Neither a name nor the exports tell a loader from a driver: clvk has a loader's SONAME and exports, and a
- * wheel renames its loader. But a loader is small, and holds the name of the loaders' own query or of the
- * place where drivers are listed. */
-static bool has_marks_of_a_loader(const struct os_module *module)
-{
-    enum { LARGEST_LOADER = 16 * 1024 * 1024 };
-    struct text file;
-    text_init(&file);
-    int error = os_read_file(module->path, LARGEST_LOADER, &file);
-    bool is_named_so = soname_is_of_a_loader(module->soname);
-    bool is_loader = error ? error != EFBIG && is_named_so
-                           : holds_text(&file, "clGetICDLoaderInfoOCLICD") ||
-                                 holds_text(&file, "OCL_ICD_VENDORS") ||
-                                 (is_named_so && holds_text(&file, "OpenCL/vendors")) ||
-                                 (is_named_so && holds_text(&file, "Khronos\\OpenCL\\Vendors"));
-    text_free(&file);
-    return is_loader;
-}
-
 /* A loader is recognised before anything in it is called, because some deadlock on meeting themselves. */
 static bool is_in_a_loader(const struct library *library, const struct os_module *module,
                            const void *function)
@@ -57,7 +27,7 @@ static bool is_in_a_loader(const struct library *library, const struct os_module
         return true;
     bool exports_the_api = os_module_segment(module, os_library_symbol(library->handle, "clGetPlatformIDs"));
     bool exports_entry_point = os_module_segment(module, os_library_symbol(library->handle, ICD_ENTRY_POINT));
-    return exports_the_api && !exports_entry_point && has_marks_of_a_loader(module);
+    return exports_the_api && !exports_entry_point && file_is_of_a_loader(module->path, module->soname);
 }
 
 /* The module that counts as the driver is the one with the first of these functions. */

@@ -2,8 +2,8 @@
 #ifndef CLUTCH_DISCOVER_DRIVER_H
 #define CLUTCH_DISCOVER_DRIVER_H
 
-#include "discover/discovery.h"
 #include "discover/library.h"
+#include "discover/stage.h"
 
 #define ICD_ENTRY_POINT "clIcdGetPlatformIDsKHR"
 

@@ -2,6 +2,8 @@
 
 #include "config/settings.h"
 
+#include <errno.h>
+
 /* The file that was judged is the one that is opened. A bare name is left only where none could be judged. */
 bool library_open(struct finding *finding, struct library *library)
 {
@@ -20,6 +22,34 @@ bool soname_is_of_a_loader(const char *soname)
 {
     return starts_with(soname, "libOpenCL.") || starts_with(soname, "libOpenCL-") ||
            span_is(span_of(soname), "OpenCL.dll");
+}
+
+static bool holds_text(const struct text *file, const char *wanted)
+{
+    size_t length = strlen(wanted);
+    for (size_t at = 0; at + length <= file->length; at++)
+        if (file->data[at] == wanted[0] && memcmp(file->data + at, wanted, length) == 0)
+            return true;
+    return false;
+}
+
+/* Neither a name nor the exports tell a loader from a driver: clvk has a loader's SONAME and exports, and a
+ * wheel renames its loader. But a loader is small, and holds the name of the loaders' own query or of the
+ * folder or key where drivers are listed. */
+bool file_is_of_a_loader(const char *path, const char *soname)
+{
+    enum { LARGEST_LOADER = 16 * 1024 * 1024 };
+    struct text file;
+    text_init(&file);
+    int error = os_read_file(path, LARGEST_LOADER, &file);
+    bool is_named_so = soname_is_of_a_loader(soname);
+    bool is_loader = error ? error != EFBIG && is_named_so
+                           : holds_text(&file, "clGetICDLoaderInfoOCLICD") ||
+                                 holds_text(&file, "OCL_ICD_VENDORS") ||
+                                 (is_named_so && holds_text(&file, "OpenCL/vendors")) ||
+                                 (is_named_so && holds_text(&file, "Khronos\\OpenCL\\Vendors"));
+    text_free(&file);
+    return is_loader;
 }
 
 bool is_in_this_loader(api_function function)

@@ -25,6 +25,8 @@ api_function library_own_function(const struct library *library, const char *nam
 api_function library_unbind(const struct library *library, const char *name, api_function function);
 
 bool soname_is_of_a_loader(const char *soname);
+/* The one rule by which discovery and the command tell a loader from a driver. It reads the file. */
+bool file_is_of_a_loader(const char *path, const char *soname);
 bool is_in_this_loader(api_function function);
 
 #endif

@@ -141,6 +141,7 @@ static const char *accept(const struct driver *driver, cl_platform_id handle, st
     if (fault)
         return fault;
     if (!index_add_address(&driver->discovery->platform_by_handle, handle, platform) ||
+        (!accepted->count && !list_append(&driver->discovery->drivers, driver)) ||
         !list_append(&driver->discovery->platforms, platform) || !list_append(accepted, platform))
         return no_memory;
     if (log_wants(LOG_TABLES) && !driver->discovery->rehearsal) {

@@ -2,7 +2,7 @@
 #ifndef CLUTCH_DISCOVER_PROBE_H
 #define CLUTCH_DISCOVER_PROBE_H
 
-#include "discover/discovery.h"
+#include "discover/state.h"
 
 /* Decides the candidates that crash or hang, alone or after those before them. */
 void probe_candidates(struct discovery *discovery, struct findings *findings);

@@ -2,39 +2,31 @@
 
 #include "base/keep.h"
 #include "config/settings.h"
+#include "discover/admission.h"
 #include "discover/listing.h"
+#include "discover/selection.h"
 
-struct rehearsal {
+struct task {
     struct discovery *discovery;
-    const struct list *candidates;
+    struct rehearsal rehearsal;
     bool wants_report;
-    struct os_trial_progress *progress;
 };
-
-/* A step is 1 + STAGE_COUNT * (the candidate's number) + the stage. */
-void rehearsal_note_stage(struct rehearsal *rehearsal, const struct finding *finding, enum stage stage)
-{
-    const struct finding *candidate;
-    LIST_EACH (candidate, rehearsal->candidates)
-        if (candidate == finding)
-            rehearsal->progress->step = 1 + (unsigned)candidate_at * STAGE_COUNT + stage;
-}
 
 static void add_library(const char *path, void *context)
 {
     text_format(context, "%s\n", path);
 }
 
-static void fill_report(const struct rehearsal *rehearsal, struct rehearsal_report *report)
+static void fill_report(const struct discovery *discovery, struct rehearsal_report *report)
 {
     const struct finding *candidate;
     struct platform *platform;
-    LIST_EACH (candidate, rehearsal->candidates) {
+    LIST_EACH (candidate, discovery->rehearsal->candidates) {
         if (candidate_at == REHEARSAL_MOST_REPORTED)
             break;
         struct rehearsed_driver *driver = &report->drivers[candidate_at];
         driver->is_loaded = candidate->record.verdict != CLUTCH_LOAD_FAILED;
-        LIST_EACH (platform, &rehearsal->discovery->listed) {
+        LIST_EACH (platform, &discovery->listed) {
             /* A plain library gives way to every ICD, so its devices must not count against a rival's. */
             if (platform->driver->finding != candidate || candidate->is_plain)
                 continue;
@@ -52,23 +44,28 @@ static void fill_report(const struct rehearsal *rehearsal, struct rehearsal_repo
 
 static void perform(struct os_trial_progress *progress, void *context)
 {
-    struct rehearsal *rehearsal = context;
-    struct discovery *discovery = rehearsal->discovery;
+    struct task *task = context;
+    struct discovery *discovery = task->discovery;
+    struct rehearsal *rehearsal = &task->rehearsal;
     struct finding *candidate = list_at(rehearsal->candidates, 0);
     const char *soname = candidate->soname;
     size_t listed_before = discovery->listed.count;
     unsigned needers_before = os_count_needers(soname);
     rehearsal->progress = progress;
     discovery->rehearsal = rehearsal;
-    for (int turn = 0; turn < 2; turn++) /* The second is for plain libraries. */
-        LIST_EACH (candidate, rehearsal->candidates)
-            discovery_admit(discovery, candidate);
+    for (int turn = 0; turn < 2; turn++) { /* The second is for plain libraries. */
+        LIST_EACH (candidate, rehearsal->candidates) {
+            if (admission_allows(discovery, candidate))
+                admission_start(discovery, candidate);
+            selection_after_start(discovery, candidate);
+        }
+    }
     /* Most drivers do their real start-up when they are first asked for devices. */
     for (size_t i = listed_before; i < discovery->listed.count; i++)
         listing_count_devices(list_at(&discovery->listed, i));
-    if (rehearsal->wants_report) {
+    if (task->wants_report) {
         struct rehearsal_report *report = progress->results;
-        fill_report(rehearsal, report);
+        fill_report(discovery, report);
         report->binds_by_soname = os_count_needers(soname) > needers_before;
     }
 }
@@ -76,10 +73,10 @@ static void perform(struct os_trial_progress *progress, void *context)
 struct os_trial rehearsal_run(struct discovery *discovery, const struct list *candidates,
                               struct rehearsal_report *report)
 {
-    struct rehearsal rehearsal = {discovery, candidates, report != NULL, NULL};
+    struct task task = {discovery, {candidates, NULL}, report != NULL};
     char nothing;
     stage_enter(discovery, list_at(candidates, 0), STAGE_REHEARSAL);
-    struct os_trial trial = os_run_trial(perform, &rehearsal, settings.probe_limit_ms,
+    struct os_trial trial = os_run_trial(perform, &task, settings.probe_limit_ms,
                                          report ? (void *)report : &nothing, report ? sizeof *report : 0);
     stage_leave(discovery);
     return trial;
@@ -88,8 +85,8 @@ struct os_trial rehearsal_run(struct discovery *discovery, const struct list *ca
 void rehearsal_blame(const struct list *candidates, const struct os_trial *trial)
 {
     bool has_hung = trial->end == OS_TRIAL_HUNG;
-    struct finding *culprit = list_at(candidates, (trial->step - 1) / STAGE_COUNT);
-    if (!culprit) /* A driver has overwritten the memory that the copy shares. */
+    struct finding *culprit = stage_candidate_of_step(candidates, trial->step);
+    if (!culprit)
         return;
     const char *what = has_hung ? keep_format("hung for %u s", settings.probe_limit_ms / 1000)
                        : trial->end == OS_TRIAL_SIGNALLED
@@ -97,8 +94,8 @@ void rehearsal_blame(const struct list *candidates, const struct os_trial *trial
                            : "ended the process";
     finding_decide(culprit, has_hung ? CLUTCH_HUNG : CLUTCH_CRASHED,
                    "it %s while %s, when tried in a child process%s", what,
-                   stage_phrase((enum stage)((trial->step - 1) % STAGE_COUNT)),
-                   trial->step > STAGE_COUNT ? " together with the drivers before it" : "");
+                   stage_phrase(stage_of_step(trial->step)),
+                   culprit != list_at(candidates, 0) ? " together with the drivers before it" : "");
 }
 
 bool rehearsal_survives_alone(struct discovery *discovery, struct finding *finding)

@@ -28,7 +28,4 @@ void rehearsal_blame(const struct list *candidates, const struct os_trial *trial
 /* Rehearses one candidate, and decides it if it crashes or hangs. */
 bool rehearsal_survives_alone(struct discovery *discovery, struct finding *finding);
 
-/* In the copy: notes how far it has come. */
-void rehearsal_note_stage(struct rehearsal *rehearsal, const struct finding *finding, enum stage stage);
-
 #endif

@@ -3,51 +3,17 @@
 #include "base/keep.h"
 #include "config/settings.h"
 #include "discover/builds.h"
-#include "discover/listing.h"
+#include "discover/clashes.h"
+#include "discover/pocl.h"
 #include "discover/rehearsal.h"
-#include "discover/selection.h"
 #include "os/path.h"
 #include "os/restraint.h"
 
 #include <stdlib.h>
 
-/* `winner` is NULL if the program itself has loaded the other build. A file that gives way to its namesake,
- * as the system's pocl.icd does to a bundled one, is by design and so no problem. */
-static bool give_way(struct finding *loser, const struct finding *winner, const char *reason)
-{
-    bool is_namesake = winner && selection_are_namesakes(loser, winner);
-    finding_decide(loser, is_namesake ? CLUTCH_HIDDEN : CLUTCH_SONAME_CLASH,
-                   "%s; OCL_ICD_ALLOW=clashes loads it all the same", reason);
-    if (loser->source.is_fallback)
-        loser->record.is_problem = CL_FALSE;
-    return false;
-}
-
-static bool cannot_share(struct finding *loser, const struct finding *winner, const char *file,
-                         const char *which)
-{
-    return give_way(
-        loser, winner,
-        keep_format("it has the SONAME %s, as has %s, which %s, and the two cannot share a process",
-                    loser->soname, file, which));
-}
-
 static int rank(const struct rehearsed_driver *driver)
 {
     return !driver->is_loaded ? 0 : driver->devices.gpus ? 3 : driver->devices.all ? 2 : 1;
-}
-
-/* The everyday case, two builds of pocl for the CPU, needs no rehearsal. The first is opened, and the others
- * then find it in their way. */
-static bool is_plain_tie(const struct list *rivals)
-{
-    const struct finding *rival;
-    LIST_EACH (rival, rivals) {
-        struct build build = build_inspect(rival);
-        if (rival_at == 0 ? !build.has_cpu : !build.binds_by_soname || !build.lacks_gpu)
-            return false;
-    }
-    return true;
 }
 
 /* Whether the rivals start together without a sign of trouble. `report` then has their devices. */
@@ -56,7 +22,7 @@ static bool start_together(struct discovery *discovery, const struct list *rival
 {
     const struct finding *rival;
     LIST_EACH (rival, rivals)
-        if (rival_at && !rival->is_decided && build_inspect(rival).binds_by_soname)
+        if (rival_at && !rival->is_decided && build_binds_by_soname(rival))
             return false;
     return rehearsal_run(discovery, rivals, report).end == OS_TRIAL_FINISHED && !report->binds_by_soname;
 }
@@ -91,8 +57,8 @@ static void keep_the_best(const struct list *rivals, const struct rehearsed_driv
     /* One that cannot be loaded at all is in nobody's way, and will get its own reason. */
     LIST_EACH (rival, rivals)
         if (rival != winner && rank(&alone[rival_at]) && !path_is_same_file(rival->located, winner->located))
-            cannot_share(rival, winner, winner->located,
-                         merits[rank(&alone[rival_at]) < rank(&alone[best]) ? rank(&alone[best]) : 1]);
+            clashes_refuse(rival, winner, winner->located,
+                           merits[rank(&alone[rival_at]) < rank(&alone[best]) ? rank(&alone[best]) : 1]);
 }
 
 static void settle(struct discovery *discovery, const struct list *rivals, struct rehearsal_report *report)
@@ -111,25 +77,17 @@ static void settle(struct discovery *discovery, const struct list *rivals, struc
         keep_the_best(rivals, alone);
 }
 
-/* What the files promise: a pocl that may have a GPU, and a driver that other loaders would load. */
-static int untried_rank(const struct finding *rival)
-{
-    struct build build = build_inspect(rival);
-    bool is_standard = origins[rival->source.origin].is_standard;
-    return 2 * (!build.lacks_gpu && (is_standard || build.has_cpu)) + is_standard;
-}
-
 /* Where no trial is allowed, a build gives way to a later one that it would shut out, if that promises more.
  */
 static void settle_untried(const struct list *rivals)
 {
     struct finding *rival, *best = list_at(rivals, 0);
     LIST_EACH (rival, rivals)
-        best = untried_rank(rival) > untried_rank(best) ? rival : best;
+        best = pocl_promise(rival) > pocl_promise(best) ? rival : best;
     LIST_EACH (rival, rivals) {
-        if (rival == best || !build_inspect(best).binds_by_soname)
+        if (rival == best || !build_binds_by_soname(best))
             break;
-        cannot_share(rival, best, best->located, "is preferred without a trial");
+        clashes_refuse(rival, best, best->located, "is preferred without a trial");
     }
 }
 
@@ -167,16 +125,6 @@ static void extend_to_duplicates(const struct list *rivals, struct finding *firs
                                record_label(&rival->record));
 }
 
-/* The file of the first library in the process with this SONAME, or "". With one, there is nothing to choose.
- */
-static const char *loaded_file(const char *soname)
-{
-    struct text file;
-    text_init(&file);
-    os_soname_is_loaded(soname, &file);
-    return keep_text(&file);
-}
-
 void rivals_choose(struct discovery *discovery, const struct findings *findings)
 {
     struct index *seen = settings_allow(ALLOW_CLASHES) ? NULL : keep_bytes(sizeof *seen);
@@ -185,7 +133,7 @@ void rivals_choose(struct discovery *discovery, const struct findings *findings)
             continue;
         index_add_name(seen, first->soname, first);
         struct list rivals = rivals_from(first);
-        bool is_open = rivals.count > 1 && !*loaded_file(first->soname) && !is_plain_tie(&rivals);
+        bool is_open = rivals.count > 1 && !*clashes_loaded_file(first->soname) && !pocl_rivals_tie(&rivals);
         if (is_open && !os_trials_are_allowed())
             settle_untried(&rivals);
         struct rehearsal_report *report =
@@ -195,51 +143,4 @@ void rivals_choose(struct discovery *discovery, const struct findings *findings)
         free(report);
         extend_to_duplicates(&rivals, first);
     }
-}
-
-static const struct finding *finding_of_file(const struct discovery *discovery, const char *file)
-{
-    const struct platform *platform;
-    LIST_EACH (platform, &discovery->platforms)
-        if (path_is_same_file(platform->driver->finding->located, file))
-            return platform->driver->finding;
-    return NULL;
-}
-
-static bool check_soname(const struct discovery *discovery, struct finding *finding)
-{
-    const char *file = loaded_file(finding->soname);
-    if (!*file || path_is_same_file(file, finding->located) || !build_inspect(finding).binds_by_soname)
-        return true;
-    /* Only of pocl is it known without a trial that two builds crash. Others are loaded as ocl-icd loads
-     * them. */
-    if (!os_trials_are_allowed() && !build_is_pocl(finding) && origins[finding->source.origin].is_standard)
-        return true;
-    const struct finding *winner = finding_of_file(discovery, file);
-    return cannot_share(finding, winner, file, winner ? "comes first" : "is in the process already");
-}
-
-/* A wheel's pocl has a SONAME of its own, and could share the process with the system's. But where only the
- * wider search has brought the two together, the second would double the time to start, for the same CPU. */
-static bool check_second_pocl(struct discovery *discovery, struct finding *finding)
-{
-    struct platform *platform;
-    LIST_EACH (platform, &discovery->listed) {
-        const struct finding *first = platform->driver->finding;
-        if (!build_is_pocl(first) || !build_is_pocl(finding) || !selection_are_namesakes(first, finding) ||
-            (origins[first->source.origin].is_standard && origins[finding->source.origin].is_standard) ||
-            path_is_same_file(first->located, finding->located))
-            continue;
-        if (build_inspect(finding).lacks_gpu && listing_count_devices(platform).cpus)
-            return give_way(
-                finding, first,
-                keep_format("it is pocl for the CPU alone, and %s gives that already", first->record.path));
-    }
-    return true;
-}
-
-bool rivals_make_room_for(struct discovery *discovery, struct finding *finding)
-{
-    return settings_allow(ALLOW_CLASHES) || finding->is_isolated || !*finding->soname ||
-           (check_soname(discovery, finding) && check_second_pocl(discovery, finding));
 }

@@ -4,11 +4,9 @@
 #ifndef CLUTCH_DISCOVER_RIVALS_H
 #define CLUTCH_DISCOVER_RIVALS_H
 
-#include "discover/discovery.h"
+#include "discover/state.h"
 
 /* Before any candidate is opened, since none can be closed again: decides those that must give way. */
 void rivals_choose(struct discovery *discovery, const struct findings *findings);
-/* Just before a candidate is opened: decides it, and gives false, if a rival is in the process. */
-bool rivals_make_room_for(struct discovery *discovery, struct finding *finding);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef CLUTCH_DISCOVER_SELECTION_H
 #define CLUTCH_DISCOVER_SELECTION_H
 
-#include "discover/discovery.h"
+#include "discover/state.h"
 
 /* Decides the candidates that the user has turned off. */
 void selection_apply(struct discovery *discovery, struct findings *findings);

@@ -1,13 +1,31 @@
 #include "discover/stage.h"
 
-#include "discover/rehearsal.h"
 #include "record/log.h"
+
+/* A step is 1 + STAGE_COUNT * (the candidate's number) + the stage. */
+static void note_step(const struct rehearsal *rehearsal, const struct finding *finding, enum stage stage)
+{
+    const struct finding *candidate;
+    LIST_EACH (candidate, rehearsal->candidates)
+        if (candidate == finding)
+            rehearsal->progress->step = 1 + (unsigned)candidate_at * STAGE_COUNT + stage;
+}
+
+struct finding *stage_candidate_of_step(const struct list *candidates, unsigned step)
+{
+    return list_at(candidates, (step - 1) / STAGE_COUNT);
+}
+
+enum stage stage_of_step(unsigned step)
+{
+    return (enum stage)((step - 1) % STAGE_COUNT);
+}
 
 void stage_enter(struct discovery *discovery, const struct finding *finding, enum stage stage)
 {
     discovery->subject = finding;
     if (discovery->rehearsal) { /* The copy is silent. */
-        rehearsal_note_stage(discovery->rehearsal, finding, stage);
+        note_step(discovery->rehearsal, finding, stage);
         return;
     }
     if (discovery->plan.observe)

@@ -2,7 +2,6 @@
 
 #include "api/refusals.h"
 #include "base/keep.h"
-#include "discover/platform.h"
 #include "record/log.h"
 
 enum { SMALLEST_PAGE = 4096, LAST_OPEN_VERSION = 30 };
@@ -170,10 +169,10 @@ static api_function resolve_icd2(const struct table *newest, const struct api_ob
 
 static const struct driver *driver_holding(const struct discovery *discovery, const void *address)
 {
-    const struct platform *platform;
-    LIST_EACH (platform, &discovery->platforms)
-        if (os_module_segment(&platform->driver->library.module, address))
-            return platform->driver;
+    const struct driver *driver;
+    LIST_EACH (driver, &discovery->drivers)
+        if (os_module_segment(&driver->library.module, address))
+            return driver;
     return NULL;
 }
 

@@ -50,6 +50,7 @@ struct finding {
     bool is_decided;
     bool is_isolated;    /* Its library gets a link namespace of its own. */
     bool is_plain;       /* Its library has turned out to be no ICD; see discover/plain.h. */
+    bool gave_way;       /* Another build of it is in its way; see discover/clashes.h. */
     const char *written; /* the library, as its .icd file or variable spells it */
     const char *located; /* the library's file, once that is known, or "" */
     const char *soname;  /* of that file, or "" */

@@ -107,7 +107,8 @@ static void send_records(const struct list *records)
              {"library", record->library}, {"file", finding->located}, {"reason", record->reason},
              {"platform_count", number(record->platform_count)},
              {"start_ns", number((long long)record->start_ns)},
-             {"origin_number", number(finding->source.origin)}, {"is_plain", number(finding->is_plain)});
+             {"origin_number", number(finding->source.origin)}, {"is_plain", number(finding->is_plain)},
+             {"gave_way", number(finding->gave_way)});
     }
 }
 

@@ -9,7 +9,7 @@ struct seen_record {
     clutch_record record;
     int id; /* -1 for a complaint that came after the candidates */
     enum origin origin;
-    bool is_plain;
+    bool is_plain, gave_way;        /* as its finding has them */
     bool is_unrepeated;             /* It failed in the user's command, and not in our child. */
     const char *file;               /* the library's, where it is known */
     const char *printed, *handlers; /* while it started */

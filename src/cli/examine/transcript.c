@@ -76,6 +76,7 @@ static void note_record(struct reader *reader, const struct message *message)
     *seen = (struct seen_record){.id = message_integer(message, "id"),
                                  .origin = (enum origin)message_integer(message, "origin_number"),
                                  .is_plain = message_integer(message, "is_plain"),
+                                 .gave_way = message_integer(message, "gave_way"),
                                  .file = message_text(message, "file")};
     seen->record = (clutch_record){.size = sizeof seen->record,
                                    .kind = (clutch_kind)message_integer(message, "kind"),

@@ -1,6 +1,7 @@
 #include "cli/linux/linking.h"
 
 #include "cli/linux/files.h"
+#include "discover/library.h"
 #include "os/companion.h"
 #include "os/linux/elf_file.h"
 
@@ -170,7 +171,9 @@ bool library_is_clutch(const char *path)
 
 bool library_is_loader(const char *path)
 {
-    return file_contains(path, "OpenCL/vendors") || file_contains(path, "OCL_ICD_VENDORS");
+    struct os_library_file file;
+    os_library_inspect(path, &file);
+    return file.state == OS_LIBRARY_FINE && file_is_of_a_loader(path, file.soname);
 }
 
 bool gains_rights(const char *program)

@@ -188,7 +188,7 @@ static struct fix *fix_for_skip(const struct seen_record *seen)
     case CLUTCH_EMPTY: return fix_removing(record->path);
     case CLUTCH_DISABLED: return *record->library ? NULL : fix_enable(record->name);
     case CLUTCH_WRONG_EXTENSION: return fix_extension(record);
-    case CLUTCH_HIDDEN: return strstr(record->reason, "OCL_ICD_ALLOW") ? fix_isolate(record->name) : NULL;
+    case CLUTCH_HIDDEN: return seen->gave_way ? fix_isolate(record->name) : NULL;
     default: return NULL;
     }
 }
