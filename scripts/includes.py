@@ -16,6 +16,8 @@ ORDERS = {
                    rehearsal rivals probe discovery""",
     "cli": """common+system json usage drivers user_folder system_folder linux examine witness like job
               vendors run check profile+commands adopt bundle doctor elsewhere main""",
+    "cli/linux": "files elf_image elf_stub linking python owners clashes in_use run_folder impose",
+    "cli/examine": "messages seen plan transcript survey kernel_test properties pretence examine",
     "cli/doctor": "fix checkup machine attempt target causes steps report apply subcommands",
 }
 # The tools are also built as a layer for other loaders, and the rewriter is a program of its own. They may

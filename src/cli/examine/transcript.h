@@ -2,7 +2,8 @@
 #ifndef CLUTCH_CLI_TRANSCRIPT_H
 #define CLUTCH_CLI_TRANSCRIPT_H
 
-#include "cli/examine/survey.h"
+#include "cli/examine/plan.h"
+#include "cli/examine/seen.h"
 
 struct transcript {
     struct survey survey;
