@@ -130,8 +130,7 @@ TEST(the_program_keeps_its_drivers_and_gets_no_others_while_those_work)
     add_to_environment("active", "g");
     make_other_loader("linked/lib");
     put_fake("driver", "prefix/lib/icd-vendors/pocl/staged.so", "name=staged");
-    put("prefix/lib/icd-vendors/staged.icd", "pocl/staged.so");
-    put("prefix/lib/icd-vendors/pocl/staged-from.txt", "/usr\n");
+    put("prefix/lib/icd-vendors/staged.icd", "pocl/staged.so\n# clutch: fallback\n");
     put("list.c", "#include <stdio.h>\nint clGetPlatformIDs(int, void **, int *), "
                   "clGetPlatformInfo(void *, int, size_t, char *, void *);\n"
                   "int main(void) { void *p[9]; char name[99]; int n = 0; clGetPlatformIDs(9, p, &n);\n"
