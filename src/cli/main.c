@@ -1,3 +1,4 @@
+#include "cli/check/check.h"
 #include "cli/commands/commands.h"
 #include "cli/drivers.h"
 #include "cli/examine/messages.h"
@@ -44,6 +45,8 @@ static int run(char **arguments)
     bool wants_help = asks_for_help(first) || strcmp(first, "help") == 0;
     if (strcmp(first, EXAMINE_COMMAND) == 0)
         return command_examine(arguments + 1);
+    if (strcmp(first, TEST_REPORT_COMMAND) == 0)
+        return report_on_test();
     if (strcmp(first, "--version") == 0) {
         puts("clutch " CLUTCH_VERSION);
     } else if (strcmp(first, "--manual") == 0) {

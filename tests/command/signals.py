@@ -28,7 +28,9 @@ CASES = {
 
 signal.signal(signal.SIGINT, signal.SIG_DFL)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
-job = subprocess.Popen([sys.argv[1], "check", "--", sys.executable, "-c", JOB], stdout=subprocess.PIPE, text=True)
+job = subprocess.Popen(
+    [sys.argv[1], "check", "--", sys.executable, "-c", JOB], stdout=subprocess.PIPE, text=True
+)
 assert job.stdout
 said = job.stdout.readline()
 for name, pause in CASES[sys.argv[2]]:

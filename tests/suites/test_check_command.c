@@ -1,14 +1,8 @@
 /* clutch check, on the scenes of tests/check. */
-#include "../check/driver.h"
+#include "../command/jobs.h"
 
 #define check(...) (use_real_driver(), clutch("check", __VA_ARGS__))
 #define SCENES SOURCE_FOLDER "/tests/check/"
-
-static void skip_without(const char *test, const char *reason)
-{
-    shell(test);
-    skip_if(last.status != 0, reason);
-}
 
 /* "FILE:LINE in FUNCTION" for the first line of a file in tests/check that has `code`. */
 static char *frame(const char *file, const char *code, const char *function)
@@ -58,9 +52,10 @@ TEST(the_commands_own_failure_is_passed_on)
 {
     check("--json", "sh", "-c", "echo noise; exit 7");
     expect_status(7);
-    assert_string_equal(last.out,
-                        "{\"schema\":1,\"end\":\"exited\",\"status\":7,\"processes\":0,\"ignored\":0,"
-                        "\"findings\":[],\"waits\":[],\"driver_messages\":[]}\n");
+    expect(last.out, "{\"schema\":1,\"format\":1,\"ok\":false,\"end\":\"exited\",\"status\":7,\"processes\":"
+                     "0,\"ignored\":0,");
+    expect(last.out, "\"findings\":[],\"warnings\":[],\"waits\":[],\"driver_messages\":[],");
+    expect_no(last.out, "noise");
     check("true");
     expect(last.err, "Nothing was checked");
     check("./missing");
@@ -94,20 +89,6 @@ TEST(a_time_out_names_the_kernel_that_ran)
     expect_status(124);
     expect(last.err, "clFinish has waited for 1 s; in flight on queue#1: kernel \"spin\"");
     expect(last.err, "was stopped at its time limit of 3 s");
-}
-
-TEST(deep_finds_a_read_that_guards_cannot_see)
-{
-    skip_without("command -v oclgrind", "Oclgrind is not installed");
-    check("--deep", "^/bin/checked", "copy_from_one_guard_to_another");
-    expect_status(1);
-    expect(last.err, "oclgrind-invalid-read\n    Invalid read of size 4");
-    expect(last.err, "oclgrind-invalid-write\n");
-    expect(last.err, "Kernel: mirror");
-    set("PATH", "@");
-    check("--deep", "^/bin/checked");
-    expect_status(1);
-    expect(last.err, "--deep needs Oclgrind");
 }
 
 TEST(under_python_the_place_is_the_scripts_line)

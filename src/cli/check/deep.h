@@ -1,4 +1,5 @@
-/* `clutch check --deep` runs the job on Oclgrind, a simulator that sees every access of a kernel. */
+/* `clutch check --deep` runs the job on Oclgrind, a simulator that sees every access of a kernel. Inside each
+ * process, tools/observe/simulator turns what it says into causes. */
 #ifndef CLUTCH_CLI_CHECK_DEEP_H
 #define CLUTCH_CLI_CHECK_DEEP_H
 
@@ -6,7 +7,7 @@
 
 /* Makes Oclgrind the prepared job's only driver. Gives EXIT_FINE, or says why not. */
 int deep_start(const struct job *job);
-/* Adds what Oclgrind said to the report, once the job has ended. */
-void deep_finish(struct report *report);
+/* If the sighting is only a limit of the simulator's, counts it as not checked, and gives true. */
+bool deep_cover_refusal(struct report *report, const struct sighting *sighting);
 
 #endif

@@ -27,7 +27,9 @@ static struct module *module_named(const char *path)
 static struct source_frame *new_frame(const struct json *logged)
 {
     struct source_frame *frame = allocate(sizeof *frame);
+    struct span text = span_trim(span_of(json_string(logged, "text")));
     *frame = (struct source_frame){.module = "",
+                                   .text = keep_span(text.start, text.length),
                                    .symbol = keep_string(json_string(logged, "symbol")),
                                    .file = keep_string(json_string(logged, "file")),
                                    .offset = json_unsigned(logged, "offset"),
@@ -52,10 +54,13 @@ static struct source_frame *native_frame(const struct json *logged)
     return frame;
 }
 
-void frames_read(struct list *frames, const struct json *logged)
+void place_read(struct place *place, const struct json *logged)
 {
     JSON_EACH (item, logged)
-        list_append(frames, json_member(item, "module") ? native_frame(item) : new_frame(item));
+        if (json_member(item, "kernel"))
+            place->in_kernel = new_frame(item);
+        else
+            list_append(&place->frames, json_member(item, "module") ? native_frame(item) : new_frame(item));
 }
 
 const char *frames_test(const struct json *logged)
@@ -119,7 +124,8 @@ static void take_answers(const struct module *module, size_t next, const char *o
         } else if (frame && !starts_with(line.start, resolver()) && span_next(&output, '\n', &location)) {
             if (!is_first) {
                 frame->inlined_into = allocate(sizeof *frame);
-                *frame->inlined_into = (struct source_frame){frame->module, "", "", frame->offset, 0, NULL};
+                *frame->inlined_into =
+                    (struct source_frame){frame->module, "", "", "", frame->offset, 0, NULL};
                 frame = frame->inlined_into;
             }
             take_location(frame, span_trim(line), span_trim(location));
@@ -156,12 +162,11 @@ void frames_resolve(void)
     }
 }
 
-struct list frames_to_show(const struct list *frames)
+struct list host_frames(const struct place *place)
 {
     struct list shown = {.capacity = 0};
     const struct source_frame *frame;
-    LIST_EACH (frame, frames) {
-
+    LIST_EACH (frame, &place->frames) {
         for (; frame; frame = frame->inlined_into) {
             list_append(&shown, frame);
             if (*frame->module && strcmp(frame->symbol, "main") == 0)
@@ -169,4 +174,16 @@ struct list frames_to_show(const struct list *frames)
         }
     }
     return shown;
+}
+
+const char *name_without_parameters(const char *symbol)
+{
+    size_t length = strcspn(symbol, "(");
+    return length && symbol[length] && symbol[length - 1] != ':' ? keep_span(symbol, length) : symbol;
+}
+
+const char *path_below(const char *folder, const char *path)
+{
+    bool is_below = folder && starts_with(path, folder) && path[strlen(folder)] == os_path_separator;
+    return is_below ? path + strlen(folder) + 1 : NULL;
 }

@@ -1,106 +1,127 @@
 /* The report as one JSON object. docs/check.md lists its fields. */
-#include "base/escape.h"
-#include "cli/check/report.h"
+#include "base/json_writer.h"
+#include "cli/check/formats.h"
 
-/* The separator that a member or an item needs at the end of `out`. */
-static void add_comma(struct text *out)
+enum { FORMAT_VERSION = 1 };
+
+static void put_if_known(struct json_writer *json, const char *key, const char *value)
 {
-    if (!strchr("[{", out->data[out->length - 1]))
-        text_add_char(out, ',');
+    if (*value)
+        json_put_string(json, key, value);
 }
 
-static void add_key(struct text *out, const char *key)
+static void put_strings(struct json_writer *json, const char *key, const struct list *strings)
 {
-    add_comma(out);
-    text_format(out, "\"%s\":", key);
+    const char *string;
+    json_begin_array(json, key);
+    LIST_EACH (string, strings)
+        json_put_string(json, NULL, string);
+    json_end_array(json);
 }
 
-static void add_string(struct text *out, const char *key, const char *value)
+static void put_frame(struct json_writer *json, const struct source_frame *frame, bool is_in_kernel)
 {
-    if (!*value)
-        return;
-    add_key(out, key);
-    escape_json_string(out, value);
-}
-
-static void add_number(struct text *out, const char *key, uint64_t value)
-{
-    add_key(out, key);
-    text_format(out, "%llu", (unsigned long long)value);
-}
-
-static void add_objects(struct text *out, const char *key, const struct list *items,
-                        void (*add_members)(struct text *out, const void *item))
-{
-    const void *item;
-    add_key(out, key);
-    text_add_char(out, '[');
-    LIST_EACH (item, items) {
-        add_comma(out);
-        text_add_char(out, '{');
-        add_members(out, item);
-        text_add_char(out, '}');
-    }
-    text_add_char(out, ']');
-}
-
-static void add_frame(struct text *out, const void *item)
-{
-    const struct source_frame *frame = item;
-    add_string(out, "symbol", frame->symbol);
-    add_string(out, "file", frame->file);
-    if (*frame->file)
-        add_number(out, "line", frame->line);
-    add_string(out, "module", frame->module);
+    json_begin_object(json, NULL);
+    put_if_known(json, "symbol", frame->symbol);
+    put_if_known(json, "file", frame->file);
+    if (*frame->file || is_in_kernel)
+        json_put_unsigned(json, "line", frame->line);
+    put_if_known(json, "module", frame->module);
     if (*frame->module)
-        add_number(out, "offset", frame->offset);
+        json_put_unsigned(json, "offset", frame->offset);
+    if (is_in_kernel)
+        json_put_bool(json, "kernel", true);
+    put_if_known(json, "text", frame->text);
+    json_end_object(json);
 }
 
-static void add_frames(struct text *out, const struct list *frames)
+static void put_frames(struct json_writer *json, const struct place *place)
 {
-    struct list shown = frames_to_show(frames);
-    add_objects(out, "frames", &shown, add_frame);
+    struct list frames = host_frames(place);
+    const struct source_frame *frame;
+    json_begin_array(json, "frames");
+    if (place->in_kernel)
+        put_frame(json, place->in_kernel, true);
+    LIST_EACH (frame, &frames)
+        put_frame(json, frame, false);
+    json_end_array(json);
 }
 
-static void add_related(struct text *out, const void *item)
+static void put_group(struct json_writer *json, const struct group *group)
 {
-    const struct related_place *related = item;
-    add_string(out, "what", related->what);
-    add_frames(out, &related->frames);
-}
-
-static void add_group(struct text *out, const void *item)
-{
-    const struct group *group = item;
-    const char *test;
-    add_string(out, "rule", group->rule);
-    add_string(out, "function", group->function);
-    add_string(out, "message", group->message);
-    add_string(out, "detail", group->detail);
-    add_number(out, "count", group->count);
-    add_frames(out, &group->frames);
-    add_objects(out, "places", &group->related, add_related);
-    text_add(out, ",\"tests\":[");
-    LIST_EACH (test, &group->tests) {
-        add_comma(out);
-        escape_json_string(out, test);
+    const struct sighting *first = group->first;
+    const struct related_place *related;
+    json_begin_object(json, NULL);
+    json_put_string(json, "rule", first->rule);
+    put_if_known(json, "function", first->function);
+    put_if_known(json, "kernel", first->kernel);
+    put_if_known(json, "message", first->message);
+    json_put_unsigned(json, "count", group->count);
+    put_frames(json, &first->place);
+    json_begin_array(json, "places");
+    LIST_EACH (related, &first->related) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "what", related->what);
+        put_frames(json, &related->place);
+        json_end_object(json);
     }
-    text_add_char(out, ']');
+    json_end_array(json);
+    put_strings(json, "tests", &group->tests);
+    json_end_object(json);
 }
 
-void report_print_json(const struct report *report, FILE *out)
+static void put_groups(struct json_writer *json, const char *key, const struct list *groups)
 {
-    struct text text;
-    text_init(&text);
-    text_add_char(&text, '{');
-    add_number(&text, "schema", 1);
-    add_string(&text, "end", job_end_name(report->job));
-    add_number(&text, "status", (uint64_t)job_exit_status(report->job));
-    add_number(&text, "processes", report->processes);
-    add_number(&text, "ignored", report->ignored_count);
-    add_objects(&text, "findings", &report->groups, add_group);
-    add_objects(&text, "waits", &report->waits, add_group);
-    add_objects(&text, "driver_messages", &report->driver_messages, add_group);
-    fprintf(out, "%s}\n", text.data);
-    text_free(&text);
+    const struct group *group;
+    json_begin_array(json, key);
+    LIST_EACH (group, groups)
+        put_group(json, group);
+    json_end_array(json);
+}
+
+static void put_coverage(struct json_writer *json, const struct coverage *coverage)
+{
+    const struct reason *reason;
+    json_begin_object(json, NULL);
+    json_put_string(json, "what", coverage->what);
+    json_put_unsigned(json, "checked", coverage->checked);
+    json_put_unsigned(json, "unchecked", coverage->unchecked);
+    json_begin_array(json, "reasons");
+    LIST_EACH (reason, &coverage->reasons) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "why", reason->why);
+        json_put_unsigned(json, "count", reason->count);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void report_add_json(struct text *out, const struct report *report)
+{
+    struct json_writer json = {.out = out, .style = JSON_COMPACT};
+    const struct coverage *coverage;
+    int status = job_exit_status(report->job);
+    json_begin_object(&json, NULL);
+    json_put_unsigned(&json, "schema", FORMAT_VERSION); /* the released name of "format" */
+    json_put_unsigned(&json, "format", FORMAT_VERSION);
+    json_put_bool(&json, "ok", status == EXIT_FINE && !report_fails(report));
+    json_put_string(&json, "end", job_end_name(report->job));
+    json_put_signed(&json, "status", status);
+    json_put_unsigned(&json, "processes", report->processes);
+    json_put_unsigned(&json, "ignored", report->ignored_count);
+    json_put_unsigned(&json, "suppressed", report->suppressed_count);
+    json_put_unsigned(&json, "expected", report->expected_count);
+    put_groups(&json, "findings", &report->findings);
+    put_groups(&json, "warnings", &report->warnings);
+    put_groups(&json, "waits", &report->waits);
+    put_groups(&json, "driver_messages", &report->driver_messages);
+    put_strings(&json, "lost", &report->losses);
+    put_strings(&json, "notes", &report->notes);
+    json_begin_array(&json, "coverage");
+    LIST_EACH (coverage, &report->coverage)
+        put_coverage(&json, coverage);
+    json_end_array(&json);
+    json_end_object(&json);
+    text_add_char(out, '\n');
 }

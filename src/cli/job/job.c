@@ -6,8 +6,6 @@
 
 enum { TIMED_OUT = 124, CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNALLED = 128 }; /* as a shell has them */
 
-#define LOG_SUFFIX ".log"
-
 /* In the name of the log's file, a percent sign starts a pattern. */
 static const char *with_percent_doubled(const char *path)
 {
@@ -33,6 +31,8 @@ int job_prepare(struct job *job)
     const char *refusal = make_private_folder(&job->folder);
     if (refusal)
         return fail("%s", refusal);
+    if (!job->words)
+        return EXIT_FINE;
     system_set_variable("OCL_ICD_DEBUG", job->words);
     system_set_variable("OCL_ICD_DEBUG_FORMAT", "json");
     system_set_variable("OCL_ICD_DEBUG_FILE", path_join(with_percent_doubled(job->folder), "%p" LOG_SUFFIX));
@@ -77,22 +77,36 @@ const char *job_end_name(const struct job *job)
     return job->end == JOB_EXITED ? "exited" : job->end == JOB_SIGNALLED ? "signalled" : "timed-out";
 }
 
+/* Each worker of pytest has a folder inside the job's. Links are not followed. */
+static struct list folders_of(const struct job *job)
+{
+    struct list names = folder_names(job->folder), folders = {.capacity = 0};
+    const char *name, *real = path_real(job->folder);
+    LIST_EACH (name, &names) {
+        const char *path = path_join(job->folder, name);
+        const char *target = *name != '.' && os_file_kind(path) == OS_FOLDER ? path_real(path) : NULL;
+        if (real && target && strcmp(target, path_join(real, name)) == 0)
+            list_append(&folders, path);
+    }
+    list_append(&folders, job->folder);
+    return folders;
+}
+
 struct list job_files(const struct job *job, const char *suffix)
 {
-    struct list names = folder_names(job->folder), paths = {.capacity = 0};
-    const char *name;
-    LIST_EACH (name, &names)
-        if (*name != '.' && span_ends_with(span_of(name), suffix))
-            list_append(&paths, path_join(job->folder, name));
+    struct list folders = folders_of(job), paths = {.capacity = 0};
+    const char *folder, *name;
+    LIST_EACH (folder, &folders) {
+        struct list names = folder_names(folder);
+        LIST_EACH (name, &names)
+            if (*name != '.' && span_ends_with(span_of(name), suffix))
+                list_append(&paths, path_join(folder, name));
+    }
     return paths;
 }
 
-void job_each_line(const char *path, void (*visit)(const char *line, size_t length, void *context),
-                   void *context)
+bool each_line_of(FILE *file, void (*visit)(const char *line, size_t length, void *context), void *context)
 {
-    FILE *file = os_file_kind(path) == OS_REGULAR ? fopen(path, "rb") : NULL;
-    if (!file)
-        return;
     char block[16384];
     struct text line;
     text_init(&line);
@@ -106,8 +120,20 @@ void job_each_line(const char *path, void (*visit)(const char *line, size_t leng
         }
         text_add_bytes(&line, start, (size_t)(end - start));
     }
+    bool is_whole = !line.length && !line.failed && !ferror(file);
     text_free(&line);
+    return is_whole;
+}
+
+bool job_each_line(const char *path, void (*visit)(const char *line, size_t length, void *context),
+                   void *context)
+{
+    FILE *file = os_file_kind(path) == OS_REGULAR ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    bool is_whole = each_line_of(file, visit, context);
     fclose(file);
+    return is_whole;
 }
 
 struct event_visitor {
@@ -141,6 +167,6 @@ void job_remove(const struct job *job)
     struct list files = job_files(job, "");
     const char *path;
     LIST_EACH (path, &files)
-        system_remove(path);
+        remove(path); /* a folder comes after its files */
     remove(job->folder);
 }

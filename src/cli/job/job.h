@@ -1,5 +1,5 @@
-/* A job is a command and every process that it starts, run on this loader with some words of
- * OCL_ICD_DEBUG. Each process logs JSON to a file of its own in a private folder.
+/* A job is a command and every process that it starts, run on this loader. Each process leaves its results in
+ * files of its own, in a private folder.
  *
  * Fill in the first members, then call job_prepare, job_run, job_each_event and job_remove. */
 #ifndef CLUTCH_CLI_JOB_JOB_H
@@ -12,12 +12,14 @@
 extern const struct flag job_timeout_flag;
 #define JOB_FLAGS CHOICE_FLAGS, &job_timeout_flag
 
+#define LOG_SUFFIX ".log"
+
 enum job_end { JOB_EXITED, JOB_SIGNALLED, JOB_TIMED_OUT };
 
 struct job {
     char *const *command;
-    const char *words;
-    unsigned limit_s;     /* 0 for no time-out */
+    const char *words; /* for OCL_ICD_DEBUG, whose log then goes to the folder; NULL leaves it to the user */
+    unsigned limit_s;  /* 0 for no time-out */
     bool stdout_is_taken; /* by a report, so that the job's own output goes to stderr */
 
     const char *folder;
@@ -42,11 +44,13 @@ const char *job_ending(const struct job *job);
 /* "exited", "signalled" or "timed-out", for JSON. */
 const char *job_end_name(const struct job *job);
 
-/* The paths of the folder's files whose names end in `suffix`, sorted. */
+/* The paths of the files in and below the folder whose names end in `suffix`, sorted. */
 struct list job_files(const struct job *job, const char *suffix);
-/* Each whole line of a file, without its newline. A last line that was cut off is left out. */
-void job_each_line(const char *path, void (*visit)(const char *line, size_t length, void *context),
+/* Each whole line of a file, without its newline. False if the file cannot be read or its last line is cut
+ * off. */
+bool job_each_line(const char *path, void (*visit)(const char *line, size_t length, void *context),
                    void *context);
+bool each_line_of(FILE *file, void (*visit)(const char *line, size_t length, void *context), void *context);
 /* Each logged event, a process at a time. An event lives until `visit` returns. Lines that are not JSON
  * objects are skipped. */
 void job_each_event(const struct job *job, void (*visit)(const struct json *event, void *context),

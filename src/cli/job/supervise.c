@@ -19,6 +19,12 @@ int supervise(struct job *job)
     return ENOSYS;
 }
 
+bool process_is_running(uint64_t process)
+{
+    (void)process;
+    return false;
+}
+
 #else
 
 #include <fcntl.h>
@@ -91,6 +97,11 @@ static void catch_signals(void)
         if (sigaction(relayed[i].number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(relayed[i].number, &catching, NULL);
     signal(SIGCHLD, SIG_DFL);
+}
+
+bool process_is_running(uint64_t process)
+{
+    return process && kill((pid_t)process, 0) == 0;
 }
 
 /* 0 if /proc does not tell. */

@@ -8,5 +8,6 @@
 const char *make_private_folder(const char **folder);
 /* Runs the command to its end, and notes in the job how it ended. Gives an errno value if it cannot start. */
 int supervise(struct job *job);
+bool process_is_running(uint64_t process);
 
 #endif

@@ -52,7 +52,7 @@ void folder_write(const struct text *line)
     lock_take(&lock);
     int error = line->failed ? ENOMEM : open_inlock();
     if (!error)
-        os_output_write(&output, line->data, line->length);
+        error = os_output_write(&output, line->data, line->length);
     if (error)
         raise_alarm_inlock(error);
     lock_release(&lock);
