@@ -47,15 +47,14 @@ TEST(findings_in_kernels_are_told_apart_by_line_and_text_alone)
 
 TEST(repeats_are_added_to_their_cause_and_never_dropped)
 {
-    put_log(
-        OVERRUN(IN_KERNEL(5, "a") "," HOST(
-            9, "t")) "{'event':'repeats','rule':'write-past-buffer','count':10,'kernel_line':5,'frames':"
-                     "[" HOST(9, "t") "]}\n"
-                                      "{'event':'repeats','rule':'write-past-buffer','count':41,'kernel_line'"
-                                      ":5,'frames':[" HOST(
-                                          9, "t") "]}\n"
-                                                  "{'event':'repeats','rule':'null-handle','count':3,'"
-                                                  "message':'it happened more times','frames':[]}\n");
+    put_log(OVERRUN(IN_KERNEL(5, "a") "," HOST(
+        9, "t")) "{'event':'repeats','rule':'write-past-buffer','count':10,'kernel_line':5,'frames':"
+                 "[" HOST(9, "t") "]}\n"
+                                  "{'event':'repeats','rule':'write-past-buffer','count':41,'kernel_line'"
+                                  ":5,'frames':[" HOST(
+                                      9, "t") "]}\n"
+                                              "{'event':'repeats','rule':'null-handle','count':3,'"
+                                              "message':'it happened more times','frames':[]}\n");
     check("--");
     expect(last.err, "write-past-buffer, 42 times\n");
     expect(last.err, "null-handle, 3 times\n");
