@@ -19,12 +19,12 @@ static void handles(void)
     CERTAIN("null-handle", "event_wait_list[0] is NULL", CL_INVALID_EVENT_WAIT_LIST,
             clEnqueueMarkerWithWaitList, queue, 1, events + 2, NULL);
     REFUSED("released-twice", "mem#3 was released", CL_INVALID_MEM_OBJECT, clReleaseMemObject, gone);
-    REFUSED("used-after-release", "buffer is mem#3, which the program has already released",
+    REFUSED("used-after-release", "buffer is mem#3, whose last reference the program has released",
             CL_INVALID_MEM_OBJECT, clEnqueueReadBuffer, queue, gone, CL_TRUE, 0, 4, host, NO_EVENTS);
-    REFUSED("wrong-kind-of-handle", "context#2, which is a context and not a command queue",
-            CL_INVALID_COMMAND_QUEUE, clFinish, (void *)context);
-    REFUSED("not-a-handle", "buffer should be a memory object", CL_INVALID_CONTEXT, clEnqueueReadBuffer,
-            queue, (void *)host, CL_TRUE, 0, 4, host, NO_EVENTS);
+    REFUSED("wrong-kind-of-handle", "context#2, where a command queue is needed", CL_INVALID_COMMAND_QUEUE,
+            clFinish, (void *)context);
+    REFUSED("not-a-handle", "where a memory object is needed", CL_INVALID_CONTEXT, clEnqueueReadBuffer, queue,
+            (void *)host, CL_TRUE, 0, 4, host, NO_EVENTS);
     CERTAIN("other-context", "mem#2, which belongs to context#1, but queue#1 belongs to context#2",
             CL_INVALID_CONTEXT, clEnqueueCopyBuffer, queue, buffer, stranger, 0, 0, 4, NO_EVENTS);
     CERTAIN("other-context", "event_list[1] is event#2", CL_INVALID_CONTEXT, clWaitForEvents, 2, events);

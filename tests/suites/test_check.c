@@ -122,7 +122,7 @@ TEST(a_released_argument_is_named)
 TEST(what_is_not_the_right_handle_is_refused)
 {
     play("wrong_kind", "no_handle_at_all", "host_pointer_as_an_argument", "argument_of_another_context");
-    expect_causes("wrong_kind", 1, "command_queue is context#1, where a cl_command_queue is needed");
+    expect_causes("wrong_kind", 1, "command_queue is context#1, where a command queue is needed");
     expect_causes("no_handle_at_all", 2, "buffer is 0x1000, which is not the handle of any OpenCL object");
     expect_causes("host_pointer_as_an_argument", 1, "canvas`, is 0x", "[not-a-handle]");
     expect_causes("argument_of_another_context", 1, "made_here+");

@@ -19,7 +19,7 @@ enum {
 /* It is freed when the driver has destroyed both buffers. */
 struct block {
     atomic_uint users;
-    char bytes[];
+    unsigned char bytes[];
 };
 
 static void CL_CALLBACK leave_block(cl_mem memory, void *data)
@@ -30,7 +30,7 @@ static void CL_CALLBACK leave_block(cl_mem memory, void *data)
         free(block);
 }
 
-static cl_mem make_in_block(cl_context context, cl_mem_flags flags, size_t size, char *start,
+static cl_mem make_in_block(cl_context context, cl_mem_flags flags, size_t size, unsigned char *start,
                             struct block *block)
 {
     cl_int status;
@@ -41,43 +41,57 @@ static cl_mem make_in_block(cl_context context, cl_mem_flags flags, size_t size,
     return made;
 }
 
-static cl_mem make_in_host_memory(struct call *call, struct notes *notes, size_t total)
+/* What the program has asked for. */
+struct request {
+    cl_context context;
+    size_t alignment, size;
+    cl_mem_flags flags;
+    const void *content;
+};
+
+static void fill(struct notes *notes, unsigned char *start, const struct request *request)
 {
-    size_t size = (size_t)CALL_NUMBER(call, size),
-           alignment = notes_of(CALL_OBJECT(call, context))->alignment;
-    cl_mem_flags flags = CALL_NUMBER(call, flags) ? CALL_NUMBER(call, flags) : CL_MEM_READ_WRITE;
-    cl_context context = CALL_POINTER(call, context);
-    struct block *block = malloc(sizeof *block + alignment + total);
+    if (request->content)
+        memcpy(start, request->content, request->size);
+    zones_arm(notes, start, request->size);
+}
+
+static cl_mem make_in_host_memory(const struct request *request, struct notes *notes, size_t total)
+{
+    struct block *block = malloc(sizeof *block + request->alignment + total);
     if (!block)
         return NULL;
-    char *start = block->bytes + (alignment - (uintptr_t)block->bytes % alignment) % alignment;
-    if (CALL_POINTER(call, host_ptr))
-        memcpy(start + notes->padding.front, CALL_POINTER(call, host_ptr), size);
+    unsigned char *start =
+        block->bytes +
+        (request->alignment - (uintptr_t)block->bytes % request->alignment) % request->alignment;
+    notes->in_place = start + notes->padding.front;
+    fill(notes, notes->in_place, request);
     atomic_init(&block->users, 1);
-    notes->padded = make_in_block(context, CL_MEM_READ_WRITE, total, start, block);
-    cl_mem buffer = notes->padded ? make_in_block(context, flags & (KERNEL_ACCESS | HOST_ACCESS), size,
-                                                  start + notes->padding.front, block)
-                                  : NULL;
+    notes->padded = make_in_block(request->context, CL_MEM_READ_WRITE, total, start, block);
+    cl_mem buffer = notes->padded
+                        ? make_in_block(request->context, request->flags & (KERNEL_ACCESS | HOST_ACCESS),
+                                        request->size, notes->in_place, block)
+                        : NULL;
     leave_block(NULL, block);
     return buffer;
 }
 
-static cl_mem make_as_sub_buffer(struct call *call, struct notes *notes, size_t total)
+static cl_mem make_as_sub_buffer(const struct request *request, struct notes *notes, size_t total)
 {
-    cl_buffer_region region = {notes->padding.front, (size_t)CALL_NUMBER(call, size)};
-    cl_mem_flags flags = CALL_NUMBER(call, flags);
-    char *content = CALL_POINTER(call, host_ptr) ? calloc(1, total) : NULL;
-    if (content)
-        memcpy(content + region.origin, CALL_POINTER(call, host_ptr), region.size);
-    else if (CALL_POINTER(call, host_ptr))
+    cl_buffer_region region = {notes->padding.front, request->size};
+    unsigned char *content = calloc(1, total);
+    if (!content)
         return NULL;
+    fill(notes, content + region.origin, request);
     cl_int status;
-    notes->padded = BELOW(clCreateBuffer)(CALL_POINTER(call, context), flags & ~(cl_mem_flags)HOST_ACCESS,
-                                          total, content, &status);
+    notes->padded = BELOW(clCreateBuffer)(
+        request->context, (request->flags & ~(cl_mem_flags)HOST_ACCESS) | CL_MEM_COPY_HOST_PTR, total,
+        content, &status);
     free(content);
-    return notes->padded ? BELOW(clCreateSubBuffer)(notes->padded, flags & (KERNEL_ACCESS | HOST_ACCESS),
-                                                    CL_BUFFER_CREATE_TYPE_REGION, &region, &status)
-                         : NULL;
+    return notes->padded
+               ? BELOW(clCreateSubBuffer)(notes->padded, request->flags & (KERNEL_ACCESS | HOST_ACCESS),
+                                          CL_BUFFER_CREATE_TYPE_REGION, &region, &status)
+               : NULL;
 }
 
 static void release_hidden(_Atomic cl_mem *hidden)
@@ -87,40 +101,92 @@ static void release_hidden(_Atomic cl_mem *hidden)
         BELOW(clReleaseMemObject)(memory);
 }
 
-/* Whatever is unusual or wrong goes to the driver as it is, for the driver's own answer. */
-static bool make_guarded(struct call *call)
+static cl_mem make_padded(const struct request *request, struct notes *notes)
 {
-    cl_mem_flags flags = CALL_NUMBER(call, flags);
-    struct padding padding;
-    if (flags & ~(cl_mem_flags)GUARDED_FLAGS || CALL_POINTER(call, properties) ||
-        !(flags & CL_MEM_COPY_HOST_PTR) != !CALL_POINTER(call, host_ptr) ||
-        !padding_for(CALL_OBJECT(call, context), CALL_NUMBER(call, size), &padding))
-        return false;
-    struct notes *notes = calloc(1, sizeof *notes);
-    if (!notes)
-        return false;
-    size_t total = padding.front + (size_t)CALL_NUMBER(call, size) + padding.back;
-    notes->padding = padding;
-    notes->guards = notes_of(CALL_OBJECT(call, context))->guards;
-    cl_mem buffer = notes->guards == GUARDS_IN_HOST_MEMORY ? make_in_host_memory(call, notes, total)
-                                                           : make_as_sub_buffer(call, notes, total);
-    if (!buffer) {
+    size_t total = notes->padding.front + request->size + notes->padding.back;
+    cl_mem buffer = (notes->guards == GUARDS_IN_HOST_MEMORY ? make_in_host_memory
+                                                            : make_as_sub_buffer)(request, notes, total);
+    if (!buffer)
         release_hidden(&notes->padded);
+    return buffer;
+}
+
+/* It releases the buffer. */
+static bool can_back_an_image(cl_context context, cl_mem buffer)
+{
+    const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+    const cl_image_desc description = {
+        .image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 16, .buffer = buffer};
+    cl_mem image =
+        buffer ? BELOW(clCreateImage)(context, CL_MEM_READ_ONLY, &format, &description, NULL, NULL) : NULL;
+    if (image)
+        BELOW(clReleaseMemObject)(image);
+    if (buffer)
+        BELOW(clReleaseMemObject)(buffer);
+    return image != NULL;
+}
+
+/* Nobody can know whether a new buffer will be made into an image, and Rusticl refuses that for a guarded
+ * one. */
+const char *buffers_try(cl_context context, struct notes *notes_of_context, bool tries_images)
+{
+    const struct request request = {context, notes_of_context->alignment, 64, 0, NULL};
+    struct notes notes = {
+        .guards = notes_of_context->guards,
+        .padding = {request.alignment > FRONT_GUARD ? request.alignment : FRONT_GUARD, FRONT_GUARD}};
+    cl_mem plain = BELOW(clCreateBuffer)(context, 0, request.size, NULL, NULL);
+    if (!plain)
+        return "guards do not work on this driver";
+    BELOW(clGetMemObjectInfo)
+    (plain, CL_MEM_FLAGS, sizeof(cl_mem_flags), &notes_of_context->default_flags, NULL);
+    if (!tries_images)
+        BELOW(clReleaseMemObject)(plain);
+    bool is_harmless = !tries_images || !can_back_an_image(context, plain) ||
+                       can_back_an_image(context, make_padded(&request, &notes));
+    release_hidden(&notes.padded);
+    return is_harmless ? NULL : "this driver could not make an image of a guarded buffer";
+}
+
+/* Gives NULL, or why not. Whatever is unusual or wrong goes to the driver as it is, for the driver's answer.
+ */
+static const char *make_guarded(struct call *call)
+{
+    const struct notes *context = notes_of(CALL_OBJECT(call, context));
+    const struct request request = {CALL_POINTER(call, context), context->alignment,
+                                    (size_t)CALL_NUMBER(call, size), CALL_NUMBER(call, flags),
+                                    CALL_POINTER(call, host_ptr)};
+    struct padding padding;
+    if (request.flags & CL_MEM_USE_HOST_PTR)
+        return "memory of CL_MEM_USE_HOST_PTR has no guards";
+    if (request.flags & ~(cl_mem_flags)GUARDED_FLAGS || CALL_POINTER(call, properties) ||
+        !(request.flags & CL_MEM_COPY_HOST_PTR) != !request.content)
+        return "buffers with properties or a vendor's flags have no guards";
+    const char *why_not = padding_for(CALL_OBJECT(call, context), request.size, &padding);
+    struct notes *notes = why_not ? NULL : calloc(1, sizeof *notes);
+    if (notes) {
+        notes->padding = padding;
+        notes->guards = context->guards;
+    }
+    cl_mem buffer = notes ? make_padded(&request, notes) : NULL;
+    if (!buffer) {
         free(notes);
-        return false;
+        return why_not ? why_not : "there was no memory for their guards";
     }
     call->notes[TOOL_check] = notes;
     call_answer(call, CL_SUCCESS, buffer);
-    return true;
+    return NULL;
 }
 
 static void make_buffer(struct call *call)
 {
-    if (make_guarded(call))
+    const char *why_not = make_guarded(call);
+    if (!why_not)
         return;
     call_proceed(call);
     if (call->status == CL_MEM_OBJECT_ALLOCATION_FAILURE && quarantine_empty())
         call_proceed(call);
+    if (!call->has_failed)
+        notes_leave_unguarded(call, why_not);
 }
 
 static bool widens_host_access(cl_mem_flags whole, cl_mem_flags part)
@@ -152,55 +218,56 @@ static void make_part(struct call *call, const struct object *whole, const struc
     call->notes[TOOL_check] = notes;
 }
 
-static void hide_host_memory(struct call *call, const struct object *root, void *answer)
+/* The flags that tell of host memory are the program's own, if the driver shows them at all. A buffer that
+ * was made with no flags has what the driver gives such a one. */
+static cl_mem_flags shown_flags(const struct object *memory, const struct object *root, cl_mem_flags flags)
 {
-    cl_mem_flags flags;
-    if (CALL_NUMBER(call, param_name) == CL_MEM_HOST_PTR) {
-        memset(answer, 0, sizeof(void *));
-    } else if (CALL_NUMBER(call, param_name) == CL_MEM_FLAGS) {
-        memcpy(&flags, answer, sizeof flags);
-        if (flags & CL_MEM_USE_HOST_PTR)
-            flags = (flags & ~(cl_mem_flags)CL_MEM_USE_HOST_PTR) |
-                    (root->flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR));
-        memcpy(answer, &flags, sizeof flags);
-    }
+    const cl_mem_flags of_host = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+    const struct notes *notes = notes_of(memory);
+    cl_mem_flags padded = 0;
+    if (memory == root && !root->flags)
+        return notes_of(root->context)->default_flags;
+    if (memory == root && notes->guards == GUARDS_BY_SUB_BUFFER &&
+        BELOW(clGetMemObjectInfo)(notes->padded, CL_MEM_FLAGS, sizeof padded, &padded, NULL) == CL_SUCCESS)
+        flags = padded | (root->flags & HOST_ACCESS);
+    return flags & of_host ? (flags & ~of_host) | (root->flags & of_host) : flags;
 }
 
 static void hide_padded_parent(struct call *call, const struct object *memory, void *answer)
 {
-    const struct notes *notes = notes_of(memory);
-    cl_mem whole = notes->held_whole;
+    cl_mem whole = notes_of(memory)->held_whole;
     size_t offset = whole ? (size_t)memory->mem.offset : 0;
-    cl_mem_flags flags;
-    if (CALL_NUMBER(call, param_name) == CL_MEM_ASSOCIATED_MEMOBJECT) {
+    if (CALL_NUMBER(call, param_name) == CL_MEM_ASSOCIATED_MEMOBJECT)
         memcpy(answer, &whole, sizeof whole);
-    } else if (CALL_NUMBER(call, param_name) == CL_MEM_OFFSET) {
+    else if (CALL_NUMBER(call, param_name) == CL_MEM_OFFSET)
         memcpy(answer, &offset, sizeof offset);
-    } else if (CALL_NUMBER(call, param_name) == CL_MEM_FLAGS && !whole &&
-               BELOW(clGetMemObjectInfo)(notes->padded, CL_MEM_FLAGS, sizeof flags, &flags, NULL) ==
-                   CL_SUCCESS) {
-        flags |= memory->flags & HOST_ACCESS;
-        memcpy(answer, &flags, sizeof flags);
-    }
 }
 
 static void answer_query(struct call *call, struct object *memory)
 {
     void *answer = CALL_POINTER(call, param_value);
     call_proceed(call);
-    if (call->has_failed || !answer)
+    const struct object *root = memory_root(memory);
+    const enum guards guards = notes_of(root)->guards;
+    cl_mem_flags flags;
+    if (call->has_failed || !answer || guards == GUARDS_NONE)
         return;
-    if (notes_of(memory_root(memory))->guards == GUARDS_IN_HOST_MEMORY)
-        hide_host_memory(call, memory_root(memory), answer);
-    else if (notes_of(memory)->padded || notes_of(memory)->held_whole)
+    if (CALL_NUMBER(call, param_name) == CL_MEM_FLAGS) {
+        memcpy(&flags, answer, sizeof flags);
+        flags = shown_flags(memory, root, flags);
+        memcpy(answer, &flags, sizeof flags);
+    } else if (CALL_NUMBER(call, param_name) == CL_MEM_HOST_PTR) {
+        memset(answer, 0, sizeof(void *));
+    } else if (guards == GUARDS_BY_SUB_BUFFER && memory->size) {
         hide_padded_parent(call, memory, answer);
+    }
 }
 
 bool buffers_around(struct call *call)
 {
     const struct notes *whole =
         call->slot == SLOT_clCreateSubBuffer ? notes_of(CALL_OBJECT(call, buffer)) : NULL;
-    if (call->slot == SLOT_clCreateBuffer || call->slot == SLOT_clCreateBufferWithProperties)
+    if (call->slot == SLOT_clCreateBuffer || CALL_IS(call, clCreateBufferWithProperties))
         make_buffer(call);
     else if (whole && whole->padded && whole->guards == GUARDS_BY_SUB_BUFFER)
         make_part(call, CALL_OBJECT(call, buffer), whole);
@@ -211,26 +278,16 @@ bool buffers_around(struct call *call)
     return true;
 }
 
+/* A buffer dies with the last of its references, sub-buffers and images. */
 void buffers_after(struct call *call)
 {
-    struct object *made = call->made;
-    if (call->slot == SLOT_clCreateBuffer || call->slot == SLOT_clCreateBufferWithProperties ||
-        call->slot == SLOT_clCreateSubBuffer) {
-        objects_lock();
-        if (made && !made->state[TOOL_check])
-            made->state[TOOL_check] = call->notes[TOOL_check];
-        else
-            free(call->notes[TOOL_check]);
-        objects_unlock();
-
-    } else if (call->slot == SLOT_clReleaseMemObject) {
-        for (struct object *gone = CALL_OBJECT(call, memobj);
-             gone && gone->kind == ARG_MEM && !object_is_alive(gone); gone = gone->parent) {
-            struct notes *notes = notes_for(gone);
-            if (notes) {
-                release_hidden(&notes->held_whole);
-                release_hidden(&notes->padded);
-            }
-        }
+    struct object *released = call->slot == SLOT_clReleaseMemObject ? CALL_OBJECT(call, memobj) : NULL;
+    for (; released && released->kind == ARG_MEM && !object_is_alive(released); released = released->parent) {
+        struct notes *notes = notes_for(released);
+        if (!notes)
+            continue;
+        suspects_before_end(released, !waiting_could_deadlock());
+        release_hidden(&notes->held_whole);
+        release_hidden(&notes->padded);
     }
 }

@@ -1,4 +1,4 @@
-/* The word `check`: the mistakes that drivers let pass, or crash on. docs/check.md describes each. */
+/* The word `check`: the mistakes that drivers let pass, or crash on. docs/guards.md describes each. */
 #include "record/log.h"
 #include "tools/guard/parts.h"
 #include "tools/report/routes.h"
@@ -10,7 +10,8 @@
 static void continue_in_child(void)
 {
     quarantine_forget_in_child();
-    zones_forget_in_child();
+    suspects_forget_in_child();
+    snapshots_forget_in_child();
     sources_forget_in_child();
 }
 
@@ -23,6 +24,12 @@ static void start(void)
         log_message("checking", "this process is being checked");
 }
 
+/* A driver may return from a blocking write before it has run anything. */
+static bool waits_for_device(const struct call *call)
+{
+    return call_blocks(call) && !call_does(call, DOES_WRITE);
+}
+
 static void proceed(struct call *call)
 {
     bool enqueues = call_does(call, DOES_ENQUEUE);
@@ -30,13 +37,14 @@ static void proceed(struct call *call)
         enqueues_in_progress++;
         enqueues_begun++;
     }
-    handles_before(call);
     mappings_before(call);
     sources_before(call);
     quarantine_before(call);
-    if (call_does(call, DOES_LAUNCH))
-        zones_launch(call);
-    else if (!buffers_around(call) && !svm_around(call) && !sources_around(call))
+    if (waits_for_device(call))
+        suspects_before_wait(CALL_OBJECT(call, command_queue));
+    if (call->command && call->command->kernel)
+        neighbours_launch(call);
+    else if (!buffers_around(call) && !allocations_around(call) && !sources_around(call))
         call_proceed(call);
     sources_proceeded(call);
     if (enqueues)
@@ -48,12 +56,14 @@ static void around(struct call *call)
 {
     struct cause cause;
     struct breach breach;
-    if (handles_refuse(call) || svm_refuse(call))
-        return;
-    if (!rules_before(call, &cause, &breach)) {
-        proceed(call);
-    } else if (breach.is_dangerous) {
+    bool is_broken = rules_before(call, &cause, &breach);
+    if (is_broken && breach.is_dangerous) {
         cause_refuse(&cause, call, breach.status);
+    } else if (allocations_refuse(call)) {
+        if (is_broken)
+            cause_discard(&cause);
+    } else if (!is_broken) {
+        proceed(call);
     } else {
         proceed(call);
         cause_say(&cause, "; this driver lets it pass, where others give %s", api_status_name(breach.status));
@@ -64,41 +74,76 @@ static void around(struct call *call)
     }
 }
 
+static void enqueued_inlock(struct call *call, struct command *command)
+{
+    (void)call;
+    suspects_note_inlock(command);
+}
+
+static void inspect(void)
+{
+    snapshots_judge(false);
+    suspects_inspect(true);
+}
+
+/* These are the errors with which drivers tell of a kernel that has faulted, and has spoilt its context. */
+static void note_fault(const struct call *call)
+{
+    const struct object *first = call->objects[0];
+    bool tells_of_fault = call->status == CL_OUT_OF_RESOURCES || !api_status_is_named(call->status) ||
+                          (call->status == CL_INVALID_COMMAND_QUEUE && object_is_usable(first, ARG_QUEUE));
+    struct notes *notes = first && tells_of_fault && call_blocks(call) ? notes_for(first->context) : NULL;
+    if (notes)
+        notes->has_faulted = true;
+}
+
 static void after(struct call *call)
 {
-    if (!call->has_failed) {
-        handles_after(call);
+    notes_hand_over(call);
+    if (call->has_failed) {
+        note_fault(call);
+    } else {
         mappings_after(call);
         contexts_after(call);
         buffers_after(call);
-        svm_after(call);
         sources_after(call);
     }
-    if (call_blocks(call) || call->slot == SLOT_clGetEventInfo ||
-        (call_does(call, DOES_LAUNCH) && log_wants(LOG_SYNC)))
-        zones_collect();
+    if (call->command && call->command->kernel && !call->has_failed)
+        suspects_after_launch(call->command);
+    if (waits_for_device(call) || call->slot == SLOT_clGetEventInfo ||
+        call->slot == SLOT_clReleaseCommandQueue || (call->command && log_wants(LOG_SYNC)))
+        inspect();
+}
+
+/* The callback may free the memory. */
+static void before_callback(struct command *command)
+{
+    (void)command;
+    suspects_inspect(false);
 }
 
 static void forget(struct object *object)
 {
-    if (object->kind == ARG_KERNEL)
-        svm_forget_arguments(object);
+    if (object->state[TOOL_check])
+        suspects_forget(object->state[TOOL_check]);
     free(object->state[TOOL_check]);
 }
 
 static void finish(void)
 {
-
-    zones_finish();
+    suspects_finish();
     mappings_finish();
-    svm_finish();
     leaks_finish();
 }
 
 const struct tool check_tool = {.topics = LOG_CHECK,
-                                .needs = NEEDS_COMMANDS | NEEDS_EVENT_PLACES | NEEDS_LONG_MEMORY,
+                                .needs =
+                                    NEEDS_COMMANDS | NEEDS_ACCESSES | NEEDS_EVENT_PLACES | NEEDS_LONG_MEMORY,
                                 .start = start,
                                 .around = around,
                                 .after = after,
+                                .enqueued_inlock = enqueued_inlock,
+                                .before_callback = before_callback,
+                                .settle = inspect,
                                 .forget = forget,
                                 .finish = finish};

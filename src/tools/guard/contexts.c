@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { LARGEST_ON_GPU = 256 << 20 };
+
 static enum guards wanted = GUARDS_IN_HOST_MEMORY;
 
 void contexts_start(void)
@@ -20,29 +22,34 @@ void contexts_start(void)
 
 /* Oclgrind sees every access by itself, and guards would only hide from it where a buffer ends. pocl cannot
  * make an image of a sub-buffer, and its version 3.1 crashes in some copies between them. */
-static enum guards guards_for(cl_device_id device)
+static const char *choose_guards(cl_device_id device, struct notes *notes)
 {
     char version[256] = "";
     cl_device_type type = 0;
     BELOW(clGetDeviceInfo)(device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
-    BELOW(clGetDeviceInfo)(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    if (api_reported_version(version) < 11 || strstr(version, "Oclgrind"))
-        return GUARDS_NONE;
-    if (wanted != GUARDS_IN_HOST_MEMORY || type & CL_DEVICE_TYPE_CPU)
-        return wanted;
-    return strstr(version, "PoCL") || strstr(version, "pocl") ? GUARDS_NONE : GUARDS_BY_SUB_BUFFER;
+    /* It is the real device that counts here, whatever it stands in for. */
+    DRIVER(clGetDeviceInfo)(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    notes->is_on_cpu = notes->is_on_cpu && type & CL_DEVICE_TYPE_CPU;
+    if (wanted == GUARDS_NONE)
+        return "OCL_ICD_CHECK_GUARDS is none";
+    if (strstr(version, "Oclgrind"))
+        return "the simulator checks them itself, with --deep";
+    if (api_reported_version(version) < 11 || (!notes->is_on_cpu && wanted == GUARDS_IN_HOST_MEMORY &&
+                                               (strstr(version, "PoCL") || strstr(version, "pocl"))))
+        return "guards do not work on this driver";
+    return NULL;
 }
 
 static void add_device(cl_device_id device, struct notes *notes)
 {
     cl_uint alignment_bits = 0;
     cl_ulong largest = 0;
-    enum guards guards = guards_for(device);
+    const char *why_not = choose_guards(device, notes);
     BELOW(clGetDeviceInfo)
     (device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof alignment_bits, &alignment_bits, NULL);
     BELOW(clGetDeviceInfo)(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL);
-    if (guards < notes->guards)
-        notes->guards = guards;
+    if (why_not)
+        notes->why_unguarded = why_not;
     if (alignment_bits / 8 > notes->alignment)
         notes->alignment = alignment_bits / 8;
     if (largest < notes->largest_buffer)
@@ -61,9 +68,17 @@ static void note_context(struct object *context)
         return;
     notes->largest_buffer = SIZE_MAX / 2;
     notes->alignment = sizeof(cl_long16);
-    notes->guards = GUARDS_IN_HOST_MEMORY;
+    notes->is_on_cpu = true;
     for (size_t i = 0; i < size / sizeof *devices; i++)
         add_device(devices[i], notes);
+    cl_bool has_images = CL_FALSE;
+    BELOW(clGetDeviceInfo)(devices[0], CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, NULL);
+    notes->guards = notes->is_on_cpu ? wanted : GUARDS_BY_SUB_BUFFER;
+    if (!notes->why_unguarded)
+        notes->why_unguarded =
+            buffers_try(context->handle, notes, has_images && wanted == GUARDS_IN_HOST_MEMORY);
+    if (notes->why_unguarded)
+        notes->guards = GUARDS_NONE;
 }
 
 static void note_queue(const struct object *queue)
@@ -89,12 +104,17 @@ void contexts_after(struct call *call)
 
 /* A size given in elements where bytes were meant is overrun several times over, so the back guard of a
  * small buffer is longer than the buffer. */
-bool padding_for(struct object *context, uint64_t size, struct padding *padding)
+const char *padding_for(struct object *context, uint64_t size, struct padding *padding)
 {
     const struct notes *notes = notes_of(context);
     padding->front = notes->alignment > FRONT_GUARD ? notes->alignment : FRONT_GUARD;
     padding->back =
         size > (LONGEST_BACK_GUARD - FRONT_GUARD) / 3 ? LONGEST_BACK_GUARD : FRONT_GUARD + 3 * (size_t)size;
-    return notes->guards != GUARDS_NONE && size && size <= notes->largest_buffer &&
-           notes->largest_buffer - size >= padding->front + padding->back;
+    if (notes->guards == GUARDS_NONE)
+        return notes->why_unguarded ? notes->why_unguarded : "their context was made out of Clutch's sight";
+    bool fits = size && size <= notes->largest_buffer &&
+                notes->largest_buffer - size >= padding->front + padding->back;
+    /* A GPU's guards are filled by making the whole buffer from host memory, which drivers may keep. */
+    return fits && (notes->is_on_cpu || size <= LARGEST_ON_GPU) ? NULL
+                                                                : "their memory is too large to be guarded";
 }

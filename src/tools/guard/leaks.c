@@ -51,9 +51,10 @@ static int compare_objects(const void *first, const void *second)
 
 static bool was_left_behind(const struct object *object)
 {
-    return (object->kind == ARG_MEM || object->kind == ARG_SVM) && object->context && !check_has_strangers &&
-           object->context->origin == ORIGIN_MADE && !object->context->references &&
-           notes_of(object->context)->queue_count && !notes_of(object->context)->has_queue_at_exit;
+    return (object->kind == ARG_MEM || object->kind == ARG_SVM) && object->context &&
+           !objects_may_be_unseen() && object->context->origin == ORIGIN_MADE &&
+           !object->context->references && notes_of(object->context)->queue_count &&
+           !notes_of(object->context)->has_queue_at_exit;
 }
 
 static void report(struct object *const *pile, size_t count)

@@ -2,11 +2,13 @@
 #include "tools/guard/parts.h"
 #include "tools/model/signature.h"
 
-void mappings_report(struct object *memory, uint64_t size, const struct place *mapped_at,
-                     struct call *release)
+/* Programs such as OpenMM keep a buffer mapped for its whole life, and no driver is known to mind. */
+static void report_unmapped(struct object *memory, uint64_t size, const struct place *mapped_at,
+                            struct call *release)
 {
     struct cause cause;
     cause_begin(&cause, "never-unmapped", release ? call_place(release) : mapped_at);
+    cause.is_warning = true;
     object_add_name(&cause.message, memory);
     cause_say(&cause, " still has %llu bytes mapped %s; %s was never called for them",
               (unsigned long long)size, release ? "at its release" : "at exit",
@@ -21,7 +23,10 @@ void mappings_report(struct object *memory, uint64_t size, const struct place *m
 static bool find_mapping(const struct object *memory, uint64_t flags, struct mapping *copy)
 {
     objects_lock();
-    const struct mapping *mapping = memory && memory->kind == ARG_MEM ? memory->mem.mappings : NULL;
+    const struct mapping *mapping = memory && (memory->kind == ARG_MEM || memory->kind == ARG_SVM) &&
+                                            !(memory->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)
+                                        ? memory->mem.mappings
+                                        : NULL;
     while (mapping && flags && !(mapping->flags & flags))
         mapping = mapping->next;
     if (mapping)
@@ -36,7 +41,8 @@ static void report_mapped_arguments(struct call *call, struct object *kernel)
     for (unsigned index = 0; argument_of(kernel, index, &memory); index++) {
         struct mapping mapping;
         struct cause cause;
-        if (find_mapping(memory, CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION, &mapping) &&
+        if (memory && memory->kind == ARG_MEM &&
+            find_mapping(memory, CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION, &mapping) &&
             (!memory->size || mapping.size == memory->size)) {
             cause_begin(&cause, "argument-mapped", call_place(call));
             signature_add_argument(&cause.message, kernel, index);
@@ -54,11 +60,13 @@ static void report_mapped_arguments(struct call *call, struct object *kernel)
 
 void mappings_before(struct call *call)
 {
-    struct object *memory = call->slot == SLOT_clReleaseMemObject ? CALL_OBJECT(call, memobj) : NULL;
+    struct object *memory = call->slot == SLOT_clReleaseMemObject ? CALL_OBJECT(call, memobj)
+                            : call->slot == SLOT_clSVMFree        ? CALL_OBJECT(call, svm_pointer)
+                                                                  : NULL;
     struct mapping mapping;
     if (memory && memory->origin == ORIGIN_MADE && memory->references == 1 &&
         find_mapping(memory, 0, &mapping))
-        mappings_report(memory, mapping.size, mapping.place, call);
+        report_unmapped(memory, mapping.size, mapping.place, call);
     else if (call_does(call, DOES_LAUNCH))
         report_mapped_arguments(call, CALL_OBJECT(call, kernel));
 }
@@ -81,7 +89,7 @@ static void report_at_exit(struct object *object, void *unused)
     struct mapping mapping;
     (void)unused;
     if (object->origin == ORIGIN_MADE && object->references && find_mapping(object, 0, &mapping))
-        mappings_report(object, mapping.size, mapping.place, NULL);
+        report_unmapped(object, mapping.size, mapping.place, NULL);
 }
 
 void mappings_finish(void)

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-atomic_bool check_has_strangers;
-
 struct notes *notes_for(struct object *object)
 {
     if (!object)
@@ -25,14 +23,21 @@ const struct notes *notes_of(const struct object *object)
     return notes ? notes : &none;
 }
 
-cl_event proceed_for_event(struct call *call)
+void notes_hand_over(struct call *call)
 {
-    cl_event own = NULL, *wanted = CALL_POINTER(call, event);
-    if (!wanted)
-        CALL_SET(call, event, &own);
-    call_proceed(call);
-    CALL_SET(call, event, wanted);
-    if (call->has_failed)
-        return NULL;
-    return wanted && *wanted && BELOW(clRetainEvent)(*wanted) == CL_SUCCESS ? *wanted : own;
+    if (!call->notes[TOOL_check])
+        return;
+    objects_lock();
+    if (call->made && !call->made->state[TOOL_check])
+        call->made->state[TOOL_check] = call->notes[TOOL_check];
+    else
+        free(call->notes[TOOL_check]);
+    objects_unlock();
+}
+
+void notes_leave_unguarded(struct call *call, const char *why)
+{
+    struct notes *notes = call->notes[TOOL_check] = calloc(1, sizeof *notes);
+    if (notes)
+        notes->why_unguarded = why;
 }

@@ -8,7 +8,7 @@
 #include "tools/model/memory.h"
 #include "tools/report/cause.h"
 
-/* The bytes that the checker adds on each side of a buffer or an SVM allocation. */
+/* The bytes that the checker adds on each side of a buffer, or behind an allocation. */
 struct padding {
     size_t front, back;
 };
@@ -17,43 +17,43 @@ struct padding {
 enum guards { GUARDS_NONE, GUARDS_BY_SUB_BUFFER, GUARDS_IN_HOST_MEMORY };
 
 struct notes {
-    enum guards guards; /* of a buffer, or of a context's buffers */
+    enum guards guards;        /* of a buffer or an allocation, or of a context's buffers */
+    const char *why_unguarded; /* a clause for the coverage, if there are none */
     /* A guarded buffer lies within this larger one. It is NULL again once the buffer is gone. */
     _Atomic cl_mem padded;
     struct padding padding;
+    /* The program's bytes, while the host can read the guards around them in place. */
+    unsigned char *in_place;
+    const unsigned char *pattern;
+    /* Both guards as they were last reported, so that a write is told once; NULL while they are whole. */
+    unsigned char *reported;
     /* The program's sub-buffer of a guarded buffer holds a reference to that buffer. */
     _Atomic cl_mem held_whole;
-    atomic_uint mapped_parts;
+    atomic_uint mapped_parts, compared_launches;
+
+    /* These are suspects.c's own. */
+    struct suspect *suspects;
+    struct object *next_watched;
+    bool is_watched, has_unlisted_suspects;
+    unsigned snapshots;
 
     /* A context's: the limits that its devices share, and the queues that it has had. */
     size_t alignment;
     uint64_t largest_buffer;
-    atomic_bool has_several_devices_in_use;
-    bool has_queue_at_exit;
+    cl_mem_flags default_flags; /* what the driver reports for a buffer that was made with none */
+    bool is_on_cpu, has_queue_at_exit;
+    atomic_bool has_several_devices_in_use, has_faulted;
     cl_device_id queue_device;
     atomic_uint queue_count;
-
-    /* A kernel's: for each argument, the allocation that it points into, pinned; or NULL. */
-    struct object **svm_arguments;
-    size_t svm_argument_count;
-
-    atomic_bool is_quarantined, has_left_quarantine;
-    /* A query has answered with its handle, so the program may use it for as long as it is alive. */
-    atomic_bool was_an_answer;
-    /* The driver hands it to a callback, or has kept it alive for reasons that the model does not know. */
-    atomic_bool is_lent;
 };
 
 /* Makes them if there are none. NULL without an object or without memory. */
 struct notes *notes_for(struct object *object);
 /* Never NULL: without any, they are all 0. */
 const struct notes *notes_of(const struct object *object);
-
-/* Whether the program may have objects or commands that did not pass the layer. They come from an
- * extension's functions, or through another copy of a loader. */
-extern atomic_bool check_has_strangers;
-
-/* For `around`: call_proceed, which gives a reference to the command's event, or NULL if the call fails. */
-cl_event proceed_for_event(struct call *call);
+/* Gives the object that a call has made the notes that its `around` left in the call. */
+void notes_hand_over(struct call *call);
+/* For `around`: leaves notes for memory that goes without guards. */
+void notes_leave_unguarded(struct call *call, const char *why);
 
 #endif

@@ -2,17 +2,10 @@
 #ifndef CLUTCH_TOOLS_GUARD_PARTS_H
 #define CLUTCH_TOOLS_GUARD_PARTS_H
 
-#include "tools/guard/notes.h"
+#include "tools/guard/snapshots.h"
 #include "tools/guard/watch.h"
 
-/* handles.c: true if it has refused the call for a bad handle. */
-bool handles_refuse(struct call *call);
-void handles_before(struct call *call);
-void handles_after(struct call *call);
-
 /* quarantine.c */
-/* A program that asks to be told of an object's end must be told in time, so that ends the quarantine. */
-extern atomic_bool quarantine_is_closed;
 void quarantine_before(struct call *call);
 /* Takes over the freeing of an SVM allocation. False if the caller should free it now. */
 bool quarantine_take_allocation(struct object *allocation);
@@ -27,39 +20,30 @@ void buffers_after(struct call *call);
 /* contexts.c */
 void contexts_start(void);
 void contexts_after(struct call *call);
-/* False if an allocation of this size in this context goes without guards. */
-bool padding_for(struct object *context, uint64_t size, struct padding *padding);
+/* Gives NULL, or as a clause why memory of this size in this context goes without guards. */
+const char *padding_for(struct object *context, uint64_t size, struct padding *padding);
+/* Tries on a new context what its guards would change. It gives NULL, or why there can be none. */
+const char *buffers_try(cl_context context, struct notes *notes_of_context, bool tries_images);
 
-/* svm.c */
-struct allocation {
-    char *start;
-    size_t size;
-    struct padding padding;
-    struct object *object;
-    bool is_freed; /* by the program; it is in quarantine */
-    unsigned map_count;
-    const struct place *mapped_at;
-};
-bool svm_refuse(struct call *call);
-bool svm_around(struct call *call);
-void svm_after(struct call *call);
-/* The allocation whose bytes, or guards, hold the address. The copy's object is pinned. */
-bool svm_find(const void *address, struct allocation *copy);
-/* The allocation that a kernel's argument points into, pinned; or NULL. */
-struct object *svm_argument(struct object *kernel, unsigned index);
-void svm_forget_arguments(struct object *kernel);
-/* Has the driver free it. */
-void svm_free_now(struct object *allocation);
-void svm_finish(void);
+/* allocations.c: guarded SVM and USM. */
+bool allocations_refuse(struct call *call);
+bool allocations_around(struct call *call);
 
-/* zones.c: the guards around each launch. */
-enum { FRONT_GUARD = 4096, LONGEST_BACK_GUARD = 65536 };
-void zones_start(void);
-void zones_launch(struct call *call);
-/* Reports on the launches that have ended. */
-void zones_collect(void);
-void zones_finish(void);
-void zones_forget_in_child(void);
+/* suspects.c */
+void suspects_note_inlock(struct command *launch);
+void suspects_after_launch(struct command *launch);
+/* `queue` is the one that the program is about to wait for, or NULL if it may be any. */
+void suspects_before_wait(const struct object *queue);
+/* Looks at the guards that the host can read in place, where a suspect has ended. */
+void suspects_inspect(bool may_ask_driver);
+/* Before guarded memory is given back to the driver. */
+void suspects_before_end(struct object *memory, bool may_ask_driver);
+void suspects_finish(void);
+void suspects_forget(struct notes *notes);
+void suspects_forget_in_child(void);
+
+/* neighbours.c: takes a launch on to the driver. */
+void neighbours_launch(struct call *call);
 /* How many calls that enqueue have begun, and how many are in progress. */
 extern atomic_uint enqueues_begun, enqueues_in_progress;
 
@@ -73,8 +57,6 @@ void sources_forget_in_child(void);
 /* mappings.c */
 void mappings_before(struct call *call);
 void mappings_after(struct call *call);
-void mappings_report(struct object *memory, uint64_t size, const struct place *mapped_at,
-                     struct call *release);
 void mappings_finish(void);
 
 /* leaks.c */

@@ -15,7 +15,6 @@ static struct entry {
     size_t bytes;
 } entries[MOST_OBJECTS];
 static size_t oldest, count, bytes_held;
-atomic_bool quarantine_is_closed;
 
 static cl_int change_references(const struct object *object, bool retains)
 {
@@ -42,11 +41,10 @@ static struct object *take_oldest_inlock(void)
 
 static void give_back(struct object *object)
 {
-    struct notes *notes = notes_for(object);
-    notes->has_left_quarantine = true;
-    notes->is_quarantined = false;
+    object->has_left_quarantine = true;
+    object->is_quarantined = false;
     if (object->kind == ARG_SVM)
-        svm_free_now(object);
+        BELOW(clSVMFree)(object->context->handle, object->handle);
     else
         change_references(object, false);
     object_unpin(object);
@@ -54,7 +52,7 @@ static void give_back(struct object *object)
 
 static void add(struct object *object, size_t bytes)
 {
-    notes_for(object)->is_quarantined = true;
+    object->is_quarantined = true;
     objects_lock();
     while (count == MOST_OBJECTS || bytes_held + bytes > MOST_BYTES) {
         struct object *leaving = take_oldest_inlock();
@@ -102,16 +100,19 @@ static uint64_t bytes_kept_by(struct object *object)
     return (uint64_t)size + notes_of(root)->padding.front + notes_of(root)->padding.back;
 }
 
+/* A program that asks to be told of an object's end must be told in time, so that ends the quarantine. */
 static bool may_keep(struct object *object)
 {
-    return !quarantine_is_closed && object->origin == ORIGIN_MADE && object->context &&
-           object->context->references && notes_for(object) && !notes_of(object)->is_quarantined;
+    return !program_awaits_destructors && object->origin == ORIGIN_MADE && object->context &&
+           object->context->references && !object->is_quarantined;
 }
 
+/* A GPU's driver may wait for the device when it frees, so there that must happen at the program's own call.
+ */
 bool quarantine_take_allocation(struct object *allocation)
 {
     uint64_t bytes = bytes_kept_by(allocation);
-    if (bytes > LARGEST_OBJECT || !may_keep(allocation))
+    if (bytes > LARGEST_OBJECT || !may_keep(allocation) || !notes_of(allocation->context)->is_on_cpu)
         return false;
     add(allocation, (size_t)bytes);
     return true;
@@ -120,7 +121,6 @@ bool quarantine_take_allocation(struct object *allocation)
 static void before_last_release(struct object *object)
 {
     if (object->kind == ARG_CONTEXT || object->kind == ARG_QUEUE) {
-        zones_collect();
         quarantine_empty();
         return;
     }
@@ -138,10 +138,9 @@ void quarantine_before(struct call *call)
         call_does(call, DOES_RELEASE) ? call->objects[call->row->parameter_count - 1] : NULL;
     if (call->slot == SLOT_clSetMemObjectDestructorCallback ||
         call->slot == SLOT_clSetProgramReleaseCallback || call->slot == SLOT_clSetContextDestructorCallback) {
-        quarantine_is_closed = true;
+        program_awaits_destructors = true;
         quarantine_empty();
     } else if (call_asks_for_references(call)) {
-        zones_collect();
         quarantine_empty();
     } else if (call_does(call, DOES_BUILD) && program && program->kind == ARG_PROGRAM &&
                program->program.was_built) {

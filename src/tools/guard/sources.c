@@ -149,7 +149,7 @@ static bool ends_all_watching(const struct call *call)
 {
     return call->slot == SLOT_clSetEventCallback || call->slot == SLOT_clEnqueueNativeKernel ||
            call->slot == SLOT_clEnqueueSVMFree || call->slot == SLOT_clEnqueueUnmapMemObject ||
-           (call->slot == SLOT_clReleaseMemObject && quarantine_is_closed);
+           (call->slot == SLOT_clReleaseMemObject && program_awaits_destructors);
 }
 
 void sources_before(struct call *call)
@@ -161,7 +161,7 @@ void sources_before(struct call *call)
     observers += is_observer;
     changes++;
     for (struct transfer *transfer = transfers; transfer; transfer = transfer->next) {
-        if (transfer->state == IS_WATCHED && !check_has_strangers && !unlisted_reads)
+        if (transfer->state == IS_WATCHED && !objects_may_be_unseen() && !unlisted_reads)
             compare_inlock(transfer, call);
         if (transfer->state == IS_WATCHED && ++transfer->comparisons == MOST_COMPARISONS)
             transfer->state = IS_DISMISSED;
@@ -216,9 +216,9 @@ static void review(bool is_observer)
 
 static bool may_rightly_change_inlock(const struct rows *rows)
 {
-    struct allocation allocation;
-    if (svm_find((const void *)rows->start, &allocation)) {
-        object_unpin(allocation.object);
+    struct object *allocation = objects_find_allocation((const void *)rows->start);
+    if (allocation) {
+        object_unpin(allocation);
         return true;
     }
     for (const struct transfer *transfer = transfers; transfer; transfer = transfer->next)
@@ -227,7 +227,7 @@ static bool may_rightly_change_inlock(const struct rows *rows)
     for (size_t i = 0; i < host_buffer_count; i++)
         if (overlap(&host_buffers[i].rows, rows))
             return true;
-    return has_lost_track || lists_taken || check_has_strangers;
+    return has_lost_track || lists_taken || objects_may_be_unseen();
 }
 
 /* Takes over a reference to `event`. */
@@ -275,6 +275,18 @@ static void add_both_ends(struct call *call, cl_event event)
     else
         add(call, event, rows_of(call, is_svm_copy ? CALL_POINTER(call, src_ptr) : CALL_POINTER(call, ptr)),
             !call_does(call, DOES_READ));
+}
+
+static cl_event proceed_for_event(struct call *call)
+{
+    cl_event own = NULL, *wanted = CALL_POINTER(call, event);
+    if (!wanted)
+        CALL_SET(call, event, &own);
+    call_proceed(call);
+    CALL_SET(call, event, wanted);
+    if (call->has_failed)
+        return NULL;
+    return wanted && *wanted && BELOW(clRetainEvent)(*wanted) == CL_SUCCESS ? *wanted : own;
 }
 
 bool sources_around(struct call *call)

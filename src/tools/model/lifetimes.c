@@ -24,6 +24,8 @@ void lifetimes_begin(struct call *call)
     if (!call->is_own)
         commands_begin_inlock(call);
     objects_unlock();
+    if (CALL_HAS(call, pfn_notify))
+        lending_note_callback(call);
     if (call->command && tools_need(NEEDS_STACKS))
         call->command->place = call_place(call);
 }
@@ -213,6 +215,8 @@ void lifetimes_note(struct call *call)
         call->made = add_made(call, (void *)(uintptr_t)call->result, call->row->made);
     if (call->has_failed)
         return;
+    if (call_does(call, DOES_ASK) && tools_need(NEEDS_LONG_MEMORY))
+        lending_note_answer(call);
     if (call->command && tools_need(NEEDS_ACCESSES))
         accesses_note(call, call->command);
     if (first_object(call))

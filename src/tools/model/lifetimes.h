@@ -27,4 +27,8 @@ bool lifetimes_release_early(const struct call *call);
 /* After one has succeeded, in place of the three functions above. */
 void lifetimes_note_routine(struct call *call);
 
+/* lending.c */
+void lending_note_answer(const struct call *call);
+void lending_note_callback(const struct call *call);
+
 #endif

@@ -1,26 +1,18 @@
 /* Rules about the handles of any call, whether they are arguments or stand in a list. */
-#include "tools/rules/inquiry.h"
+#include "tools/rules/handles.h"
 
 enum { MOST_ITEMS_CHECKED = 1024 };
 
-struct handle {
-    const void *value;
-    struct object *object;
-    enum api_kind kind; /* that the function wants */
-    cl_int status;      /* for an invalid one */
-    unsigned position;
-    int index; /* in a list, or -1 */
-};
-
-typedef cl_int (*handle_check)(struct inquiry *q, const struct handle *handle);
-
-static const char *subject(struct inquiry *q, const struct handle *handle)
+const char *name_of_handle(struct inquiry *q, const struct handle *handle)
 {
+    if (handle->role != AS_PARAMETER)
+        return handle->role == AS_ARGUMENT ? name_of_argument(q, (unsigned)handle->index)
+                                           : "image_desc->buffer";
     const char *name = parameter_name(q, handle->position);
     return handle->index < 0 ? name : phrase(q, "%s[%d]", name, handle->index);
 }
 
-static const char *noun(enum api_kind kind)
+const char *noun_of_kind(enum api_kind kind)
 {
     static const char *const nouns[] = {
         "a platform", "a device", "a context", "a command queue",  "a memory object", "a sampler",
@@ -31,22 +23,23 @@ static const char *noun(enum api_kind kind)
 static cl_int check_list(struct inquiry *q, unsigned position, enum api_kind kind, handle_check check)
 {
     bool is_wait_list = q->call->row->names[position] == PARAMETER_event_wait_list;
-    uint64_t count = q->call->words[position - 1], value;
+    void *const *list = call_pointer(q->call, position), *value;
+    uint64_t count = list ? q->call->words[position - 1] : 0;
     cl_int status = CL_SUCCESS;
     for (int i = 0; !status && (uint64_t)i < count && i < MOST_ITEMS_CHECKED &&
-                    peek_number(call_pointer(q->call, position), (size_t)i, sizeof(void *), &value);
+                    read_input(q, (void *)&value, &list[i], sizeof value);
          i++) {
-        struct object *object = objects_find((void *)(uintptr_t)value);
+        struct object *object = objects_find(value);
         status =
-            check(q, &(struct handle){(void *)(uintptr_t)value, object, kind,
+            check(q, &(struct handle){value, object, kind,
                                       is_wait_list ? CL_INVALID_EVENT_WAIT_LIST : api_invalid_handle(kind),
-                                      position, i});
+                                      position, i, AS_PARAMETER});
         object_unpin(object);
     }
     return status;
 }
 
-static cl_int check_each(struct inquiry *q, handle_check check)
+cl_int check_each_handle(struct inquiry *q, handle_check check)
 {
     const struct call *call = q->call;
     cl_int status = CL_SUCCESS;
@@ -54,7 +47,7 @@ static cl_int check_each(struct inquiry *q, handle_check check)
         enum api_kind kind = call->row->kinds[i];
         if (kind < ARG_SVM)
             status = check(q, &(struct handle){call_pointer(call, i), call->objects[i], kind,
-                                               api_invalid_handle(kind), i, -1});
+                                               api_invalid_handle(kind), i, -1, AS_PARAMETER});
         else if (kind >= ARG_DEVICES && kind <= ARG_EVENTS)
             status = check_list(q, i, api_item_kind(kind), check);
     }
@@ -66,76 +59,23 @@ static cl_int check_null(struct inquiry *q, const struct handle *handle)
     bool stands_for_no_buffer = IS(clEnqueueNativeKernel) && handle->kind == ARG_MEM;
     if (handle->value || stands_for_no_buffer || api_may_be_null(q->call->row, handle->position))
         return CL_SUCCESS;
-    return dangerous(q, handle->status, "%s is NULL, where %s is needed", subject(q, handle),
-                     noun(handle->kind));
+    return dangerous(q, handle->status, "%s is NULL, where %s is needed", name_of_handle(q, handle),
+                     noun_of_kind(handle->kind));
 }
 
 static cl_int null_handle(struct inquiry *q)
 {
-    return check_each(q, check_null);
-}
-
-static cl_int check_released(struct inquiry *q, const struct handle *handle)
-{
-    const struct object *object = handle->object;
-    /* The callback of a failed build may have released its program. */
-    if (!object || object->kind != handle->kind || object->references ||
-        (POINTER(pfn_notify) && q->status != handle->status) ||
-        (object->living_children && q->status != handle->status))
-        return CL_SUCCESS;
-    cause_point_to_object(q->cause, object);
-    return broken(q, handle->status, "%s is %s, which the program has already released", subject(q, handle),
-                  name_of(q, object));
-}
-
-static cl_int released_twice(struct inquiry *q)
-{
-    return call_does(q->call, DOES_RELEASE) ? check_each(q, check_released) : CL_SUCCESS;
-}
-
-static cl_int used_after_release(struct inquiry *q)
-{
-    return check_each(q, check_released);
-}
-
-static cl_int check_kind(struct inquiry *q, const struct handle *handle)
-{
-    if (!handle->object || handle->object->kind == handle->kind ||
-        !object_is_usable(handle->object, handle->object->kind))
-        return CL_SUCCESS;
-    cause_point_to_object(q->cause, handle->object);
-    return broken(q, handle->status, "%s is %s, which is %s and not %s", subject(q, handle),
-                  name_of(q, handle->object), noun(handle->object->kind), noun(handle->kind));
-}
-
-static cl_int wrong_kind(struct inquiry *q)
-{
-    return check_each(q, check_kind);
-}
-
-static cl_int check_known(struct inquiry *q, const struct handle *handle)
-{
-    /* Drivers that take any pointer for an object find another context in it. */
-    if (!handle->value || handle->object || (q->status != handle->status && q->status != CL_INVALID_CONTEXT))
-        return CL_SUCCESS;
-    return broken(q, handle->status,
-                  "%s should be %s, and is not the handle of any object that Clutch has seen in this program",
-                  subject(q, handle), noun(handle->kind));
-}
-
-static cl_int unknown_handle(struct inquiry *q)
-{
-    return check_each(q, check_known);
+    return check_each_handle(q, check_null);
 }
 
 /* The object whose context the others must share: the first argument, or the first event that is waited for.
  */
 static struct object *leading_object(const struct inquiry *q)
 {
-    uint64_t first = 0;
+    void *first;
     if (IS(clWaitForEvents) && NUMBER(num_events) &&
-        peek_number(POINTER(event_list), 0, sizeof(void *), &first))
-        return objects_find((void *)(uintptr_t)first);
+        read_input(q, (void *)&first, POINTER(event_list), sizeof first))
+        return objects_find(first);
     return object_pin(q->call->objects[0]);
 }
 
@@ -148,7 +88,7 @@ static cl_int check_context(struct inquiry *q, const struct handle *handle)
         cause_point_to_object(q->cause, object);
         cause_point_to_object(q->cause, leader);
         status = dangerous(q, CL_INVALID_CONTEXT, "%s is %s, which belongs to %s, but %s %s %s",
-                           subject(q, handle), name_of(q, object), name_of(q, object->context),
+                           name_of_handle(q, handle), name_of(q, object), name_of(q, object->context),
                            leader == leader->context ? "the call" : name_of(q, leader),
                            leader == leader->context ? "is for" : "belongs to", name_of(q, leader->context));
     }
@@ -158,7 +98,7 @@ static cl_int check_context(struct inquiry *q, const struct handle *handle)
 
 static cl_int other_context(struct inquiry *q)
 {
-    return check_each(q, check_context);
+    return check_each_handle(q, check_context);
 }
 
 static cl_int check_device(struct inquiry *q, const struct handle *handle)
@@ -172,24 +112,19 @@ static cl_int check_device(struct inquiry *q, const struct handle *handle)
     if (!count)
         return CL_SUCCESS;
     cause_point_to_object(q->cause, q->context);
-    return broken(q, q->status,
-                  "%s is %s, %s, which is not one of the devices of %s; the first of those is %s",
-                  subject(q, handle), name_of(q, handle->object), name_of_device(q, handle->object->handle),
-                  name_of(q, q->context), name_of_device(q, devices[0]));
+    return broken(
+        q, q->status, "%s is %s, %s, which is not one of the devices of %s; the first of those is %s",
+        name_of_handle(q, handle), name_of(q, handle->object), name_of_device(q, handle->object->handle),
+        name_of(q, q->context), name_of_device(q, devices[0]));
 }
 
 /* Drivers differ on whether a context of a device takes its sub-devices, so only their refusal counts. */
 static cl_int device_not_in_context(struct inquiry *q)
 {
-    return q->status == CL_INVALID_DEVICE || q->status == CL_INVALID_CONTEXT ? check_each(q, check_device)
-                                                                             : CL_SUCCESS;
+    return q->status == CL_INVALID_DEVICE || q->status == CL_INVALID_CONTEXT
+               ? check_each_handle(q, check_device)
+               : CL_SUCCESS;
 }
 
-const struct rule handle_rules[] = {RULE("null-handle", null_handle),
-                                    RULE_AFTER("released-twice", released_twice),
-                                    RULE_AFTER("used-after-release", used_after_release),
-                                    RULE_AFTER("wrong-kind-of-handle", wrong_kind),
-                                    RULE_AFTER("not-a-handle", unknown_handle),
-                                    RULE("other-context", other_context),
-                                    RULE_AFTER("device-not-in-context", device_not_in_context),
-                                    END_OF_RULES};
+const struct rule handle_rules[] = {RULE("null-handle", null_handle), RULE("other-context", other_context),
+                                    RULE_AFTER("device-not-in-context", device_not_in_context), END_OF_RULES};

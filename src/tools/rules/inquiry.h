@@ -25,6 +25,8 @@ struct inquiry {
     unsigned dimensions;
     size_t global[3], local[3], offset[3];
 
+    unsigned faults_of_handles, wanted_fault; /* lifetimes.c's own */
+
     char phrases[PHRASES][256];
     unsigned next_phrase;
 };
@@ -41,9 +43,9 @@ struct rule {
 #define END_OF_RULES {NULL, NULL, false}
 /* clang-format on */
 
-extern const struct rule handle_rules[], parameter_rules[], query_rules[], context_rules[], queue_rules[],
-    allocation_rules[], buffer_rules[], new_image_rules[], image_rules[], sampler_rules[], svm_rules[],
-    program_rules[], argument_rules[], launch_rules[], event_rules[];
+extern const struct rule lifetime_rules[], handle_rules[], parameter_rules[], query_rules[], context_rules[],
+    queue_rules[], allocation_rules[], buffer_rules[], new_image_rules[], image_rules[], sampler_rules[],
+    svm_rules[], program_rules[], argument_rules[], launch_rules[], event_rules[];
 
 /* The call's arguments by name, for a function whose inquiry is called `q`. */
 #define HAS(name) CALL_HAS(q->call, name)
@@ -89,6 +91,15 @@ bool ask_limit(const struct inquiry *q, cl_device_info name, number *largest);
 bool devices_lack(const struct inquiry *q, cl_device_info name);
 /* Whether none of them lists this extension. */
 bool devices_lack_extension(const struct inquiry *q, const char *extension);
+
+/* Copies what an argument of a launch or a wait points to. Before the call that is done directly, which is
+ * far quicker, since every driver is about to read it too. After a refusal the pointer may be what was wrong.
+ */
+static inline bool read_input(const struct inquiry *q, void *copy, const void *address, size_t size)
+{
+    return address &&
+           (q->is_before ? memcpy(copy, address, size) != NULL : os_read_memory(copy, address, size));
+}
 
 /* Copies an argument that points to three sizes. */
 bool read_triple(const struct inquiry *q, unsigned position, size_t triple[3]);

@@ -63,23 +63,6 @@ static cl_int argument_not_set(struct inquiry *q)
     return unset ? q->status : CL_SUCCESS;
 }
 
-static cl_int argument_released(struct inquiry *q)
-{
-    bool is_suspect = q->status == CL_INVALID_KERNEL_ARGS || q->status == CL_INVALID_MEM_OBJECT ||
-                      q->status == CL_INVALID_SAMPLER;
-    cl_int status = CL_SUCCESS;
-    for (unsigned i = 0, count = is_suspect ? argument_count(q) : 0; i < count && !status; i++) {
-        struct object *object = argument_at(q, i).object;
-        if (object && !object_is_alive(object)) {
-            cause_point_to_object(q->cause, object);
-            status = broken(q, q->status, "%s is %s, which the program has released since it was set",
-                            name_of_argument(q, i), name_of(q, object));
-        }
-        object_unpin(object);
-    }
-    return status;
-}
-
 static cl_int work_dimensions(struct inquiry *q)
 {
     number most = 3;
@@ -276,7 +259,6 @@ static cl_int native_kernel(struct inquiry *q)
 }
 
 const struct rule launch_rules[] = {RULE_AFTER("argument-not-set", argument_not_set),
-                                    RULE_AFTER("argument-released", argument_released),
                                     RULE("work-dimensions", work_dimensions),
                                     RULE_AFTER("global-size", global_size),
                                     RULE("required-work-group", required_group),

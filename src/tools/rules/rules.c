@@ -4,14 +4,14 @@
 #include "tools/rules/inquiry.h"
 
 /* In the order in which they are tried. */
-static const struct rule *const groups[] = {handle_rules,   parameter_rules,  query_rules,  context_rules,
-                                            queue_rules,    allocation_rules, buffer_rules, new_image_rules,
-                                            image_rules,    sampler_rules,    svm_rules,    program_rules,
-                                            argument_rules, launch_rules,     event_rules};
+static const struct rule *const groups[] = {lifetime_rules,  handle_rules,   parameter_rules,  query_rules,
+                                            context_rules,   queue_rules,    allocation_rules, buffer_rules,
+                                            new_image_rules, image_rules,    sampler_rules,    svm_rules,
+                                            program_rules,   argument_rules, launch_rules,     event_rules};
 
-static bool read_sizes(const void *sizes, unsigned count, size_t copy[3])
+static bool read_sizes(const struct inquiry *q, const void *sizes, unsigned count, size_t copy[3])
 {
-    return !sizes || os_read_memory(copy, sizes, count * sizeof *copy);
+    return !sizes || read_input(q, copy, sizes, count * sizeof *copy);
 }
 
 static void read_launch(struct inquiry *q)
@@ -20,9 +20,9 @@ static void read_launch(struct inquiry *q)
         q->global[i] = q->local[i] = 1;
     unsigned count = IS(clEnqueueTask) ? 1 : NUMBER(work_dim) <= 3 ? (unsigned)NUMBER(work_dim) : 0;
     if (count && (POINTER(global_work_size) || IS(clEnqueueTask)) &&
-        read_sizes(POINTER(global_work_size), count, q->global) &&
-        read_sizes(POINTER(local_work_size), count, q->local) &&
-        read_sizes(POINTER(global_work_offset), count, q->offset))
+        read_sizes(q, POINTER(global_work_size), count, q->global) &&
+        read_sizes(q, POINTER(local_work_size), count, q->local) &&
+        read_sizes(q, POINTER(global_work_offset), count, q->offset))
         q->dimensions = count;
 }
 
@@ -88,10 +88,10 @@ bool rules_before(struct call *call, struct cause *cause, struct breach *breach)
     struct inquiry q;
     const struct rule *mildest = NULL;
     begin(&q, call, true);
-    if (may_lack_function(&q) || asks_for_attribute(&q))
+    if (asks_for_attribute(&q))
         return false;
-    /* No extension changes what a handle is, and those rules are the first group. */
-    size_t group_count = has_unknown_terms(&q) ? 1 : COUNT_OF(groups);
+    /* No extension changes what a handle is, and those rules are the first two groups. */
+    size_t group_count = may_lack_function(&q) ? 1 : has_unknown_terms(&q) ? 2 : COUNT_OF(groups);
     q.cause = cause;
     cause_begin(cause, "", NULL);
     breach->status = CL_SUCCESS;
