@@ -72,9 +72,8 @@ static struct site *site_of(struct log_reader *reader, const struct json *event)
     return site;
 }
 
-static void take_cause(struct log_reader *reader, const struct json *event)
+static void take_cause(struct log_reader *reader, struct site *site, const struct json *event)
 {
-    struct site *site = site_of(reader, event);
     site->position = reader->report->sightings.count;
     site->latest = add_sighting(reader, event, kind_of_cause(event), json_string(event, "rule"));
 }
@@ -86,13 +85,14 @@ static void take_repeats(struct log_reader *reader, const struct json *event)
     if (json_member(event, "harmless") || count <= site->repeats)
         return;
     if (!site->latest) { /* the count stands in for a cause that is not among the lines that were read */
-        take_cause(reader, event);
+        take_cause(reader, site, event);
         site->latest->count = 0;
     } else if (site->position < reader->first_of_test && !*frames_test(json_member(event, "frames"))) {
         struct sighting *in_this_test = allocate(sizeof *in_this_test);
         *in_this_test = *site->latest;
         in_this_test->test = "";
-        in_this_test->count = in_this_test->is_expected = false;
+        in_this_test->count = 0;
+        in_this_test->is_expected = false;
         site->position = reader->report->sightings.count;
         list_append(&reader->report->sightings, site->latest = in_this_test);
     }
@@ -134,7 +134,7 @@ static void take_event(struct log_reader *reader, const struct json *event)
         reader->first_sighting = report->sightings.count;
         report->processes++;
     } else if (strcmp(kind, "cause") == 0) {
-        take_cause(reader, event);
+        take_cause(reader, site_of(reader, event), event);
     } else if (strcmp(kind, "repeats") == 0) {
         take_repeats(reader, event);
     } else if (strcmp(kind, "withdrawn") == 0) {

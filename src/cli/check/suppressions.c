@@ -25,7 +25,7 @@ static const char *take_word(const char **line)
 {
     struct text word;
     const char *at = *line;
-    char quote = 0;
+    int quote = 0;
     text_init(&word);
     for (; *at && (quote || !blank_at(at)); at++) {
         bool may_open = at == *line || at[-1] == '=';
