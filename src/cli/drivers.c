@@ -9,12 +9,12 @@
 struct list driver_libraries(const char *loader)
 {
     struct list libraries = {.capacity = 0}, fallbacks = {.capacity = 0};
-    struct findings findings = {0};
-    settings_read(&findings);
-    discovery_list_candidates(&findings, loader);
-    FINDINGS_EACH (finding, &findings)
-        if (is_driver_candidate(finding) && *finding->located)
-            list_append(finding->source.is_fallback ? &fallbacks : &libraries, finding->located);
+    struct entries entries = {0};
+    settings_read(&entries);
+    discovery_list_candidates(&entries, loader);
+    ENTRIES_EACH(entry, &entries)
+    if (is_driver_candidate(entry) && *entry->located)
+        list_append(entry->source.is_fallback ? &fallbacks : &libraries, entry->located);
     return libraries.count ? libraries : fallbacks;
 }
 
@@ -28,7 +28,7 @@ static bool refuse(const char *path, const char *objection)
 
 bool is_trusted_guess(const char *path, const char *anchor)
 {
-    struct findings ignored = {0};
+    struct entries ignored = {0};
     settings_read(&ignored);
     const char *objection = trust_objection(path, anchor);
     return !objection || refuse(path, objection);
@@ -38,15 +38,15 @@ bool is_trusted_guess(const char *path, const char *anchor)
  */
 static bool has_only_trusted_drivers(const char *folder, const char *anchor)
 {
-    struct findings findings = {0};
-    const struct folder_search search = {&findings, CLUTCH_KIND_DRIVER, NULL};
-    settings_read(&findings);
+    struct entries entries = {0};
+    const struct folder_search search = {&entries, CLUTCH_KIND_DRIVER, NULL};
+    settings_read(&entries);
     folder_read_shared(&search, folder,
                        (struct source){.origin = ORIGIN_PROGRAM, .anchor = anchor, .is_optional = true});
-    locate_all(&findings, NULL);
-    FINDINGS_EACH (finding, &findings)
-        if (finding->is_decided && finding->record.verdict == CLUTCH_UNTRUSTED)
-            return refuse(folder, finding->record.reason);
+    locate_all(&entries, NULL);
+    ENTRIES_EACH(entry, &entries)
+    if (entry->is_decided && entry->record.verdict == CLUTCH_UNTRUSTED)
+        return refuse(folder, entry->record.reason);
     return true;
 }
 
@@ -73,12 +73,12 @@ void add_vendors_folder(const char *folder, const char *anchor, bool is_fallback
 
 const char *driver_names(void)
 {
-    struct findings findings = {0};
+    struct entries entries = {0};
     struct list names = {.capacity = 0};
-    settings_read(&findings);
-    discovery_list_candidates(&findings, own_loader());
-    FINDINGS_EACH (finding, &findings)
-        if (finding->record.kind == CLUTCH_KIND_DRIVER && !has_string(&names, finding->record.name))
-            list_append(&names, finding->record.name);
+    settings_read(&entries);
+    discovery_list_candidates(&entries, own_loader());
+    ENTRIES_EACH(entry, &entries)
+    if (entry->record.kind == CLUTCH_KIND_DRIVER && !has_string(&names, entry->record.name))
+        list_append(&names, entry->record.name);
     return joined(&names, " ");
 }

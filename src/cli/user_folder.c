@@ -11,7 +11,7 @@ static const char library_comment[] = "# library: ";
 
 const char *user_folder(void)
 {
-    struct findings ignored = {0};
+    struct entries ignored = {0};
     settings_read(&ignored);
     return settings_user_vendors();
 }

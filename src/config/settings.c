@@ -45,19 +45,19 @@ static void stamp_variable(const char *assignment)
         settings.environment_stamp += hash_string(HASH_SEED, assignment); /* A sum ignores their order. */
 }
 
-void settings_complain(struct findings *findings, enum variable variable, const char *format, ...)
+void settings_complain(struct entries *entries, enum variable variable, const char *format, ...)
 {
-    struct finding *finding = findings_add(findings, CLUTCH_KIND_SETTING, variable_words[variable].word,
-                                           (struct source){.origin = ORIGIN_SETTING});
+    struct entry *entry = entries_add(entries, CLUTCH_KIND_SETTING, variable_words[variable].word,
+                                      (struct source){.origin = ORIGIN_SETTING});
     va_list arguments;
     va_start(arguments, format);
-    finding_decide_list(finding, CLUTCH_BAD_SETTING, format, arguments);
+    entry_decide_list(entry, CLUTCH_BAD_SETTING, format, arguments);
     va_end(arguments);
 }
 
-static void refuse(struct findings *findings, enum variable variable, const char *expected)
+static void refuse(struct entries *entries, enum variable variable, const char *expected)
 {
-    settings_complain(findings, variable, "\"%.80s\" is ignored: expected %s", settings.values[variable],
+    settings_complain(entries, variable, "\"%.80s\" is ignored: expected %s", settings.values[variable],
                       expected);
     settings.values[variable] = NULL;
 }
@@ -77,25 +77,25 @@ static int position_in(enum variable variable, const char *choices)
 }
 
 /* The first choice is the default. */
-static int read_choice(struct findings *findings, enum variable variable, const char *choices)
+static int read_choice(struct entries *entries, enum variable variable, const char *choices)
 {
     int position = settings.values[variable] ? position_in(variable, choices) : 0;
     if (position < 0)
-        refuse(findings, variable, keep_format("one of %s", choices));
+        refuse(entries, variable, keep_format("one of %s", choices));
     return position < 0 ? 0 : position;
 }
 
-static bool read_switch(struct findings *findings, enum variable variable)
+static bool read_switch(struct entries *entries, enum variable variable)
 {
-    return read_choice(findings, variable, "0, 1, false, true, f, t, no, yes, off, on") % 2;
+    return read_choice(entries, variable, "0, 1, false, true, f, t, no, yes, off, on") % 2;
 }
 
-static unsigned topics_of_word(struct findings *findings, struct span word)
+static unsigned topics_of_word(struct entries *entries, struct span word)
 {
     unsigned topics = 0;
     if (log_add_topics(word, &topics))
         return topics;
-    settings_complain(findings, OCL_ICD_DEBUG, "\"%.*s\" is ignored: OCL_ICD_DEBUG=help lists the words",
+    settings_complain(entries, OCL_ICD_DEBUG, "\"%.*s\" is ignored: OCL_ICD_DEBUG=help lists the words",
                       (int)(word.length < 80 ? word.length : 80), word.start);
     return LOG_PROBLEMS; /* whoever set it wants to hear something */
 }
@@ -114,7 +114,7 @@ bool settings_parse_device_choice(struct span word, struct device_choice *choice
                                      &choice->index));
 }
 
-static void check_lists(struct findings *findings)
+static void check_lists(struct entries *entries)
 {
     static const enum variable lists[] = {OCL_ICD_SELECT, OCL_ICD_DISABLE, OCL_ICD_ISOLATE,
                                           OCL_ICD_VISIBLE_DEVICES};
@@ -122,19 +122,19 @@ static void check_lists(struct findings *findings)
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         const char *list = settings.values[lists[i]];
         if (list && !span_next_word(&list, &word))
-            refuse(findings, lists[i], "at least one name");
+            refuse(entries, lists[i], "at least one name");
     }
     struct device_choice choice;
     for (const char *list = settings.values[OCL_ICD_VISIBLE_DEVICES]; span_next_word(&list, &word);) {
         if (!settings_parse_device_choice(word, &choice)) {
-            refuse(findings, OCL_ICD_VISIBLE_DEVICES,
+            refuse(entries, OCL_ICD_VISIBLE_DEVICES,
                    "a list of DRIVER-GLOB[:INDEX], gpu, cpu or accelerator");
             break;
         }
     }
 }
 
-static unsigned read_allowances(struct findings *findings)
+static unsigned read_allowances(struct entries *entries)
 {
     static const char *const words[] = {[ALLOW_CLASHES] = "clashes",
                                         [ALLOW_UNRESOLVED] = "unresolved",
@@ -147,7 +147,7 @@ static unsigned read_allowances(struct findings *findings)
         while (number < COUNT_OF(words) && !span_is(word, words[number]))
             number++;
         if (number == COUNT_OF(words)) {
-            refuse(findings, OCL_ICD_ALLOW, "a list of clashes, unresolved, damaged or untrusted");
+            refuse(entries, OCL_ICD_ALLOW, "a list of clashes, unresolved, damaged or untrusted");
             return 0;
         }
         allowances |= 1U << number;
@@ -155,14 +155,14 @@ static unsigned read_allowances(struct findings *findings)
     return allowances;
 }
 
-static unsigned read_probe_limit(struct findings *findings)
+static unsigned read_probe_limit(struct entries *entries)
 {
     const char *value = settings.values[OCL_ICD_PROBE_TIMEOUT];
     uint64_t seconds;
     if (value && span_to_number(span_trim(span_of(value)), LONGEST_PROBE_LIMIT_S, &seconds) && seconds)
         return (unsigned)seconds * 1000;
     if (value)
-        refuse(findings, OCL_ICD_PROBE_TIMEOUT, "whole seconds, from 1 to 3600");
+        refuse(entries, OCL_ICD_PROBE_TIMEOUT, "whole seconds, from 1 to 3600");
     return DEFAULT_PROBE_LIMIT_MS;
 }
 
@@ -179,41 +179,41 @@ void settings_forget(void)
     settings = (struct settings){.probe_limit_ms = DEFAULT_PROBE_LIMIT_MS};
 }
 
-void settings_read(struct findings *findings)
+void settings_read(struct entries *entries)
 {
     settings_forget();
     os_each_variable(take_variable);
     if (os_is_privileged()) {
         for (unsigned i = 0; i < VARIABLE_COUNT; i++)
             if (settings.values[i])
-                settings_complain(findings, (enum variable)i,
+                settings_complain(entries, (enum variable)i,
                                   "it is ignored, because the program is setuid, setgid or elevated");
         settings_forget();
     }
     for (unsigned i = 0; i < VARIABLE_COUNT; i++)
         if (settings.values[i] && strlen(settings.values[i]) > LONGEST_VALUE)
-            refuse(findings, (enum variable)i, "at most 128 KiB");
+            refuse(entries, (enum variable)i, "at most 128 KiB");
 
     struct span word;
     for (const char *list = settings.values[OCL_ICD_DEBUG]; span_next_word(&list, &word);)
-        settings.log.topics |= topics_of_word(findings, word);
-    if (read_switch(findings, OCL_ICD_ENABLE_TRACE))
+        settings.log.topics |= topics_of_word(entries, word);
+    if (read_switch(entries, OCL_ICD_ENABLE_TRACE))
         settings.log.topics |= LOG_DISCOVERY;
     log_add_topics_of_variables(&settings.log.topics, &settings.log.unasked, value_of);
     settings.log.file = settings.values[OCL_ICD_DEBUG_FILE];
     if (!log_choose_format(&settings.log, settings.values[OCL_ICD_DEBUG_FORMAT]))
-        refuse(findings, OCL_ICD_DEBUG_FORMAT, "one of text, json, perfetto");
-    settings.sort = (enum platform_sort)read_choice(findings, OCL_ICD_PLATFORM_SORT, "devices, none, extra");
-    settings.probe = read_switch(findings, OCL_ICD_PROBE);
+        refuse(entries, OCL_ICD_DEBUG_FORMAT, "one of text, json, perfetto");
+    settings.sort = (enum platform_sort)read_choice(entries, OCL_ICD_PLATFORM_SORT, "devices, none, extra");
+    settings.probe = read_switch(entries, OCL_ICD_PROBE);
     if (settings.probe)
         os_each_variable(stamp_variable);
-    settings.allowances = read_allowances(findings);
-    settings.probe_limit_ms = read_probe_limit(findings);
-    settings.legacy_termination = read_switch(findings, OCL_ICD_FORCE_LEGACY_TERMINATION);
+    settings.allowances = read_allowances(entries);
+    settings.probe_limit_ms = read_probe_limit(entries);
+    settings.legacy_termination = read_switch(entries, OCL_ICD_FORCE_LEGACY_TERMINATION);
     /* ocl-icd takes any value for yes. */
     settings.assume_icd_extension = settings.values[OCL_ICD_ASSUME_ICD_EXTENSION] &&
                                     position_in(OCL_ICD_ASSUME_ICD_EXTENSION, "0, false, no, off") < 0;
-    check_lists(findings);
+    check_lists(entries);
 }
 
 /* The XDG specification has relative values ignored. */

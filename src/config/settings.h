@@ -3,7 +3,7 @@
 #define CLUTCH_CONFIG_SETTINGS_H
 
 #include "base/span.h"
-#include "record/finding.h"
+#include "record/entries.h"
 #include "record/log.h"
 
 enum variable {
@@ -37,12 +37,12 @@ static inline bool settings_allow(enum allowance allowance)
 
 extern const struct documented_word variable_words[VARIABLE_COUNT];
 
-/* Values that make no sense are added to `findings`. */
-void settings_read(struct findings *findings);
+/* Values that make no sense are added to `entries`. */
+void settings_read(struct entries *entries);
 /* Makes them what they are without any variable. */
 void settings_forget(void);
 PRINTF_LIKE(3, 4)
-void settings_complain(struct findings *findings, enum variable variable, const char *format, ...);
+void settings_complain(struct entries *entries, enum variable variable, const char *format, ...);
 
 /* The user's own vendors folder; the one that has a file for each driver to isolate; and Clutch's cache
  * folder. NULL without a home. */

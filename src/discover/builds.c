@@ -15,12 +15,12 @@ static void note_module(const char *name, void *context)
         list_append(&search->paths, path_join(search->folder, name));
 }
 
-struct list build_modules(const struct finding *finding)
+struct list build_modules(const struct entry *entry)
 {
     struct module_search search = {.folder = NULL};
-    const char *const files[] = {finding->located, path_real(finding->located)};
+    const char *const files[] = {entry->located, path_real(entry->located)};
     for (size_t i = 0; i < COUNT_OF(files) && files[i] && !search.paths.count; i++) {
-        search.folder = path_join(path_folder(files[i]), entry_name_of_library(finding->soname));
+        search.folder = path_join(path_folder(files[i]), entry_name_of_library(entry->soname));
         os_list_folder(search.folder, note_module, &search);
     }
     return search.paths;
@@ -31,12 +31,12 @@ static bool is_named(const char *name, void *wanted)
     return strcmp(name, wanted) == 0;
 }
 
-bool build_binds_by_soname(const struct finding *finding)
+bool build_binds_by_soname(const struct entry *entry)
 {
-    struct list modules = build_modules(finding);
+    struct list modules = build_modules(entry);
     const char *module;
     LIST_EACH (module, &modules)
-        if (os_library_any_needed(module, is_named, (void *)finding->soname))
+        if (os_library_any_needed(module, is_named, (void *)entry->soname))
             return true;
     return false;
 }

@@ -7,10 +7,10 @@
 
 /* Just before a candidate is opened: decides it, and gives false, if a build that is in its way is in the
  * process. */
-bool clashes_leave_room_for(struct discovery *discovery, struct finding *finding);
+bool clashes_leave_room_for(struct discovery *discovery, struct entry *entry);
 /* Decides `loser`, which cannot share a process with `file`, and gives false. `winner` is the driver of that
  * file, or NULL if the program itself has loaded it. `which` completes "the file, which ...". */
-bool clashes_refuse(struct finding *loser, const struct finding *winner, const char *file, const char *which);
+bool clashes_refuse(struct entry *loser, const struct entry *winner, const char *file, const char *which);
 /* The file of the first library in the process with this SONAME, or "". */
 const char *clashes_loaded_file(const char *soname);
 

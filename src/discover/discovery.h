@@ -28,13 +28,13 @@
 #include "discover/admission.h"
 #include "discover/stage.h"
 
-/* Finds and starts the drivers. `findings` may hold complaints about settings, which are published too. */
-void discovery_run(struct discovery *discovery, struct findings *findings);
+/* Finds and starts the drivers. `entries` may hold complaints about settings, which are published too. */
+void discovery_run(struct discovery *discovery, struct entries *entries);
 /* Adds the drivers of one folder, file or library. Gives the record that best tells what came of it, or NULL
  * without memory. */
 const clutch_record *discovery_add(struct discovery *discovery, const char *location);
 
-/* Only the steps that run no driver. The findings that stay undecided would be opened. */
-void discovery_list_candidates(struct findings *findings, const char *loader_file);
+/* Only the steps that run no driver. The entries that stay undecided would be opened. */
+void discovery_list_candidates(struct entries *entries, const char *loader_file);
 
 #endif

@@ -47,10 +47,10 @@ static bool identify(struct driver *driver)
         has_met_a_loader = true;
     }
     if (has_met_a_loader)
-        return finding_decide(driver->finding, CLUTCH_IS_LOADER,
-                              "it is an ICD loader, or a library that links one, not a driver");
-    return finding_decide(driver->finding, CLUTCH_NOT_A_DRIVER,
-                          "it exports neither clGetExtensionFunctionAddress nor " ICD_ENTRY_POINT);
+        return entry_decide(driver->entry, CLUTCH_IS_LOADER,
+                            "it is an ICD loader, or a library that links one, not a driver");
+    return entry_decide(driver->entry, CLUTCH_NOT_A_DRIVER,
+                        "it exports neither clGetExtensionFunctionAddress nor " ICD_ENTRY_POINT);
 }
 
 static bool has_own_export(const struct driver *driver, const char *name)
@@ -68,57 +68,56 @@ static bool is_plain(const struct driver *driver)
 
 static bool check_novelty(struct driver *driver)
 {
-    struct finding *finding = driver->finding;
-    struct index *libraries = &driver->discovery->finding_by_library;
+    struct entry *entry = driver->entry;
+    struct index *libraries = &driver->discovery->entry_by_library;
     const void *identity = (const void *)driver->library.module.segments[0].start;
-    const struct finding *first = index_find_address(libraries, identity);
-    if (!*finding->located)
-        finding->located = keep_string(driver->library.module.path);
+    const struct entry *first = index_find_address(libraries, identity);
+    if (!*entry->located)
+        entry->located = keep_string(driver->library.module.path);
     if (first) {
-        finding->record.platform_count = first->record.platform_count;
-        return finding_decide(finding,
-                              selection_are_namesakes(first, finding) ? CLUTCH_HIDDEN : CLUTCH_DUPLICATE,
-                              "the same library as %s", record_label(&first->record));
+        entry->record.platform_count = first->record.platform_count;
+        return entry_decide(entry, selection_are_namesakes(first, entry) ? CLUTCH_HIDDEN : CLUTCH_DUPLICATE,
+                            "the same library as %s", record_label(&first->record));
     }
-    return index_add_address(libraries, identity, finding) ||
-           finding_decide(finding, CLUTCH_OUT_OF_MEMORY, "there was no memory to load it");
+    return index_add_address(libraries, identity, entry) ||
+           entry_decide(entry, CLUTCH_OUT_OF_MEMORY, "there was no memory to load it");
 }
 
 bool driver_list_platforms(struct driver *driver, const char *entry_point)
 {
-    struct finding *finding = driver->finding;
-    stage_enter(driver->discovery, finding, STAGE_PLATFORMS);
+    struct entry *entry = driver->entry;
+    stage_enter(driver->discovery, entry, STAGE_PLATFORMS);
     api_clGetPlatformIDs list = (api_clGetPlatformIDs)driver_function(driver, entry_point);
     if (!list)
-        return finding_decide(finding, CLUTCH_NOT_A_DRIVER, "it does not offer %s", entry_point);
+        return entry_decide(entry, CLUTCH_NOT_A_DRIVER, "it does not offer %s", entry_point);
 
     cl_uint room = 0;
     cl_int status = list(0, NULL, &room);
     if (status == CL_SUCCESS && room > MOST_PLATFORMS_OF_A_DRIVER)
-        return finding_decide(finding, CLUTCH_OVER_LIMIT, "it counts %u platforms, past the limit of %d",
-                              room, MOST_PLATFORMS_OF_A_DRIVER);
+        return entry_decide(entry, CLUTCH_OVER_LIMIT, "it counts %u platforms, past the limit of %d", room,
+                            MOST_PLATFORMS_OF_A_DRIVER);
     cl_uint count = room;
     if (status == CL_SUCCESS && room) {
         driver->handles = keep_bytes(room * sizeof(cl_platform_id));
         if (!driver->handles)
-            return finding_decide(finding, CLUTCH_OUT_OF_MEMORY, "there was no memory for its platforms");
+            return entry_decide(entry, CLUTCH_OUT_OF_MEMORY, "there was no memory for its platforms");
         status = list(room, driver->handles, &count);
     }
     if (status != CL_SUCCESS)
-        return finding_decide(finding, CLUTCH_NO_PLATFORM, "%s returned %s (%d)", entry_point,
-                              api_status_name(status), status);
+        return entry_decide(entry, CLUTCH_NO_PLATFORM, "%s returned %s (%d)", entry_point,
+                            api_status_name(status), status);
     driver->handle_count = count < room ? count : room; /* the count may change between the calls */
-    return driver->handle_count || finding_decide(finding, CLUTCH_NO_PLATFORM, "it lists no platform");
+    return driver->handle_count || entry_decide(entry, CLUTCH_NO_PLATFORM, "it lists no platform");
 }
 
-struct driver *driver_open(struct discovery *discovery, struct finding *finding)
+struct driver *driver_open(struct discovery *discovery, struct entry *entry)
 {
-    struct driver started = {.discovery = discovery, .finding = finding};
-    stage_enter(discovery, finding, STAGE_LOADING);
-    if (!library_open(finding, &started.library) || !identify(&started))
+    struct driver started = {.discovery = discovery, .entry = entry};
+    stage_enter(discovery, entry, STAGE_LOADING);
+    if (!library_open(entry, &started.library) || !identify(&started))
         return NULL;
-    if (!finding->is_plain && is_plain(&started)) {
-        finding->is_plain = true;
+    if (!entry->is_plain && is_plain(&started)) {
+        entry->is_plain = true;
         return NULL;
     }
     if (!check_novelty(&started))
@@ -127,6 +126,6 @@ struct driver *driver_open(struct discovery *discovery, struct finding *finding)
     if (driver)
         *driver = started;
     else
-        finding_decide(finding, CLUTCH_OUT_OF_MEMORY, "there was no memory to load it");
+        entry_decide(entry, CLUTCH_OUT_OF_MEMORY, "there was no memory to load it");
     return driver;
 }

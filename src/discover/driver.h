@@ -14,17 +14,17 @@ typedef cl_int(CL_API_CALL *icd2_data_setter)(cl_platform_id, void *);
 
 struct driver {
     struct discovery *discovery;
-    struct finding *finding;
+    struct entry *entry;
     struct library library;
     api_clGetExtensionFunctionAddress look_up;
     cl_uint handle_count; /* the platforms that it offers, before any is checked */
     cl_platform_id *handles;
 };
 
-/* Opens the library. On failure, decides the finding and gives NULL. The first time that it meets a plain
- * library, it only marks the finding as one, and gives NULL too. */
-struct driver *driver_open(struct discovery *discovery, struct finding *finding);
-/* Asks for the platforms with the function of that name. On failure, decides the finding. */
+/* Opens the library. On failure, decides the entry and gives NULL. The first time that it meets a plain
+ * library, it only marks the entry as one, and gives NULL too. */
+struct driver *driver_open(struct discovery *discovery, struct entry *entry);
+/* Asks for the platforms with the function of that name. On failure, decides the entry. */
 bool driver_list_platforms(struct driver *driver, const char *entry_point);
 
 /* An entry point, which drivers may export, or hand out by name, or both. */

@@ -46,49 +46,49 @@ static void note_misnamed(const struct folder_search *search, const char *path, 
         looks_misnamed(name) || strstr(name, entry_extension(search->kind)) || !strchr(name, '.');
     if (!may_be_meant || starts_with(name, "README"))
         return;
-    struct finding *finding =
-        findings_add(search->findings, search->kind, keep_span(name, strcspn(name, ".")), source);
-    finding->record.path = path;
-    finding_decide(finding, CLUTCH_WRONG_EXTENSION, "it is not read, because its name does not end in %s",
-                   entry_extension(search->kind));
-    finding->record.is_problem = looks_misnamed(name);
+    struct entry *entry =
+        entries_add(search->entries, search->kind, keep_span(name, strcspn(name, ".")), source);
+    entry->record.path = path;
+    entry_decide(entry, CLUTCH_WRONG_EXTENSION, "it is not read, because its name does not end in %s",
+                 entry_extension(search->kind));
+    entry->record.is_problem = looks_misnamed(name);
 }
 
-static bool was_searched(const struct findings *findings, const char *path)
+static bool was_searched(const struct entries *entries, const char *path)
 {
-    FINDINGS_EACH (finding, findings)
-        if (finding->record.kind == CLUTCH_KIND_FOLDER && !*finding->record.name &&
-            finding->record.verdict != CLUTCH_UNTRUSTED && strcmp(finding->record.path, path) == 0)
-            return true;
+    ENTRIES_EACH(entry, entries)
+    if (entry->record.kind == CLUTCH_KIND_FOLDER && !*entry->record.name &&
+        entry->record.verdict != CLUTCH_UNTRUSTED && strcmp(entry->record.path, path) == 0)
+        return true;
     return false;
 }
 
-/* Decides the folder's own finding, and says whether its files are to be read. */
-static bool list_folder(struct finding *folder, struct listing *listing)
+/* Decides the folder's own entry, and says whether its files are to be read. */
+static bool list_folder(struct entry *folder, struct listing *listing)
 {
     const char *path = folder->record.path, *only = listing->search->only;
     int error = *path ? os_list_folder(path, collect, listing) : ENOMEM;
     if (error == ENOMEM)
         keep_note_shortage();
     if (error == ENOENT)
-        return finding_decide(folder, CLUTCH_NOT_FOUND, "no such folder");
+        return entry_decide(folder, CLUTCH_NOT_FOUND, "no such folder");
     const char *objection = trust_objection(path, folder->source.anchor);
     if (objection) {
-        finding_decide(folder, CLUTCH_UNTRUSTED, "%s", objection);
+        entry_decide(folder, CLUTCH_UNTRUSTED, "%s", objection);
         folder->record.is_problem = listing->wanted.count > 0;
         return false;
     }
     if (error && !listing->wanted.count)
-        return finding_decide(folder, error == ENOMEM ? CLUTCH_OUT_OF_MEMORY : CLUTCH_UNREADABLE, "%s",
-                              strerror(error));
+        return entry_decide(folder, error == ENOMEM ? CLUTCH_OUT_OF_MEMORY : CLUTCH_UNREADABLE, "%s",
+                            strerror(error));
     /* The files that were listed before an error are still used. */
     const char *found = keep_format("%u %s file%s", (unsigned)listing->wanted.count,
                                     only ? only : entry_extension(listing->search->kind),
                                     listing->wanted.count == 1 ? "" : "s");
     if (error)
-        finding_decide(folder, CLUTCH_UNREADABLE, "listing it failed after %s: %s", found, strerror(error));
+        entry_decide(folder, CLUTCH_UNREADABLE, "listing it failed after %s: %s", found, strerror(error));
     else
-        finding_decide(folder, CLUTCH_SEARCHED, "%s", found);
+        entry_decide(folder, CLUTCH_SEARCHED, "%s", found);
     list_sort_strings(&listing->wanted);
     list_sort_strings(&listing->others);
     return true;
@@ -98,11 +98,11 @@ static bool read_files(const struct folder_search *search, const char *path, str
                        struct listing *listing)
 {
     /* Only the few default folders are compared, which keeps the time linear. */
-    if (search->findings->file_count > MOST_ENTRIES ||
-        (source.is_optional && !search->only && was_searched(search->findings, path)))
+    if (search->entries->file_count > MOST_ENTRIES ||
+        (source.is_optional && !search->only && was_searched(search->entries, path)))
         return false;
-    struct finding *folder =
-        findings_add(search->findings, CLUTCH_KIND_FOLDER, search->only ? search->only : "", source);
+    struct entry *folder =
+        entries_add(search->entries, CLUTCH_KIND_FOLDER, search->only ? search->only : "", source);
     folder->record.path = path;
     if (!list_folder(folder, listing))
         return false;
@@ -114,9 +114,9 @@ static bool read_files(const struct folder_search *search, const char *path, str
         /* In a folder like /tmp, strangers must not be able to use up the limit on files. */
         const char *file = path_join(path, name), *objection = trust_objection(file, source.anchor);
         if (objection && untrusted_count++ < MOST_UNTRUSTED)
-            finding_decide(entry_name_file(search->findings, search->kind, file, source), CLUTCH_UNTRUSTED,
-                           "%s", objection);
-        if (!objection && !entry_add_file(search->findings, search->kind, file, source))
+            entry_decide(entry_name_file(search->entries, search->kind, file, source), CLUTCH_UNTRUSTED, "%s",
+                         objection);
+        if (!objection && !entry_add_file(search->entries, search->kind, file, source))
             break;
     }
     return true;

@@ -2,10 +2,10 @@
 #ifndef CLUTCH_DISCOVER_FOLDER_H
 #define CLUTCH_DISCOVER_FOLDER_H
 
-#include "record/finding.h"
+#include "record/entries.h"
 
 struct folder_search {
-    struct findings *findings;
+    struct entries *entries;
     clutch_kind kind;
     const char *only; /* if set, the one file name to look for */
 };

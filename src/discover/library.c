@@ -5,15 +5,15 @@
 #include <errno.h>
 
 /* The file that was judged is the one that is opened. A bare name is left only where none could be judged. */
-bool library_open(struct finding *finding, struct library *library)
+bool library_open(struct entry *entry, struct library *library)
 {
     struct text message;
     text_init(&message);
-    const char *path = *finding->located ? finding->located : finding->record.library;
-    library->handle = (finding->is_isolated ? os_driver_isolate : os_driver_open)(
-        path, settings_allow(ALLOW_UNRESOLVED), &message);
+    const char *path = *entry->located ? entry->located : entry->record.library;
+    library->handle = (entry->is_isolated ? os_driver_isolate
+                                          : os_driver_open)(path, settings_allow(ALLOW_UNRESOLVED), &message);
     if (!library->handle)
-        finding_decide(finding, CLUTCH_LOAD_FAILED, "%s", message.data);
+        entry_decide(entry, CLUTCH_LOAD_FAILED, "%s", message.data);
     text_free(&message);
     return library->handle != NULL;
 }

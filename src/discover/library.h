@@ -4,15 +4,15 @@
 
 #include "api/api.h"
 #include "os/os.h"
-#include "record/finding.h"
+#include "record/entries.h"
 
 struct library {
     void *handle;
     struct os_module module; /* the one that holds its entry point */
 };
 
-/* On failure, decides the finding. */
-bool library_open(struct finding *finding, struct library *library);
+/* On failure, decides the entry. */
+bool library_open(struct entry *entry, struct library *library);
 
 /* What the library exports under this name. Not what it merely inherits from a loader that it links. */
 api_function library_function(const struct library *library, const char *name);

@@ -25,7 +25,7 @@ static cl_uint count_devices(const struct platform *platform, cl_device_type typ
 struct device_counts listing_count_devices(struct platform *platform)
 {
     if (!platform->is_counted) {
-        stage_enter(platform->driver->discovery, platform->driver->finding, STAGE_DEVICES);
+        stage_enter(platform->driver->discovery, platform->driver->entry, STAGE_DEVICES);
         platform->devices.gpus = count_devices(platform, CL_DEVICE_TYPE_GPU);
         platform->devices.cpus = count_devices(platform, CL_DEVICE_TYPE_CPU);
         platform->devices.all = count_devices(platform, CL_DEVICE_TYPE_ALL);
@@ -37,7 +37,7 @@ struct device_counts listing_count_devices(struct platform *platform)
 
 static bool is_put_first(const struct platform *platform)
 {
-    const struct source *source = &platform->driver->finding->source;
+    const struct source *source = &platform->driver->entry->source;
     return settings.sort == SORT_EXTRA_FIRST && source->origin == ORIGIN_EXTRA_VENDORS &&
            !source->is_fallback && platform->devices.all;
 }
@@ -64,7 +64,7 @@ static const struct platform *find_platform(const struct discovery *discovery, s
     if (span_to_number(wanted, UINT32_MAX, &index))
         return list_at(&discovery->listed, (size_t)index);
     LIST_EACH (platform, &discovery->listed)
-        if (span_glob_matches(wanted, platform->driver->finding->record.name))
+        if (span_glob_matches(wanted, platform->driver->entry->record.name))
             return platform;
     return NULL;
 }
@@ -76,7 +76,7 @@ static void log_platforms(const struct discovery *discovery)
         const char *name = platform_string(platform, CL_PLATFORM_NAME);
         const char *version = platform_string(platform, CL_PLATFORM_VERSION);
         const struct log_field fields[] = {{"index", NULL, platform_at},
-                                           {"driver", platform->driver->finding->record.name, 0},
+                                           {"driver", platform->driver->entry->record.name, 0},
                                            {"name", name ? name : "", 0},
                                            {"version", version ? version : "", 0}};
         log_event("platform", fields, COUNT_OF(fields), "%u is \"%s\" (%s), of driver %s%s",
@@ -85,7 +85,7 @@ static void log_platforms(const struct discovery *discovery)
     }
 }
 
-void listing_finish(struct discovery *discovery, struct findings *findings)
+void listing_finish(struct discovery *discovery, struct entries *entries)
 {
     struct platform *platform;
     if (settings.sort != SORT_NONE && discovery->listed.count > 1) {
@@ -98,11 +98,11 @@ void listing_finish(struct discovery *discovery, struct findings *findings)
     discovery->default_platform = chosen;
     if (wanted && !chosen)
         settings_complain(
-            findings, OCL_ICD_DEFAULT_PLATFORM,
+            entries, OCL_ICD_DEFAULT_PLATFORM,
             "\"%.80s\" is ignored: it is neither the index nor the driver of one of the %u platforms", wanted,
             (unsigned)discovery->listed.count);
     if (visible_is_on())
-        visible_report_unmatched(discovery, findings);
+        visible_report_unmatched(discovery, entries);
     if (log_wants(LOG_DISCOVERY))
         log_platforms(discovery);
 }

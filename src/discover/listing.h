@@ -6,8 +6,8 @@
 
 /* Lists one driver's platforms, less those that OCL_ICD_VISIBLE_DEVICES leaves without a device. */
 void listing_add(struct discovery *discovery, const struct list *platforms);
-/* Sorts the platforms and chooses the default. Bad settings are added to `findings`. */
-void listing_finish(struct discovery *discovery, struct findings *findings);
+/* Sorts the platforms and chooses the default. Bad settings are added to `entries`. */
+void listing_finish(struct discovery *discovery, struct entries *entries);
 /* The devices that programs will see. The driver is asked only once. */
 struct device_counts listing_count_devices(struct platform *platform);
 

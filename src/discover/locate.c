@@ -54,15 +54,15 @@ static const char *in_own_prefix(const char *library, const char *icd_file)
 }
 
 /* Lists the places in the order in which they are tried. */
-static struct places places_of(const struct finding *finding, const char *loader_file)
+static struct places places_of(const struct entry *entry, const char *loader_file)
 {
     struct places places = {.count = 0};
-    const char *name = finding->written, *rest = after_origin(name);
-    const char *icd_file = finding->source.origin == ORIGIN_BUILT_IN ? "" : finding->record.path;
+    const char *name = entry->written, *rest = after_origin(name);
+    const char *icd_file = entry->source.origin == ORIGIN_BUILT_IN ? "" : entry->record.path;
     /* A guess of ours is always checked. A whole path is checked unless its file is named or the user's own.
      */
-    const char *guess_anchor = finding->source.anchor ? finding->source.anchor : icd_file;
-    const char *path_anchor = finding->source.origin == ORIGIN_USER ? NULL : finding->source.anchor;
+    const char *guess_anchor = entry->source.anchor ? entry->source.anchor : icd_file;
+    const char *path_anchor = entry->source.origin == ORIGIN_USER ? NULL : entry->source.anchor;
     bool is_bare = path_is_bare(name), has_token = strchr(name, '$') != NULL;
 
     if (rest && loader_file && !strchr(rest, '$')) {
@@ -84,11 +84,11 @@ static struct places places_of(const struct finding *finding, const char *loader
                       (struct place){path_join(path_folder(real_file), name), .anchor = guess_anchor});
         if (is_bare)
             add_place(&places, (struct place){name, .is_searched = true, .is_standard = true});
-        else if (origins[finding->source.origin].is_standard && !os_is_privileged())
+        else if (origins[entry->source.origin].is_standard && !os_is_privileged())
             add_place(&places, (struct place){name, .anchor = guess_anchor,
                                               .is_standard = true}); /* from the working folder */
         /* conda's loader finds a library beside itself, through its run path. */
-        if (is_bare && loader_file && finding->source.origin != ORIGIN_BUILT_IN)
+        if (is_bare && loader_file && entry->source.origin != ORIGIN_BUILT_IN)
             add_place(&places,
                       (struct place){path_join(path_folder(loader_file), name), .anchor = loader_file});
     }
@@ -161,81 +161,80 @@ static bool is_usable(const struct place *place)
                                     (place->state == OS_LIBRARY_DAMAGED && settings_allow(ALLOW_DAMAGED)));
 }
 
-static void take(struct finding *finding, const struct place *place)
+static void take(struct entry *entry, const struct place *place)
 {
-    finding->record.library = place->library;
-    finding->located = place->file;
-    finding->soname = place->soname;
+    entry->record.library = place->library;
+    entry->located = place->file;
+    entry->soname = place->soname;
 }
 
-static void refuse(struct finding *finding, const struct place *place)
+static void refuse(struct entry *entry, const struct place *place)
 {
     static const clutch_verdict verdicts[] = {[OS_LIBRARY_UNREADABLE] = CLUTCH_UNREADABLE,
                                               [OS_LIBRARY_DAMAGED] = CLUTCH_DAMAGED_LIBRARY,
                                               [OS_LIBRARY_OTHER_MACHINE] = CLUTCH_WRONG_ARCHITECTURE,
                                               [OS_LIBRARY_OTHER_WORD_SIZE] = CLUTCH_WRONG_ARCHITECTURE};
-    take(finding, place);
-    finding_decide(finding, place->is_untrusted ? CLUTCH_UNTRUSTED : verdicts[place->state], "%s",
-                   place->fault);
+    take(entry, place);
+    entry_decide(entry, place->is_untrusted ? CLUTCH_UNTRUSTED : verdicts[place->state], "%s", place->fault);
     /* 32-bit and 64-bit drivers share one vendors folder by design. */
-    if (place->state == OS_LIBRARY_OTHER_WORD_SIZE && *finding->record.path)
-        finding->record.is_problem = CL_FALSE;
+    if (place->state == OS_LIBRARY_OTHER_WORD_SIZE && *entry->record.path)
+        entry->record.is_problem = CL_FALSE;
 }
 
 /* Clutch looks beside the .icd file first. The driver that other loaders would load must not be lost to that.
  */
-static void add_standard_reading(struct findings *findings, struct finding *finding, struct place *place)
+static void add_standard_reading(struct entries *entries, struct entry *entry, struct place *place)
 {
-    if (!place->is_standard || !origins[finding->source.origin].is_standard)
+    if (!place->is_standard || !origins[entry->source.origin].is_standard)
         return;
     look_at(place);
-    struct finding *second = is_usable(place) && !path_is_same_file(place->file, finding->located)
-                                 ? keep_bytes(sizeof *second)
-                                 : NULL;
+    struct entry *second = is_usable(place) && !path_is_same_file(place->file, entry->located)
+                               ? keep_bytes(sizeof *second)
+                               : NULL;
     if (!second)
         return;
-    *second = *finding;
+    *second = *entry;
     take(second, place);
-    finding->next = second;
-    findings->last = findings->last == finding ? second : findings->last;
+    entry->next = second;
+    entries->last = entries->last == entry ? second : entries->last;
 }
 
-static void locate(struct findings *findings, struct finding *finding, const char *loader_file)
+static void locate(struct entries *entries, struct entry *entry, const char *loader_file)
 {
-    if (strstr(finding->written, "ORIGIN") && strchr(finding->written, '$') && !loader_file) {
-        finding_decide(finding, CLUTCH_UNTRUSTED,
-                       "$ORIGIN has no meaning that can be trusted in this program; "
-                       "write the library's whole path");
+    if (strstr(entry->written, "ORIGIN") && strchr(entry->written, '$') && !loader_file) {
+        entry_decide(entry, CLUTCH_UNTRUSTED,
+                     "$ORIGIN has no meaning that can be trusted in this program; "
+                     "write the library's whole path");
         return;
     }
-    struct places places = places_of(finding, loader_file);
+    struct places places = places_of(entry, loader_file);
     const struct place *faulty = NULL, *end = places.all + places.count;
     for (struct place *place = places.all; place < end; place++) {
         look_at(place);
         if (is_usable(place)) {
-            take(finding, place);
-            while (finding->record.kind == CLUTCH_KIND_DRIVER && ++place < end)
-                add_standard_reading(findings, finding, place);
+            take(entry, place);
+            while (entry->record.kind == CLUTCH_KIND_DRIVER && ++place < end)
+                add_standard_reading(entries, entry, place);
             return;
         }
         faulty = !faulty && place->state != OS_LIBRARY_MISSING ? place : faulty;
     }
     if (faulty) {
-        refuse(finding, faulty);
+        refuse(entry, faulty);
         return;
     }
-    bool is_bare = path_is_bare(finding->written);
-    finding->record.library = is_bare ? finding->written : places.all[0].library;
-    finding_decide(finding, keep_ran_out() ? CLUTCH_OUT_OF_MEMORY : CLUTCH_MISSING_LIBRARY, "%s %s",
-                   finding->record.library,
-                   is_bare ? "is in no folder where libraries are looked for" : "does not exist");
+    bool is_bare = path_is_bare(entry->written);
+    entry->record.library = is_bare ? entry->written : places.all[0].library;
+    entry_decide(entry, keep_ran_out() ? CLUTCH_OUT_OF_MEMORY : CLUTCH_MISSING_LIBRARY, "%s %s",
+                 entry->record.library,
+                 is_bare ? "is in no folder where libraries are looked for" : "does not exist");
 }
 
-void locate_all(struct findings *findings, const char *loader_file)
+void locate_all(struct entries *entries, const char *loader_file)
 {
-    for (struct finding *finding = findings->first, *next; finding; finding = next) {
-        next = finding->next; /* which skips a finding that is added after this one */
-        if (!finding->is_decided)
-            locate(findings, finding, loader_file);
+    for (struct entry *entry = entries->first, *next; entry; entry = next) {
+        next = entry->next; /* which skips an entry that is added after this one */
+        if (!entry->is_decided)
+            locate(entries, entry, loader_file);
     }
 }

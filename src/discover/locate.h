@@ -2,10 +2,10 @@
 #ifndef CLUTCH_DISCOVER_LOCATE_H
 #define CLUTCH_DISCOVER_LOCATE_H
 
-#include "record/finding.h"
+#include "record/entries.h"
 
 /* Gives each candidate its `located` and `soname`, or decides it. If other loaders would take a line for
- * another file than Clutch does, a second finding is added for that file. `loader_file` may be NULL. */
-void locate_all(struct findings *findings, const char *loader_file);
+ * another file than Clutch does, a second entry is added for that file. `loader_file` may be NULL. */
+void locate_all(struct entries *entries, const char *loader_file);
 
 #endif

@@ -6,9 +6,9 @@
 
 #include "discover/driver.h"
 
-/* Decides the finding and gives false if the process has a driver that the plain library cannot replace. */
-bool plain_is_needed(struct discovery *discovery, struct finding *finding);
-/* Asks the library for its platforms, and decides its finding. If they have a device, they take the place of
+/* Decides the entry and gives false if the process has a driver that the plain library cannot replace. */
+bool plain_is_needed(struct discovery *discovery, struct entry *entry);
+/* Asks the library for its platforms, and decides its entry. If they have a device, they take the place of
  * all others, and the library becomes the discovery's `sole_table`. */
 void plain_start(struct driver *driver);
 

@@ -113,7 +113,7 @@ static const char *set_up(struct platform *platform)
     api_function start[SLOT_clUnloadCompiler + 1];
     if (!platform->handle)
         return "its platform handle is NULL";
-    if (platform->driver->finding->is_plain) {
+    if (platform->driver->entry->is_plain) {
         platform->table = platform->driver->discovery->sole_table;
         platform->get_info = (api_clGetPlatformInfo)platform->table->functions[SLOT_clGetPlatformInfo];
         platform->suffix = "";
@@ -153,7 +153,7 @@ static const char *accept(const struct driver *driver, cl_platform_id handle, st
 
 void platforms_accept(const struct driver *driver, struct list *accepted)
 {
-    struct finding *finding = driver->finding;
+    struct entry *entry = driver->entry;
     const struct platform *twin = NULL;
     const char *fault = NULL;
     for (cl_uint i = 0; i < driver->handle_count; i++) {
@@ -163,17 +163,17 @@ void platforms_accept(const struct driver *driver, struct list *accepted)
         twin = known ? known : twin;
         fault = reason ? reason : fault;
     }
-    cl_uint count = finding->record.platform_count = (cl_uint)accepted->count;
+    cl_uint count = entry->record.platform_count = (cl_uint)accepted->count;
     if (count) {
-        finding_decide(finding, CLUTCH_LOADED, "%u platform%s%s%s%s", count, count == 1 ? "" : "s",
-                       finding->is_isolated ? ", isolated" : "",
-                       fault ? "; another was refused, because " : "", fault ? fault : "");
-        finding->record.is_problem = fault != NULL;
+        entry_decide(entry, CLUTCH_LOADED, "%u platform%s%s%s%s", count, count == 1 ? "" : "s",
+                     entry->is_isolated ? ", isolated" : "", fault ? "; another was refused, because " : "",
+                     fault ? fault : "");
+        entry->record.is_problem = fault != NULL;
     } else if (fault) {
-        finding_decide(finding, fault == no_memory ? CLUTCH_OUT_OF_MEMORY : CLUTCH_BAD_PLATFORM, "%s", fault);
+        entry_decide(entry, fault == no_memory ? CLUTCH_OUT_OF_MEMORY : CLUTCH_BAD_PLATFORM, "%s", fault);
     } else if (twin) {
-        finding_decide(finding, CLUTCH_DUPLICATE, "it offers the platform of %s",
-                       record_label(&twin->driver->finding->record));
-        finding->record.platform_count = twin->driver->finding->record.platform_count;
+        entry_decide(entry, CLUTCH_DUPLICATE, "it offers the platform of %s",
+                     record_label(&twin->driver->entry->record));
+        entry->record.platform_count = twin->driver->entry->record.platform_count;
     }
 }

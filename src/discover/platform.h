@@ -21,7 +21,7 @@ struct platform {
     struct list visible_devices; /* of struct visible_device, if OCL_ICD_VISIBLE_DEVICES is set */
 };
 
-/* Adds the driver's usable platforms to `accepted`, and decides its finding. */
+/* Adds the driver's usable platforms to `accepted`, and decides its entry. */
 void platforms_accept(const struct driver *driver, struct list *accepted);
 
 /* A kept copy of one of the platform's strings, or NULL. */

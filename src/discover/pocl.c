@@ -6,9 +6,9 @@
 #include "os/path.h"
 
 /* In a wheel, the SONAME has a hash in it, as in libpocl-21062cec.so. */
-bool pocl_is(const struct finding *finding)
+bool pocl_is(const struct entry *entry)
 {
-    return starts_with(finding->soname, "libpocl.") || starts_with(finding->soname, "libpocl-");
+    return starts_with(entry->soname, "libpocl.") || starts_with(entry->soname, "libpocl-");
 }
 
 static bool matches_globs(const char *name, void *globs)
@@ -24,9 +24,9 @@ static bool has_only_built_in_cpu(const char *library)
 }
 
 /* Versions of pocl have different names for their devices, so POCL_DEVICES may suit only one of them. */
-static bool files_tell_devices(const struct finding *finding)
+static bool files_tell_devices(const struct entry *entry)
 {
-    return pocl_is(finding) && !settings.pocl_devices;
+    return pocl_is(entry) && !settings.pocl_devices;
 }
 
 static bool is_whole_library(const char *path)
@@ -36,11 +36,11 @@ static bool is_whole_library(const char *path)
     return file.state == OS_LIBRARY_FINE;
 }
 
-static bool surely_has_cpu(const struct finding *finding)
+static bool surely_has_cpu(const struct entry *entry)
 {
-    if (!files_tell_devices(finding))
+    if (!files_tell_devices(entry))
         return false;
-    struct list modules = build_modules(finding);
+    struct list modules = build_modules(entry);
     const char *module;
     LIST_EACH (module, &modules)
         if (starts_with(path_leaf(module), "libpocl-devices-pthread.") && is_whole_library(module))
@@ -48,21 +48,21 @@ static bool surely_has_cpu(const struct finding *finding)
     return false;
 }
 
-static bool surely_lacks_gpu(const struct finding *finding)
+static bool surely_lacks_gpu(const struct entry *entry)
 {
-    if (!files_tell_devices(finding))
+    if (!files_tell_devices(entry))
         return false;
-    struct list modules = build_modules(finding);
+    struct list modules = build_modules(entry);
     const char *module;
     LIST_EACH (module, &modules)
         if (!any_glob_matches("*-basic.*,*-pthread.*,*-tbb.*,libllvmopencl.*", path_leaf(module)))
             return false;
-    return modules.count || has_only_built_in_cpu(finding->located);
+    return modules.count || has_only_built_in_cpu(entry->located);
 }
 
 bool pocl_rivals_tie(const struct list *rivals)
 {
-    const struct finding *rival;
+    const struct entry *rival;
     LIST_EACH (rival, rivals)
         if (rival_at == 0 ? !surely_has_cpu(rival)
                           : !surely_lacks_gpu(rival) || !build_binds_by_soname(rival))
@@ -70,13 +70,13 @@ bool pocl_rivals_tie(const struct list *rivals)
     return true;
 }
 
-int pocl_promise(const struct finding *rival)
+int pocl_promise(const struct entry *rival)
 {
     bool is_standard = origins[rival->source.origin].is_standard;
     return 2 * (!surely_lacks_gpu(rival) && (is_standard || surely_has_cpu(rival))) + is_standard;
 }
 
-bool pocl_could_only_repeat(const struct finding *second, const struct finding *first)
+bool pocl_could_only_repeat(const struct entry *second, const struct entry *first)
 {
     return pocl_is(first) && pocl_is(second) &&
            !(origins[first->source.origin].is_standard && origins[second->source.origin].is_standard) &&

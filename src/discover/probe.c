@@ -26,7 +26,7 @@ static uint64_t identify(const struct list *candidates)
                               program ? os_file_stamp(program) : 0};
     uint64_t key = hash_bytes(HASH_SEED, facts, sizeof facts);
     os_each_library(hash_library, &key);
-    const struct finding *candidate;
+    const struct entry *candidate;
     LIST_EACH (candidate, candidates)
         key = hash_string(hash_string(key + candidate->is_isolated, candidate->record.name),
                           candidate->located);
@@ -91,12 +91,12 @@ static bool is_whole_pass(const struct list *candidates, const struct rehearsal_
     return is_whole;
 }
 
-void probe_candidates(struct discovery *discovery, struct findings *findings)
+void probe_candidates(struct discovery *discovery, struct entries *entries)
 {
     struct list candidates = {.capacity = 0};
-    FINDINGS_EACH (finding, findings)
-        if (is_driver_candidate(finding))
-            list_append(&candidates, finding);
+    ENTRIES_EACH(entry, entries)
+    if (is_driver_candidate(entry))
+        list_append(&candidates, entry);
     if (!candidates.count)
         return;
     uint64_t key = identify(&candidates);
@@ -117,7 +117,7 @@ void probe_candidates(struct discovery *discovery, struct findings *findings)
            round++ < candidates.count)
         rehearsal_blame(&candidates, &trial);
     if (trial.end != OS_TRIAL_FINISHED)
-        settings_complain(findings, OCL_ICD_PROBE,
+        settings_complain(entries, OCL_ICD_PROBE,
                           "no child process could try the drivers, so they are loaded untried");
     else if (!round && *path && is_whole_pass(&candidates, report))
         remember(path, key, report->libraries);

@@ -5,6 +5,6 @@
 #include "discover/state.h"
 
 /* Decides the candidates that crash or hang, alone or after those before them. */
-void probe_candidates(struct discovery *discovery, struct findings *findings);
+void probe_candidates(struct discovery *discovery, struct entries *entries);
 
 #endif

@@ -19,7 +19,7 @@ static void add_library(const char *path, void *context)
 
 static void fill_report(const struct discovery *discovery, struct rehearsal_report *report)
 {
-    const struct finding *candidate;
+    const struct entry *candidate;
     struct platform *platform;
     LIST_EACH (candidate, discovery->rehearsal->candidates) {
         if (candidate_at == REHEARSAL_MOST_REPORTED)
@@ -28,7 +28,7 @@ static void fill_report(const struct discovery *discovery, struct rehearsal_repo
         driver->is_loaded = candidate->record.verdict != CLUTCH_LOAD_FAILED;
         LIST_EACH (platform, &discovery->listed) {
             /* A plain library gives way to every ICD, so its devices must not count against a rival's. */
-            if (platform->driver->finding != candidate || candidate->is_plain)
+            if (platform->driver->entry != candidate || candidate->is_plain)
                 continue;
             driver->devices.gpus += listing_count_devices(platform).gpus;
             driver->devices.all += listing_count_devices(platform).all;
@@ -47,7 +47,7 @@ static void perform(struct os_trial_progress *progress, void *context)
     struct task *task = context;
     struct discovery *discovery = task->discovery;
     struct rehearsal *rehearsal = &task->rehearsal;
-    struct finding *candidate = list_at(rehearsal->candidates, 0);
+    struct entry *candidate = list_at(rehearsal->candidates, 0);
     const char *soname = candidate->soname;
     size_t listed_before = discovery->listed.count;
     unsigned needers_before = os_count_needers(soname);
@@ -85,26 +85,26 @@ struct os_trial rehearsal_run(struct discovery *discovery, const struct list *ca
 void rehearsal_blame(const struct list *candidates, const struct os_trial *trial)
 {
     bool has_hung = trial->end == OS_TRIAL_HUNG;
-    struct finding *culprit = stage_candidate_of_step(candidates, trial->step);
+    struct entry *culprit = stage_candidate_of_step(candidates, trial->step);
     if (!culprit)
         return;
     const char *what = has_hung ? keep_format("hung for %u s", settings.probe_limit_ms / 1000)
                        : trial->end == OS_TRIAL_SIGNALLED
                            ? keep_format("crashed with %s", os_signal_name(trial->detail))
                            : "ended the process";
-    finding_decide(culprit, has_hung ? CLUTCH_HUNG : CLUTCH_CRASHED,
-                   "it %s while %s, when tried in a child process%s", what,
-                   stage_phrase(stage_of_step(trial->step)),
-                   culprit != list_at(candidates, 0) ? " together with the drivers before it" : "");
+    entry_decide(culprit, has_hung ? CLUTCH_HUNG : CLUTCH_CRASHED,
+                 "it %s while %s, when tried in a child process%s", what,
+                 stage_phrase(stage_of_step(trial->step)),
+                 culprit != list_at(candidates, 0) ? " together with the drivers before it" : "");
 }
 
-bool rehearsal_survives_alone(struct discovery *discovery, struct finding *finding)
+bool rehearsal_survives_alone(struct discovery *discovery, struct entry *entry)
 {
     struct list alone = {.capacity = 0};
-    if (!list_append(&alone, finding))
+    if (!list_append(&alone, entry))
         return true;
     struct os_trial trial = rehearsal_run(discovery, &alone, NULL);
     if (os_trial_has_failed(trial))
         rehearsal_blame(&alone, &trial);
-    return !finding->is_decided;
+    return !entry->is_decided;
 }

@@ -20,12 +20,12 @@ struct rehearsal_report {
     char libraries[REHEARSAL_LIST_SIZE];
 };
 
-/* Admits `candidates`, a list of findings, in a copy. `report` may be NULL. */
+/* Admits `candidates`, a list of entries, in a copy. `report` may be NULL. */
 struct os_trial rehearsal_run(struct discovery *discovery, const struct list *candidates,
                               struct rehearsal_report *report);
 /* After a rehearsal that crashed, exited or hung: decides the candidate that was starting. */
 void rehearsal_blame(const struct list *candidates, const struct os_trial *trial);
 /* Rehearses one candidate, and decides it if it crashes or hangs. */
-bool rehearsal_survives_alone(struct discovery *discovery, struct finding *finding);
+bool rehearsal_survives_alone(struct discovery *discovery, struct entry *entry);
 
 #endif

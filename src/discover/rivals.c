@@ -20,7 +20,7 @@ static int rank(const struct rehearsed_driver *driver)
 static bool start_together(struct discovery *discovery, const struct list *rivals,
                            struct rehearsal_report *report)
 {
-    const struct finding *rival;
+    const struct entry *rival;
     LIST_EACH (rival, rivals)
         if (rival_at && !rival->is_decided && build_binds_by_soname(rival))
             return false;
@@ -31,7 +31,7 @@ static bool start_together(struct discovery *discovery, const struct list *rival
 static bool start_each_alone(struct discovery *discovery, const struct list *rivals,
                              struct rehearsal_report *report, struct rehearsed_driver *alone)
 {
-    struct finding *rival;
+    struct entry *rival;
     LIST_EACH (rival, rivals) {
         struct list one = {.capacity = 0};
         struct os_trial trial = {.end = OS_TRIAL_IMPOSSIBLE};
@@ -52,8 +52,8 @@ static void keep_the_best(const struct list *rivals, const struct rehearsed_driv
     size_t best = 0;
     for (size_t i = 1; i < rivals->count; i++)
         best = rank(&alone[i]) > rank(&alone[best]) ? i : best;
-    const struct finding *winner = list_at(rivals, best);
-    struct finding *rival;
+    const struct entry *winner = list_at(rivals, best);
+    struct entry *rival;
     /* One that cannot be loaded at all is in nobody's way, and will get its own reason. */
     LIST_EACH (rival, rivals)
         if (rival != winner && rank(&alone[rival_at]) && !path_is_same_file(rival->located, winner->located))
@@ -81,7 +81,7 @@ static void settle(struct discovery *discovery, const struct list *rivals, struc
  */
 static void settle_untried(const struct list *rivals)
 {
-    struct finding *rival, *best = list_at(rivals, 0);
+    struct entry *rival, *best = list_at(rivals, 0);
     LIST_EACH (rival, rivals)
         best = pocl_promise(rival) > pocl_promise(best) ? rival : best;
     LIST_EACH (rival, rivals) {
@@ -93,42 +93,41 @@ static void settle_untried(const struct list *rivals)
 
 /* A fallback never beats another driver, and is judged when its turn comes. An isolated driver is in nobody's
  * way. */
-static bool is_rival(const struct finding *finding, const char *soname)
+static bool is_rival(const struct entry *entry, const char *soname)
 {
-    return is_driver_candidate(finding) && !finding->source.is_fallback && !finding->is_isolated && *soname &&
-           strcmp(finding->soname, soname) == 0;
+    return is_driver_candidate(entry) && !entry->source.is_fallback && !entry->is_isolated && *soname &&
+           strcmp(entry->soname, soname) == 0;
 }
 
 /* The different files with this candidate's SONAME, from it on. */
-static struct list rivals_from(struct finding *first)
+static struct list rivals_from(struct entry *first)
 {
     struct list rivals = {.capacity = 0};
-    for (struct finding *finding = first; finding; finding = finding->next) {
-        const struct finding *known;
-        bool is_new = is_rival(finding, first->soname) && rivals.count < REHEARSAL_MOST_REPORTED;
+    for (struct entry *entry = first; entry; entry = entry->next) {
+        const struct entry *known;
+        bool is_new = is_rival(entry, first->soname) && rivals.count < REHEARSAL_MOST_REPORTED;
         LIST_EACH (known, &rivals)
-            is_new = is_new && !path_is_same_file(known->located, finding->located);
+            is_new = is_new && !path_is_same_file(known->located, entry->located);
         if (is_new)
-            list_append(&rivals, finding);
+            list_append(&rivals, entry);
     }
     return rivals;
 }
 
 /* A second .icd file for a build that lost must not bring it back. */
-static void extend_to_duplicates(const struct list *rivals, struct finding *first)
+static void extend_to_duplicates(const struct list *rivals, struct entry *first)
 {
-    const struct finding *rival;
+    const struct entry *rival;
     LIST_EACH (rival, rivals)
-        for (struct finding *finding = first; finding && rival->is_decided; finding = finding->next)
-            if (is_rival(finding, rival->soname) && path_is_same_file(finding->located, rival->located))
-                finding_decide(finding, CLUTCH_DUPLICATE, "the same library as %s",
-                               record_label(&rival->record));
+        for (struct entry *entry = first; entry && rival->is_decided; entry = entry->next)
+            if (is_rival(entry, rival->soname) && path_is_same_file(entry->located, rival->located))
+                entry_decide(entry, CLUTCH_DUPLICATE, "the same library as %s", record_label(&rival->record));
 }
 
-void rivals_choose(struct discovery *discovery, const struct findings *findings)
+void rivals_choose(struct discovery *discovery, const struct entries *entries)
 {
     struct index *seen = settings_allow(ALLOW_CLASHES) ? NULL : keep_bytes(sizeof *seen);
-    for (struct finding *first = seen ? findings->first : NULL; first; first = first->next) {
+    for (struct entry *first = seen ? entries->first : NULL; first; first = first->next) {
         if (!is_rival(first, first->soname) || index_find_name(seen, first->soname))
             continue;
         index_add_name(seen, first->soname, first);

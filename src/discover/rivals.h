@@ -7,6 +7,6 @@
 #include "discover/state.h"
 
 /* Before any candidate is opened, since none can be closed again: decides those that must give way. */
-void rivals_choose(struct discovery *discovery, const struct findings *findings);
+void rivals_choose(struct discovery *discovery, const struct entries *entries);
 
 #endif

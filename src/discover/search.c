@@ -62,10 +62,10 @@ static void search_beside_loader(const struct folder_search *search, const char 
     const char *folders[2];
     size_t count = folders_of(loader_file, folders);
     if (!count)
-        finding_decide(findings_add(search->findings, CLUTCH_KIND_FOLDER, "", source), CLUTCH_NOT_FOUND,
-                       "nothing beside the loader is searched, because %s",
-                       os_is_privileged() ? "the caller of a privileged program can choose its path"
-                                          : "the system does not tell where its file is");
+        entry_decide(entries_add(search->entries, CLUTCH_KIND_FOLDER, "", source), CLUTCH_NOT_FOUND,
+                     "nothing beside the loader is searched, because %s",
+                     os_is_privileged() ? "the caller of a privileged program can choose its path"
+                                        : "the system does not tell where its file is");
     for (size_t i = 0; i < count; i++) {
         folder_read(search, path_join(folders[i], "icd-vendors"), source);
         if (!os_is_system_library_folder(folders[i]))
@@ -106,13 +106,13 @@ static void search_active_conda(const struct folder_search *search)
 }
 
 /* `clutch run` names the folder of a build's own pocl as a fallback, although it lies beside the loader. */
-static void demote_files_in(struct findings *findings, const char *folder)
+static void demote_files_in(struct entries *entries, const char *folder)
 {
     const char *real = path_real(folder);
-    FINDINGS_EACH (finding, findings)
-        if (real && finding->source.origin == ORIGIN_LOADER && finding->record.kind == CLUTCH_KIND_DRIVER &&
-            strcmp(path_folder(finding->record.path), real) == 0)
-            finding->source.is_fallback = true;
+    ENTRIES_EACH(entry, entries)
+    if (real && entry->source.origin == ORIGIN_LOADER && entry->record.kind == CLUTCH_KIND_DRIVER &&
+        strcmp(path_folder(entry->record.path), real) == 0)
+        entry->source.is_fallback = true;
 }
 
 /* Reads folders off the list until it ends or has an empty element. */
@@ -122,7 +122,7 @@ static void search_extra_folders(const struct folder_search *search, const char 
         .origin = ORIGIN_EXTRA_VENDORS, .is_optional = true, .is_fallback = is_fallback};
     for (const char *folder; next_path(list, settings.values[OCL_ICD_EXTRA_VENDORS], &folder) && *folder;) {
         if (is_fallback)
-            demote_files_in(search->findings, folder);
+            demote_files_in(search->entries, folder);
         folder_read_shared(search, folder, source);
     }
 }
@@ -130,10 +130,10 @@ static void search_extra_folders(const struct folder_search *search, const char 
 static void add_registered(const char *library, const char *origin, void *context)
 {
     const struct folder_search *search = context;
-    struct finding *finding = entry_add_library(search->findings, search->kind, keep_string(library),
-                                                (struct source){.origin = ORIGIN_SYSTEM});
-    if (finding)
-        finding->record.origin = origin;
+    struct entry *entry = entry_add_library(search->entries, search->kind, keep_string(library),
+                                            (struct source){.origin = ORIGIN_SYSTEM});
+    if (entry)
+        entry->record.origin = origin;
 }
 
 static void search_system(const struct folder_search *search, enum variable variable, enum origin origin,
@@ -159,18 +159,18 @@ static void add_built_in(const struct folder_search *search, const char *file, c
 {
     if (!library || (search->only && strcmp(search->only, file) != 0))
         return;
-    struct finding *finding = entry_add_library(
-        search->findings, CLUTCH_KIND_DRIVER, library,
+    struct entry *entry = entry_add_library(
+        search->entries, CLUTCH_KIND_DRIVER, library,
         (struct source){.origin = ORIGIN_BUILT_IN, .is_optional = true, .is_fallback = is_fallback});
-    if (finding) {
-        finding->record.name = keep_span(file, strcspn(file, "."));
-        finding->record.path = file;
+    if (entry) {
+        entry->record.name = keep_span(file, strcspn(file, "."));
+        entry->record.path = file;
     }
 }
 
-static void search_defaults(struct findings *findings, const char *only, const char *loader_file)
+static void search_defaults(struct entries *entries, const char *only, const char *loader_file)
 {
-    const struct folder_search search = {findings, CLUTCH_KIND_DRIVER, only};
+    const struct folder_search search = {entries, CLUTCH_KIND_DRIVER, only};
     const char *extra_folders = settings.values[OCL_ICD_EXTRA_VENDORS], *user = settings_user_vendors();
     search_extra_folders(&search, &extra_folders, false);
     search_program_prefix(&search, loader_file);
@@ -191,68 +191,68 @@ static void search_defaults(struct findings *findings, const char *only, const c
         search_extra_folders(&search, &extra_folders, true);
 }
 
-void search_default_path(struct findings *findings, const char *loader_file)
+void search_default_path(struct entries *entries, const char *loader_file)
 {
-    search_defaults(findings, NULL, loader_file);
+    search_defaults(entries, NULL, loader_file);
 }
 
 /* As in ocl-icd, the file in the working folder serves if the one on the default path does not. */
-static void search_bare_file(struct findings *findings, const char *name, struct source source,
+static void search_bare_file(struct entries *entries, const char *name, struct source source,
                              const char *loader_file)
 {
-    unsigned before = findings->file_count;
-    search_defaults(findings, name, loader_file);
-    source.is_fallback = findings->file_count > before;
+    unsigned before = entries->file_count;
+    search_defaults(entries, name, loader_file);
+    source.is_fallback = entries->file_count > before;
     if (!source.is_fallback || os_file_kind(name) != OS_MISSING)
-        entry_add_file(findings, CLUTCH_KIND_DRIVER, name, source);
+        entry_add_file(entries, CLUTCH_KIND_DRIVER, name, source);
 }
 
-void search_location(struct findings *findings, const char *location, enum origin origin,
+void search_location(struct entries *entries, const char *location, enum origin origin,
                      const char *loader_file)
 {
-    const struct folder_search search = {findings, CLUTCH_KIND_DRIVER, NULL};
+    const struct folder_search search = {entries, CLUTCH_KIND_DRIVER, NULL};
     const struct source source = {.origin = origin};
     enum os_file_kind kind = os_file_kind(location);
     bool is_icd_file = kind != OS_FOLDER && span_ends_with(span_of(location), ".icd");
     if (is_icd_file && path_is_bare(location))
-        search_bare_file(findings, location, source, loader_file);
+        search_bare_file(entries, location, source, loader_file);
     else if (is_icd_file)
-        entry_add_file(findings, CLUTCH_KIND_DRIVER, location, source);
+        entry_add_file(entries, CLUTCH_KIND_DRIVER, location, source);
     else if (kind == OS_FOLDER ||
              (kind != OS_REGULAR && !path_is_bare(location) && !strpbrk(path_leaf(location), ".$")))
         folder_read(&search, location, source);
     else
-        entry_add_library(findings, CLUTCH_KIND_DRIVER, location, source);
+        entry_add_library(entries, CLUTCH_KIND_DRIVER, location, source);
 }
 
-static void add_listed_libraries(struct findings *findings, clutch_kind kind, enum variable variable,
+static void add_listed_libraries(struct entries *entries, clutch_kind kind, enum variable variable,
                                  enum origin origin)
 {
     const char *value = settings.values[variable], *library;
     for (const char *list = value; next_path(&list, value, &library);)
         if (*library)
-            entry_add_library(findings, kind, library, (struct source){.origin = origin});
+            entry_add_library(entries, kind, library, (struct source){.origin = origin});
 }
 
-void search_drivers(struct findings *findings, const char *loader_file)
+void search_drivers(struct entries *entries, const char *loader_file)
 {
-    add_listed_libraries(findings, CLUTCH_KIND_DRIVER, OCL_ICD_FILENAMES, ORIGIN_FILENAMES);
+    add_listed_libraries(entries, CLUTCH_KIND_DRIVER, OCL_ICD_FILENAMES, ORIGIN_FILENAMES);
     const char *value = settings.values[OCL_ICD_VENDORS] ? settings.values[OCL_ICD_VENDORS] : "", *location;
     bool has_searched_defaults = false;
     for (const char *list = value; next_path(&list, value, &location);) {
         if (*location) {
-            search_location(findings, location, ORIGIN_VENDORS, loader_file);
+            search_location(entries, location, ORIGIN_VENDORS, loader_file);
         } else if (!has_searched_defaults && !keep_ran_out()) {
-            search_default_path(findings, loader_file);
+            search_default_path(entries, loader_file);
             has_searched_defaults = true;
         }
     }
 }
 
 /* The system's layers come first, and so end up nearest to the drivers. */
-void search_layers(struct findings *findings)
+void search_layers(struct entries *entries)
 {
-    const struct folder_search search = {findings, CLUTCH_KIND_LAYER, NULL};
+    const struct folder_search search = {entries, CLUTCH_KIND_LAYER, NULL};
     search_system(&search, OPENCL_LAYER_PATH, ORIGIN_LAYER_PATH, os_layer_folders);
-    add_listed_libraries(findings, CLUTCH_KIND_LAYER, OPENCL_LAYERS, ORIGIN_LAYERS);
+    add_listed_libraries(entries, CLUTCH_KIND_LAYER, OPENCL_LAYERS, ORIGIN_LAYERS);
 }

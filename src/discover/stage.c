@@ -3,15 +3,15 @@
 #include "record/log.h"
 
 /* A step is 1 + STAGE_COUNT * (the candidate's number) + the stage. */
-static void note_step(const struct rehearsal *rehearsal, const struct finding *finding, enum stage stage)
+static void note_step(const struct rehearsal *rehearsal, const struct entry *entry, enum stage stage)
 {
-    const struct finding *candidate;
+    const struct entry *candidate;
     LIST_EACH (candidate, rehearsal->candidates)
-        if (candidate == finding)
+        if (candidate == entry)
             rehearsal->progress->step = 1 + (unsigned)candidate_at * STAGE_COUNT + stage;
 }
 
-struct finding *stage_candidate_of_step(const struct list *candidates, unsigned step)
+struct entry *stage_candidate_of_step(const struct list *candidates, unsigned step)
 {
     return list_at(candidates, (step - 1) / STAGE_COUNT);
 }
@@ -21,17 +21,17 @@ enum stage stage_of_step(unsigned step)
     return (enum stage)((step - 1) % STAGE_COUNT);
 }
 
-void stage_enter(struct discovery *discovery, const struct finding *finding, enum stage stage)
+void stage_enter(struct discovery *discovery, const struct entry *entry, enum stage stage)
 {
-    discovery->subject = finding;
+    discovery->subject = entry;
     if (discovery->rehearsal) { /* The copy is silent. */
-        note_step(discovery->rehearsal, finding, stage);
+        note_step(discovery->rehearsal, entry, stage);
         return;
     }
     if (discovery->plan.observe)
-        discovery->plan.observe(finding, stage);
+        discovery->plan.observe(entry, stage);
     if (log_wants(LOG_DISCOVERY)) /* beforehand, so that a crash leaves its cause as the last line */
-        log_message("discovery", "%s: %s", finding->record.library, stage_phrase(stage));
+        log_message("discovery", "%s: %s", entry->record.library, stage_phrase(stage));
 }
 
 void stage_leave(struct discovery *discovery)

@@ -4,13 +4,13 @@
 
 #include "discover/state.h"
 
-/* Between these two, the finding is the discovery's `subject`. */
-void stage_enter(struct discovery *discovery, const struct finding *finding, enum stage stage);
+/* Between these two, the entry is the discovery's `subject`. */
+void stage_enter(struct discovery *discovery, const struct entry *entry, enum stage stage);
 void stage_leave(struct discovery *discovery);
 
 /* In a trial, each stage is noted as a step in the memory that the copy shares with its host. These give the
  * candidate and the stage of a step. The first gives NULL if a driver has overwritten that memory. */
-struct finding *stage_candidate_of_step(const struct list *candidates, unsigned step);
+struct entry *stage_candidate_of_step(const struct list *candidates, unsigned step);
 enum stage stage_of_step(unsigned step);
 
 /* "loading", "listing its platforms", ... */

@@ -5,7 +5,7 @@
 
 #include "base/index.h"
 #include "base/list.h"
-#include "record/finding.h"
+#include "record/entries.h"
 
 enum stage { STAGE_LOADING, STAGE_PLATFORMS, STAGE_DEVICES, STAGE_LAYER, STAGE_REHEARSAL, STAGE_COUNT };
 
@@ -14,12 +14,12 @@ struct discovery_plan {
     const char *loader_file; /* the file to search beside */
     bool is_privileged;      /* Search as a setuid program would, although this process is none. */
     /* Sees each list as the search has left it, and may change it to see what other files would do. */
-    void (*edit)(struct findings *findings);
+    void (*edit)(struct entries *entries);
     /* Sees each list of candidates before any is opened. It may decide or reorder them. Whoever reviews
      * is taken to be in a process that can afford a crash, so nothing is probed. */
-    void (*review)(struct findings *findings);
+    void (*review)(struct entries *entries);
     /* Is told of each stage before that begins. */
-    void (*observe)(const struct finding *finding, enum stage stage);
+    void (*observe)(const struct entry *entry, enum stage stage);
 };
 
 /* In a copy of the process: the candidates that it is to start, and where it notes how far it has come. */
@@ -32,11 +32,11 @@ struct rehearsal {
 struct discovery {
     struct discovery_plan plan;
     /* In a forked child: the candidate that another thread of the parent was starting. It is left alone. */
-    const struct finding *interrupted;
-    const struct finding *_Atomic subject; /* the candidate whose code is running, if any */
-    const struct rehearsal *rehearsal;     /* set only in a copy of the process; see rehearsal.h */
+    const struct entry *interrupted;
+    const struct entry *_Atomic subject; /* the candidate whose code is running, if any */
+    const struct rehearsal *rehearsal;   /* set only in a copy of the process; see rehearsal.h */
 
-    struct list records;                             /* of clutch_record: the finished findings */
+    struct list records;                             /* of clutch_record: the finished entries */
     struct list drivers;                             /* of struct driver: those that have a platform */
     struct list platforms;                           /* of struct platform: all that passed their checks */
     struct list listed;                              /* those of them that programs see, in their order */
@@ -48,10 +48,10 @@ struct discovery {
     uint64_t matched_choices;
 
     struct index platform_by_handle;
-    struct index table_by_entries;   /* a driver's own dispatch table -> struct table */
-    struct index finding_by_library; /* the start of a library in memory -> the driver's finding */
-    struct index working_by_name;    /* a driver's name -> the first file of that name that gave a platform */
-    struct index hider_by_name;      /* a driver's name -> the empty or disabling file of that name */
+    struct index table_by_slots;   /* a driver's own dispatch table -> struct table */
+    struct index entry_by_library; /* the start of a library in memory -> the driver's entry */
+    struct index working_by_name;  /* a driver's name -> the first file of that name that gave a platform */
+    struct index hider_by_name;    /* a driver's name -> the empty or disabling file of that name */
 };
 
 #endif

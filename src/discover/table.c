@@ -24,26 +24,26 @@ static bool is_code(const struct driver *driver, api_function function)
     return segment && segment->is_code;
 }
 
-static unsigned slots_in_first_page(const api_function *entries)
+static unsigned slots_in_first_page(const api_function *slots)
 {
-    return (unsigned)((SMALLEST_PAGE - (uintptr_t)entries % SMALLEST_PAGE) / sizeof *entries);
+    return (unsigned)((SMALLEST_PAGE - (uintptr_t)slots % SMALLEST_PAGE) / sizeof *slots);
 }
 
 /* A table's length cannot be asked for, so this finds how much of one is at least mapped. */
-static unsigned readable_slots(const struct driver *driver, const api_function *entries)
+static unsigned readable_slots(const struct driver *driver, const api_function *slots)
 {
-    unsigned count = slots_in_first_page(entries);
+    unsigned count = slots_in_first_page(slots);
     api_function last;
-    return count >= API_SLOT_COUNT || driver_read(driver, &last, entries + API_SLOT_COUNT - 1, sizeof last)
+    return count >= API_SLOT_COUNT || driver_read(driver, &last, slots + API_SLOT_COUNT - 1, sizeof last)
                ? API_SLOT_COUNT
                : count;
 }
 
 /* Reading past a short table is deliberate, and a slot may be written by its driver meanwhile. */
-__attribute__((no_sanitize("address", "thread"))) static api_function read_slot(const api_function *entries,
+__attribute__((no_sanitize("address", "thread"))) static api_function read_slot(const api_function *slots,
                                                                                 unsigned slot)
 {
-    return *(const volatile api_function *)&entries[slot];
+    return *(const volatile api_function *)&slots[slot];
 }
 
 static bool replace(struct table *table, unsigned slot, api_function function)
@@ -59,22 +59,22 @@ static bool replace(struct table *table, unsigned slot, api_function function)
 
 static bool judge_slot(struct table *table, unsigned slot)
 {
-    api_function entry = read_slot(table->entries, slot);
-    api_function meant = library_unbind(&table->driver->library, api_name(slot), entry);
-    if (!entry)
+    api_function found = read_slot(table->slots, slot);
+    api_function meant = library_unbind(&table->driver->library, api_name(slot), found);
+    if (!found)
         table->states[slot] = SLOT_EMPTY;
     else if (!meant || (slot >= table->trusted_count && !is_code(table->driver, meant)))
         table->states[slot] = SLOT_UNUSABLE;
-    else if (meant != entry)
+    else if (meant != found)
         return replace(table, slot, meant);
     return true;
 }
 
-static struct table *new_table(const struct driver *driver, const api_function *entries)
+static struct table *new_table(const struct driver *driver, const api_function *slots)
 {
     struct table *table = keep_bytes(sizeof *table);
     if (table) {
-        table->entries = entries;
+        table->slots = slots;
         table->driver = driver;
     }
     return table;
@@ -82,22 +82,21 @@ static struct table *new_table(const struct driver *driver, const api_function *
 
 static const struct table *enrol(const struct table *table)
 {
-    return index_add_address(&table->driver->discovery->table_by_entries, table->entries, table) ? table
-                                                                                                 : NULL;
+    return index_add_address(&table->driver->discovery->table_by_slots, table->slots, table) ? table : NULL;
 }
 
-const struct table *table_of_icd1(const struct driver *driver, const api_function *entries, unsigned version,
+const struct table *table_of_icd1(const struct driver *driver, const api_function *slots, unsigned version,
                                   api_clGetPlatformInfo platform_info)
 {
-    const struct table *known = index_find_address(&driver->discovery->table_by_entries, entries);
+    const struct table *known = index_find_address(&driver->discovery->table_by_slots, slots);
     unsigned trusted_count = api_slots_of_version(version);
     if (known && known->trusted_count >= trusted_count)
         return known;
-    struct table *table = new_table(driver, entries);
+    struct table *table = new_table(driver, slots);
     if (!table)
         return NULL;
     table->trusted_count = trusted_count;
-    unsigned readable = readable_slots(driver, entries);
+    unsigned readable = readable_slots(driver, slots);
     unsigned believable = trusted_count > open_slot_count() ? trusted_count : open_slot_count();
     readable = readable < believable ? readable : believable;
     for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
@@ -116,14 +115,14 @@ const struct table *table_of_icd1(const struct driver *driver, const api_functio
 const struct table *table_of_icd2(const struct driver *driver, cl_platform_id platform,
                                   icd2_function_lookup look_up)
 {
-    const api_function *entries = ((const struct api_object *)platform)->dispatch;
-    struct table *table = new_table(driver, entries);
+    const api_function *slots = ((const struct api_object *)platform)->dispatch;
+    struct table *table = new_table(driver, slots);
     if (!table || !(table->functions = keep_bytes(API_SLOT_COUNT * sizeof *table->functions)))
         return NULL;
     const unsigned open_count = open_slot_count();
     table->is_icd2 = true;
-    table->sibling = index_find_address(&driver->discovery->table_by_entries, entries);
-    unsigned readable = readable_slots(driver, entries);
+    table->sibling = index_find_address(&driver->discovery->table_by_slots, slots);
+    unsigned readable = readable_slots(driver, slots);
     for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
         api_function function =
             library_unbind(&driver->library, api_name(slot), (api_function)look_up(platform, api_name(slot)));
@@ -133,7 +132,7 @@ const struct table *table_of_icd2(const struct driver *driver, cl_platform_id pl
          * ends before OpenCL 3.1. */
         if (!function || slot >= open_count)
             table->care[slot] = CARE_LOOKUP;
-        else if (slot >= readable || read_slot(entries, slot) != function)
+        else if (slot >= readable || read_slot(slots, slot) != function)
             table->care[slot] = CARE_ICD2;
     }
     return enrol(table);
@@ -178,19 +177,19 @@ static const struct driver *driver_holding(const struct discovery *discovery, co
 
 /* A driver may have a table for each kind of object, and another loader may have found drivers
  * that this one did not. */
-static api_function resolve_unknown(const struct discovery *discovery, const api_function *entries,
+static api_function resolve_unknown(const struct discovery *discovery, const api_function *slots,
                                     unsigned slot)
 {
     api_function function = NULL;
-    if (slot < slots_in_first_page(entries) || slot <= SLOT_clGetExtensionFunctionAddress)
-        function = read_slot(entries, slot);
-    else if (!os_read_memory(&function, entries + slot, sizeof function))
+    if (slot < slots_in_first_page(slots) || slot <= SLOT_clGetExtensionFunctionAddress)
+        function = read_slot(slots, slot);
+    else if (!os_read_memory(&function, slots + slot, sizeof function))
         return NULL;
     const struct driver *driver = function ? driver_holding(discovery, (const void *)function) : NULL;
     if (function && is_in_this_loader(function)) {
-        driver = driver_holding(discovery, entries);
+        driver = driver_holding(discovery, slots);
         for (unsigned other = 0; !driver && other <= SLOT_clGetExtensionFunctionAddress; other++)
-            driver = driver_holding(discovery, (const void *)read_slot(entries, other));
+            driver = driver_holding(discovery, (const void *)read_slot(slots, other));
         return driver ? library_unbind(&driver->library, api_name(slot), function) : NULL;
     }
     return function && (slot <= SLOT_clGetExtensionFunctionAddress || is_code(driver, function)) ? function
@@ -203,16 +202,16 @@ api_function table_resolve(const struct discovery *discovery, const struct api_o
     os_enter_isolated();
     if (table)
         return table->functions[slot];
-    table = index_find_address(&discovery->table_by_entries, object->dispatch);
+    table = index_find_address(&discovery->table_by_slots, object->dispatch);
     if ((uintptr_t)read_slot(object->dispatch, SLOT_clGetPlatformIDs) == API_ICD2_TAG)
         return resolve_icd2(table, object, slot);
     if (!table)
         return resolve_unknown(discovery, object->dispatch, slot);
     switch (table->states[slot]) {
-    case SLOT_PROVIDED: return read_slot(table->entries, slot);
+    case SLOT_PROVIDED: return read_slot(table->slots, slot);
     case SLOT_REPLACED: return table->functions[slot];
     case SLOT_EMPTY:
-        return read_slot(table->entries, slot) ? resolve_unknown(discovery, table->entries, slot) : NULL;
+        return read_slot(table->slots, slot) ? resolve_unknown(discovery, table->slots, slot) : NULL;
     default: return NULL;
     }
 }
@@ -227,15 +226,15 @@ static void log_slots(const struct table *table, const char *platform_name, cons
         if (!is_the_loaders && states >> table->states[slot] & 1)
             text_format(&names, "%s%s", count++ ? " " : "", api_name(slot));
         if (count == NAMES_A_LINE || (count && slot == API_SLOT_COUNT - 1)) {
-            const char *driver = table->driver->finding->record.name;
+            const char *driver = table->driver->entry->record.name;
             const struct log_field fields[] = {{"driver", driver, 0},
                                                {"platform", platform_name, 0},
                                                {"state", verb, 0},
                                                {"functions", names.data, 0}};
             log_event("table", fields, COUNT_OF(fields), "%s (%s) %s: %s", driver,
-                      table->is_icd2   ? "ICD2"
-                      : table->entries ? "ICD1"
-                                       : "no ICD",
+                      table->is_icd2 ? "ICD2"
+                      : table->slots ? "ICD1"
+                                     : "no ICD",
                       verb, names.data);
             text_truncate(&names, count = 0);
         }

@@ -19,9 +19,9 @@ enum slot_care {
 };
 
 struct table {
-    const api_function *entries; /* the driver's own; a plain library has none */
+    const api_function *slots; /* the driver's own; a plain library has none */
     const struct driver *driver;
-    const struct table *sibling; /* an earlier ICD2 platform with the same `entries` */
+    const struct table *sibling; /* an earlier ICD2 platform with the same `slots` */
     bool is_icd2;
     unsigned trusted_count; /* the slots that the reported version promises */
     /* For ICD2, the dispatch data: every slot is filled, and it never moves. For ICD1, NULL until a
@@ -32,7 +32,7 @@ struct table {
 };
 
 /* These give NULL if memory runs out. `version` is 12 for OpenCL 1.2. */
-const struct table *table_of_icd1(const struct driver *driver, const api_function *entries, unsigned version,
+const struct table *table_of_icd1(const struct driver *driver, const api_function *slots, unsigned version,
                                   api_clGetPlatformInfo platform_info);
 const struct table *table_of_icd2(const struct driver *driver, cl_platform_id platform,
                                   icd2_function_lookup look_up);

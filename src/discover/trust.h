@@ -3,7 +3,7 @@
 #ifndef CLUTCH_DISCOVER_TRUST_H
 #define CLUTCH_DISCOVER_TRUST_H
 
-#include "record/finding.h"
+#include "record/entries.h"
 
 /* Gives the reason why `path` may not be used, with the ways to allow it, or NULL if it may. A NULL anchor
  * means that somebody named it. */

@@ -59,7 +59,7 @@ static bool matches(const struct device_choice *choice, const struct platform *p
 {
     if (choice->type)
         return (type & choice->type) != 0;
-    return span_glob_matches(choice->driver, platform->driver->finding->record.name) &&
+    return span_glob_matches(choice->driver, platform->driver->entry->record.name) &&
            (!choice->has_index || choice->index == index);
 }
 
@@ -68,7 +68,7 @@ bool visible_choose(struct platform *platform, cl_uint *next_index)
 {
     struct discovery *discovery = platform->driver->discovery;
     struct list devices = {.capacity = 0};
-    stage_enter(discovery, platform->driver->finding, STAGE_DEVICES);
+    stage_enter(discovery, platform->driver->entry, STAGE_DEVICES);
     add_devices(platform, CL_DEVICE_TYPE_ALL, &devices);
     add_devices(platform, CL_DEVICE_TYPE_CUSTOM, &devices);
     stage_leave(discovery);
@@ -92,13 +92,13 @@ bool visible_choose(struct platform *platform, cl_uint *next_index)
     return platform->visible_devices.count > 0;
 }
 
-void visible_report_unmatched(const struct discovery *discovery, struct findings *findings)
+void visible_report_unmatched(const struct discovery *discovery, struct entries *entries)
 {
     struct span word;
     const char *list = settings.values[OCL_ICD_VISIBLE_DEVICES];
     for (unsigned position = 0; position < TRACKED_CHOICES && span_next_word(&list, &word); position++)
         if (!(discovery->matched_choices >> position & 1) && !span_is(word, "none"))
-            settings_complain(findings, OCL_ICD_VISIBLE_DEVICES, "\"%.*s\" matches no device",
+            settings_complain(entries, OCL_ICD_VISIBLE_DEVICES, "\"%.*s\" matches no device",
                               (int)word.length, word.start);
 }
 

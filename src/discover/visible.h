@@ -15,7 +15,7 @@ static inline bool visible_is_on(void)
 /* Decides which of the platform's devices are shown, and says whether any is. Devices are numbered
  * across a driver's platforms, from `*next_index` on. */
 bool visible_choose(struct platform *platform, cl_uint *next_index);
-void visible_report_unmatched(const struct discovery *discovery, struct findings *findings);
+void visible_report_unmatched(const struct discovery *discovery, struct entries *entries);
 
 /* clGetDeviceIDs for the devices that are shown. */
 cl_int visible_device_ids(const struct platform *platform, cl_device_type type, cl_uint room,

@@ -28,7 +28,7 @@ static enum slot_care care_for(const struct discovery *discovery, unsigned slot)
     if (!discovery->listed.count || discovery->sole_table || (slot == SLOT_clGetDeviceIDs && visible_is_on()))
         return CARE_LOOKUP;
     LIST_EACH (platform, &discovery->platforms) {
-        if (platform->driver->finding->is_isolated) /* so each thread must be prepared on its way in */
+        if (platform->driver->entry->is_isolated) /* so each thread must be prepared on its way in */
             return CARE_LOOKUP;
         if (platform->table->care[slot] > care)
             care = platform->table->care[slot];

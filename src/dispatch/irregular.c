@@ -55,7 +55,7 @@ static bool is_platform(const void *handle)
     if (known_platform(handle))
         return true;
     return !dispatch_host.discovery->sole_table && os_read_memory((void *)&entries, handle, sizeof entries) &&
-           !index_find_address(&dispatch_host.discovery->table_by_entries, entries) &&
+           !index_find_address(&dispatch_host.discovery->table_by_slots, entries) &&
            os_read_memory(start, entries, sizeof start) &&
            ((uintptr_t)start[0] == API_ICD2_TAG ||
             os_module_at((void *)start[SLOT_clGetPlatformInfo], &module));

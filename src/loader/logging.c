@@ -9,7 +9,7 @@ static void log_words(const char *title, const struct documented_word *words, si
         log_message("help", "  %-32s  %s", words[i].word, words[i].help);
 }
 
-void logging_start(struct findings *complaints, const char *loader_file)
+void logging_start(struct entries *complaints, const char *loader_file)
 {
     int error = log_start(&settings.log);
     if (error)
@@ -31,7 +31,7 @@ void logging_start(struct findings *complaints, const char *loader_file)
         witness(loader_file);
 }
 
-void logging_note_stall(const struct finding *subject, unsigned seconds)
+void logging_note_stall(const struct entry *subject, unsigned seconds)
 {
     if (log_wants(LOG_PROBLEMS | LOG_DISCOVERY | LOG_ERRORS))
         log_message("problem",

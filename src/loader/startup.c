@@ -52,7 +52,7 @@ static void after_fork_in_child(void)
 {
     if (!loader.owner || is_owner())
         return;
-    const struct finding *interrupted = loader.contents.discovery.subject;
+    const struct entry *interrupted = loader.contents.discovery.subject;
     if (!loader.has_started)
         memset(&loader.contents, 0, sizeof loader.contents);
     loader.contents.discovery.interrupted = interrupted;
@@ -61,7 +61,7 @@ static void after_fork_in_child(void)
 }
 
 /* A starting driver may make its calls from a thread of its own, and wait for that. */
-static bool is_called_by(const struct finding *subject, const void *caller)
+static bool is_called_by(const struct entry *subject, const void *caller)
 {
     return subject && os_is_part_of(caller, *subject->located ? subject->located : subject->record.library);
 }
@@ -72,10 +72,10 @@ static bool become_owner(const void *caller)
 {
     if (!atomic_exchange(&loader.handles_forks, true))
         os_on_fork(before_fork, NULL, after_fork_in_child);
-    const struct finding *awaited = NULL;
+    const struct entry *awaited = NULL;
     uint64_t since = os_monotonic_ns();
     while (!atomic_compare_exchange_strong(&loader.owner, &(uintptr_t){0}, os_thread_token())) {
-        const struct finding *subject = loader.contents.discovery.subject;
+        const struct entry *subject = loader.contents.discovery.subject;
         if (is_owner() || is_called_by(subject, caller))
             return false;
         if (subject != awaited) {
@@ -101,10 +101,10 @@ static bool has_opaque_handles(void)
     return loader.contents.discovery.sole_table != NULL;
 }
 
-static void start_inlock(const struct discovery_plan *plan)
+static void start_as_owner(const struct discovery_plan *plan)
 {
     struct contents *contents = &loader.contents;
-    struct findings complaints = {0};
+    struct entries complaints = {0};
     uint64_t began_ns = os_monotonic_ns();
     os_stay_resident();
     contents->discovery.plan = plan ? *plan : (struct discovery_plan){.loader_file = path_of_loader()};
@@ -134,7 +134,7 @@ static void start(const struct discovery_plan *plan, const void *caller)
     os_shield_raise(&shield);
     if (!loader.has_started && become_owner(caller)) {
         if (!loader.has_started)
-            start_inlock(plan);
+            start_as_owner(plan);
         loader.owner = 0;
     }
     os_shield_lower(&shield);
@@ -156,10 +156,10 @@ static api_function first_call(unsigned slot, uint64_t first_argument, const voi
     return loader.has_started ? dispatch_entries[slot] : dispatch_inner[slot];
 }
 
-static cl_int add_driver_inlock(const char *path, const clutch_record **record)
+static cl_int add_driver_as_owner(const char *path, const clutch_record **record)
 {
     if (!loader.has_started)
-        start_inlock(NULL);
+        start_as_owner(NULL);
     /* Other threads see a new platform at once, and its table may lack what the others have. */
     gates_close();
     *record = discovery_add(&loader.contents.discovery, path);
@@ -177,7 +177,7 @@ static cl_int CL_API_CALL add_driver(const char *path, const clutch_record **rec
     struct os_shield shield;
     os_shield_raise(&shield);
     if (path && *path && become_owner(__builtin_return_address(0))) {
-        status = add_driver_inlock(path, &decisive);
+        status = add_driver_as_owner(path, &decisive);
         loader.owner = 0;
     }
     os_shield_lower(&shield);

@@ -26,11 +26,11 @@ static void log_record(const clutch_record *record, const char *event)
               record->origin, record->verdict_name, record->reason);
 }
 
-void report_publish(struct list *records, const struct finding *finding)
+void report_publish(struct list *records, const struct entry *entry)
 {
-    list_append(records, &finding->record);
-    if (is_logged(&finding->record))
-        log_record(&finding->record, finding->record.is_problem ? "problem" : "discovery");
+    list_append(records, &entry->record);
+    if (is_logged(&entry->record))
+        log_record(&entry->record, entry->record.is_problem ? "problem" : "discovery");
 }
 
 void report_no_platform(const struct list *records)

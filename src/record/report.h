@@ -3,10 +3,10 @@
 #define CLUTCH_RECORD_REPORT_H
 
 #include "base/list.h"
-#include "record/finding.h"
+#include "record/entries.h"
 
-/* Adds a decided finding's record to `records`, and logs it. It must not change afterwards. */
-void report_publish(struct list *records, const struct finding *finding);
+/* Adds a decided entry's record to `records`, and logs it. It must not change afterwards. */
+void report_publish(struct list *records, const struct entry *entry);
 
 /* Logs that there is no platform, with each reason that the log does not hold yet. */
 void report_no_platform(const struct list *records);

@@ -45,17 +45,17 @@ void check_icd(const char *bytes, size_t size)
     text_free(&escaped);
 }
 
-static void check_findings(const struct findings *findings)
+static void check_entries(const struct entries *entries)
 {
-    for (const struct finding *finding = findings->first; finding; finding = finding->next)
-        REQUIRE(finding->is_decided ? *finding->record.reason : *finding->record.library);
-    REQUIRE(findings->file_count <= MOST_ENTRIES + 1 && !keep_ran_out());
+    for (const struct entry *entry = entries->first; entry; entry = entry->next)
+        REQUIRE(entry->is_decided ? *entry->record.reason : *entry->record.library);
+    REQUIRE(entries->file_count <= MOST_ENTRIES + 1 && !keep_ran_out());
 }
 
 void check_paths(const char *bytes, size_t size)
 {
     char *list = terminated(bytes, size);
-    struct findings findings = {0};
+    struct entries entries = {0};
     /* The search stays among the files of the working folder. */
     for (char *c = list; *c; c++)
         if ((*c == '/' && (c == list || c[-1] == ':')) || (*c == '.' && c[1] == '.'))
@@ -64,9 +64,9 @@ void check_paths(const char *bytes, size_t size)
     settings.values[OCL_ICD_VENDORS] = settings.values[OCL_ICD_FILENAMES] = list;
     settings.values[OPENCL_LAYERS] = settings.values[OPENCL_LAYER_PATH] =
         settings.values[OPENCL_VENDOR_PATH] = list;
-    search_drivers(&findings, "/nonexistent/lib/libOpenCL.so.1");
-    search_layers(&findings);
-    check_findings(&findings);
+    search_drivers(&entries, "/nonexistent/lib/libOpenCL.so.1");
+    search_layers(&entries);
+    check_entries(&entries);
     keep_discard_all();
     free(list);
 }
@@ -74,14 +74,14 @@ void check_paths(const char *bytes, size_t size)
 void check_variables(const char *bytes, size_t size)
 {
     char *value = terminated(bytes, size);
-    struct findings findings = {0};
+    struct entries entries = {0};
     char *assignments[VARIABLE_COUNT + 1] = {0}, **before = environ;
     for (size_t i = 0; i < VARIABLE_COUNT; i++)
         assignments[i] = (char *)keep_format("%s=%s", variable_words[i].word, value);
     environ = assignments;
-    settings_read(&findings);
+    settings_read(&entries);
     environ = before;
-    check_findings(&findings);
+    check_entries(&entries);
     REQUIRE(settings.log.format <= FORMAT_PERFETTO && settings.log.topics < 1U << TOPIC_COUNT &&
             settings.probe_limit_ms >= 1000);
 

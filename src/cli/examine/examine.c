@@ -25,7 +25,7 @@ enum { MOST_PLATFORMS = 256, MOST_DEVICES = 256, DEVICE_PCI_BUS_INFO = 0x410F };
 static char **plan;
 static FILE *channel; /* a copy of stdout, which a driver may close or reopen */
 static struct list candidates;
-static const struct finding *subject;
+static const struct entry *subject;
 static int tested_device = -1;
 
 static bool is_planned(const char *word)
@@ -43,11 +43,11 @@ static const char *number(long long value)
 
 #define SEND(kind, ...) message_send(channel, kind, (const struct message_field[]){__VA_ARGS__, {NULL, NULL}})
 
-static int id_of(const void *finding)
+static int id_of(const void *entry)
 {
     const void *candidate;
     LIST_EACH (candidate, &candidates)
-        if (candidate == finding)
+        if (candidate == entry)
             return (int)candidate_at;
     return -1;
 }
@@ -62,53 +62,53 @@ static void begin_step(const char *phrase)
     SEND("stage", {"id", number(id_of(subject))}, {"device", number(tested_device)}, {"phrase", phrase});
 }
 
-static void begin_stage(const struct finding *finding, enum stage stage)
+static void begin_stage(const struct entry *entry, enum stage stage)
 {
-    subject = finding;
+    subject = entry;
     begin_step(stage_phrase(stage));
 }
 
-static void edit(struct findings *findings)
+static void edit(struct entries *entries)
 {
-    pretence_apply(findings, plan);
+    pretence_apply(entries, plan);
 }
 
-static void review(struct findings *findings)
+static void review(struct entries *entries)
 {
     size_t first_id = candidates.count;
-    for (struct finding *finding = findings->first; finding; finding = finding->next) {
+    for (struct entry *entry = entries->first; entry; entry = entry->next) {
         if (is_planned(keep_format("skip=%lu", (unsigned long)candidates.count)))
-            finding_decide(finding, CLUTCH_DISABLED, "left out");
-        list_append(&candidates, finding);
+            entry_decide(entry, CLUTCH_DISABLED, "left out");
+        list_append(&candidates, entry);
     }
-    struct findings chosen = {0};
+    struct entries chosen = {0};
     bool is_restricted = false;
     for (char **word = plan; *word; word++) {
         if (!starts_with(*word, "only="))
             continue;
         size_t id = strtoul(*word + strlen("only="), NULL, 10);
-        struct finding *finding = id >= first_id ? list_at(&candidates, id) : NULL;
+        struct entry *entry = id >= first_id ? list_at(&candidates, id) : NULL;
         is_restricted = true;
-        if (finding)
-            findings_append(&chosen, finding);
+        if (entry)
+            entries_append(&chosen, entry);
     }
     if (is_restricted)
-        *findings = chosen;
+        *entries = chosen;
 }
 
 static void send_records(const struct list *records)
 {
-    const struct finding *finding;
-    LIST_EACH (finding, records) {
-        const clutch_record *record = &finding->record;
-        SEND("record", {"id", number(id_of(finding))}, {"kind", number(record->kind)},
+    const struct entry *entry;
+    LIST_EACH (entry, records) {
+        const clutch_record *record = &entry->record;
+        SEND("record", {"id", number(id_of(entry))}, {"kind", number(record->kind)},
              {"verdict", number(record->verdict)}, {"is_problem", number(record->is_problem)},
              {"name", record->name}, {"origin", record->origin}, {"path", record->path},
-             {"library", record->library}, {"file", finding->located}, {"reason", record->reason},
+             {"library", record->library}, {"file", entry->located}, {"reason", record->reason},
              {"platform_count", number(record->platform_count)},
              {"start_ns", number((long long)record->start_ns)},
-             {"origin_number", number(finding->source.origin)}, {"is_plain", number(finding->is_plain)},
-             {"gave_way", number(finding->gave_way)});
+             {"origin_number", number(entry->source.origin)}, {"is_plain", number(entry->is_plain)},
+             {"gave_way", number(entry->gave_way)});
     }
 }
 
@@ -168,7 +168,7 @@ static const char *platform_text(cl_platform_id platform, cl_platform_info query
 }
 
 /* Devices are numbered across the platforms of their driver. */
-static void examine_platform(const struct finding *driver, cl_platform_id platform, int *next_device)
+static void examine_platform(const struct entry *driver, cl_platform_id platform, int *next_device)
 {
     cl_device_id devices[MOST_DEVICES] = {0};
     const char *id = number(id_of(driver));
@@ -201,42 +201,42 @@ static void examine_own_discovery(const char *loader)
     const struct platform *platform;
     int *device_counts = allocate((candidates.count + 1) * sizeof *device_counts);
     LIST_EACH (platform, &found->listed) {
-        const struct finding *driver = platform->driver->finding;
+        const struct entry *driver = platform->driver->entry;
         examine_platform(driver, platform->handle, &device_counts[id_of(driver)]);
     }
 }
 
-static bool open_other_loader(struct finding *finding)
+static bool open_other_loader(struct entry *entry)
 {
     struct library library = {0};
-    begin_stage(finding, STAGE_LOADING);
-    if (!library_open(finding, &library))
+    begin_stage(entry, STAGE_LOADING);
+    if (!library_open(entry, &library))
         return false;
     for (unsigned slot = 0; slot < API_SLOT_COUNT; slot++) {
         api_function function = library_function(&library, api_name(slot));
         examined_functions[slot] = function ? function : api_refusals[slot];
     }
     return library_function(&library, "clGetPlatformIDs") ||
-           finding_decide(finding, CLUTCH_LOAD_FAILED, "it lacks clGetPlatformIDs");
+           entry_decide(entry, CLUTCH_LOAD_FAILED, "it lacks clGetPlatformIDs");
 }
 
 static void examine_other_loader(const char *path)
 {
-    struct findings findings = {0};
-    struct finding *finding =
-        findings_add(&findings, CLUTCH_KIND_DRIVER, path_leaf(path), (struct source){.origin = ORIGIN_ADDED});
+    struct entries entries = {0};
+    struct entry *entry =
+        entries_add(&entries, CLUTCH_KIND_DRIVER, path_leaf(path), (struct source){.origin = ORIGIN_ADDED});
     cl_platform_id platforms[MOST_PLATFORMS] = {0};
     int device_count = 0;
-    finding->record.library = path;
-    review(&findings);
-    if (!finding->is_decided && open_other_loader(finding)) {
-        begin_stage(finding, STAGE_PLATFORMS);
+    entry->record.library = path;
+    review(&entries);
+    if (!entry->is_decided && open_other_loader(entry)) {
+        begin_stage(entry, STAGE_PLATFORMS);
         CL(clGetPlatformIDs)(MOST_PLATFORMS, platforms, NULL);
-        finding_decide(finding, CLUTCH_LOADED, "it has listed its platforms");
+        entry_decide(entry, CLUTCH_LOADED, "it has listed its platforms");
     }
     send_records(&candidates);
     for (size_t i = 0; i < MOST_PLATFORMS && platforms[i]; i++)
-        examine_platform(finding, platforms[i], &device_count);
+        examine_platform(entry, platforms[i], &device_count);
 }
 
 int command_examine(char **arguments)

@@ -3,11 +3,11 @@
 #define CLUTCH_CLI_PRETENCE_H
 
 #include "cli/common.h"
-#include "record/finding.h"
+#include "record/entries.h"
 
 /* Adds the child's words for a file with this content, or for no such file if that is NULL. */
 void pretence_add(struct list *words, const char *path, const char *content);
 /* In the child: changes what the search has found. A new file counts only if its folder was searched. */
-void pretence_apply(struct findings *findings, char *const *words);
+void pretence_apply(struct entries *entries, char *const *words);
 
 #endif

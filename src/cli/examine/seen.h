@@ -3,13 +3,13 @@
 #define CLUTCH_CLI_SEEN_H
 
 #include "cli/common.h"
-#include "record/finding.h"
+#include "record/entries.h"
 
 struct seen_record {
     clutch_record record;
     int id; /* -1 for a complaint that came after the candidates */
     enum origin origin;
-    bool is_plain, gave_way;        /* as its finding has them */
+    bool is_plain, gave_way;        /* as its entry has them */
     bool is_unrepeated;             /* It failed in the user's command, and not in our child. */
     const char *file;               /* the library's, where it is known */
     const char *printed, *handlers; /* while it started */

@@ -115,12 +115,12 @@ void set_from_flag(const char *variable, const struct flag *flag)
 {
     if (!flag_is_given(flag))
         return;
-    struct findings complaints = {0};
+    struct entries complaints = {0};
     system_set_variable(variable, flag_value(flag));
     settings_read(&complaints);
-    for (const struct finding *finding = complaints.first; finding; finding = finding->next)
-        if (strcmp(finding->record.name, variable) == 0)
-            exit(usage_error("%s: %s", flag->name, finding->record.reason));
+    for (const struct entry *entry = complaints.first; entry; entry = entry->next)
+        if (strcmp(entry->record.name, variable) == 0)
+            exit(usage_error("%s: %s", flag->name, entry->record.reason));
 }
 
 int choose_drivers(const char *command, unsigned limit_s)

@@ -13,7 +13,7 @@ struct header {
 };
 
 /* `name` and `path` are offsets from the header. */
-struct entry {
+struct cache_entry {
     uint32_t flags, name, path, unused, capabilities[2];
 };
 
@@ -40,13 +40,13 @@ bool linker_cache_search(const char *cache, size_t size, const char *name, linke
     size -= (size_t)start;
     memcpy(&header, cache, sizeof header);
     if (memcmp(header.magic, magic, sizeof header.magic) != 0 ||
-        header.entry_count > (size - sizeof header) / sizeof(struct entry))
+        header.entry_count > (size - sizeof header) / sizeof(struct cache_entry))
         return false;
 
     /* There are thousands of entries, and the middle of a name tells most of them apart without a call. */
     size_t name_size = strlen(name) + 1, middle = name_size / 2;
     for (size_t i = 0; i < header.entry_count; i++) {
-        struct entry entry;
+        struct cache_entry entry;
         memcpy(&entry, cache + sizeof header + i * sizeof entry, sizeof entry);
         if (entry.name < size && name_size <= size - entry.name &&
             cache[entry.name + middle] == name[middle] && memcmp(cache + entry.name, name, name_size) == 0 &&

@@ -7,29 +7,28 @@
 #include "discover/locate.h"
 #include "discover/search.h"
 
-static bool is_on_search_path(const struct checkup *checkup, const struct finding *finding)
+static bool is_on_search_path(const struct checkup *checkup, const struct entry *entry)
 {
     const struct seen_record *seen;
     LIST_EACH (seen, &checkup->survey.records)
         if (seen->record.kind == CLUTCH_KIND_DRIVER &&
-            (path_is_same_file(seen->record.path, finding->record.path) ||
-             path_is_same_file(seen->file, finding->located)))
+            (path_is_same_file(seen->record.path, entry->record.path) ||
+             path_is_same_file(seen->file, entry->located)))
             return true;
     return false;
 }
 
-/* The findings of the default path that the variables have replaced. */
+/* The entries of the default path that the variables have replaced. */
 static struct list hidden_drivers(const struct checkup *checkup)
 {
-    struct findings findings = {0};
+    struct entries entries = {0};
     struct list hidden = {.capacity = 0};
     settings.values[OPENCL_VENDOR_PATH] = NULL;
-    search_default_path(&findings, checkup->patient->plan.loader);
-    locate_all(&findings, checkup->patient->plan.loader);
-    FINDINGS_EACH (finding, &findings)
-        if (is_driver_candidate(finding) && os_file_stamp(finding->located) &&
-            !is_on_search_path(checkup, finding))
-            list_append(&hidden, finding);
+    search_default_path(&entries, checkup->patient->plan.loader);
+    locate_all(&entries, checkup->patient->plan.loader);
+    ENTRIES_EACH(entry, &entries)
+    if (is_driver_candidate(entry) && os_file_stamp(entry->located) && !is_on_search_path(checkup, entry))
+        list_append(&hidden, entry);
     return hidden;
 }
 
@@ -40,12 +39,11 @@ static void check_replaced_path(struct checkup *checkup)
     const char *vendors = settings.values[OCL_ICD_VENDORS],
                *vendor_path = settings.values[OPENCL_VENDOR_PATH];
     struct list hidden = hidden_drivers(checkup), labels = {.capacity = 0};
-    const struct finding *finding, *gpus = NULL;
-    LIST_EACH (finding, &hidden) {
-        list_append(&labels,
-                    finding->source.origin == ORIGIN_BUILT_IN ? finding->located : finding->record.path);
-        list_append(&checkup->unused_drivers, &finding->record);
-        gpus = !gpus && hardware_for(&checkup->survey, &finding->record) == HARDWARE_IDLE ? finding : gpus;
+    const struct entry *entry, *gpus = NULL;
+    LIST_EACH (entry, &hidden) {
+        list_append(&labels, entry->source.origin == ORIGIN_BUILT_IN ? entry->located : entry->record.path);
+        list_append(&checkup->unused_drivers, &entry->record);
+        gpus = !gpus && hardware_for(&checkup->survey, &entry->record) == HARDWARE_IDLE ? entry : gpus;
     }
     if (!hidden.count || (!vendors && !vendor_path))
         return;
@@ -64,9 +62,9 @@ static void check_replaced_path(struct checkup *checkup)
         fix_also_changing(unsetting, "OPENCL_VENDOR_PATH");
     if (try_fix(checkup, diagnosis, GOAL_CURE, unsetting))
         return;
-    LIST_EACH (finding, &hidden)
-        if ((!gpus || finding == gpus) &&
-            try_fix(checkup, diagnosis, GOAL_CURE, fix_prepending("OCL_ICD_FILENAMES", finding->located)))
+    LIST_EACH (entry, &hidden)
+        if ((!gpus || entry == gpus) &&
+            try_fix(checkup, diagnosis, GOAL_CURE, fix_prepending("OCL_ICD_FILENAMES", entry->located)))
             return;
     diagnosis->severity = DETAIL;
     add_remark(diagnosis, "Without it, no further device of use would work.");
@@ -90,7 +88,7 @@ static void check_filters(struct checkup *checkup)
 
 void diagnose_hiding(struct checkup *checkup)
 {
-    struct findings ignored = {0};
+    struct entries ignored = {0};
     settings_read(&ignored);
     if (checkup->patient->is_privileged)
         return;

@@ -58,7 +58,7 @@ static void review_file(const char *name, void *context)
 
 void diagnose_probe_cache(struct checkup *checkup)
 {
-    struct findings ignored = {0};
+    struct entries ignored = {0};
     settings_read(&ignored);
     struct review review = {checkup, settings_cache_folder(), {.capacity = 0}};
     const struct seen_record *seen;

@@ -70,16 +70,15 @@ static void check_spelling(struct checkup *checkup, const char *assignment)
 
 void diagnose_spelling(struct checkup *checkup)
 {
-    struct findings complaints = {0};
+    struct entries complaints = {0};
     const char *assignment;
     struct list assignments = all_variables(); /* A copy, since each attempt changes the environment. */
     LIST_EACH (assignment, &assignments)
         check_spelling(checkup, assignment);
     settings_read(&complaints);
-    FINDINGS_EACH (finding, &complaints)
-        if (strcmp(finding->record.name, "OCL_ICD_DEBUG") == 0) /* the child runs without this one */
-            try_fix(
-                checkup,
-                diagnose_record(checkup, PROBLEM, "bad-setting", &finding->record, finding->record.reason),
+    ENTRIES_EACH(entry, &complaints)
+    if (strcmp(entry->record.name, "OCL_ICD_DEBUG") == 0) /* the child runs without this one */
+        try_fix(checkup,
+                diagnose_record(checkup, PROBLEM, "bad-setting", &entry->record, entry->record.reason),
                 GOAL_TIDY, fix_changing("OCL_ICD_DEBUG"));
 }

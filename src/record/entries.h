@@ -1,7 +1,7 @@
-/* A finding is the record of one thing that discovery looks at (a setting, a folder, a driver or a layer),
+/* An entry is the record of one thing that discovery looks at (a setting, a folder, a driver or a layer),
  * with what discovery needs in order to reach a verdict on it. Until then it is a candidate. */
-#ifndef CLUTCH_RECORD_FINDING_H
-#define CLUTCH_RECORD_FINDING_H
+#ifndef CLUTCH_RECORD_ENTRIES_H
+#define CLUTCH_RECORD_ENTRIES_H
 
 #include "os/os.h"
 
@@ -43,9 +43,9 @@ struct source {
     bool is_fallback; /* Its drivers are opened only if no other has a device. */
 };
 
-struct finding {
+struct entry {
     clutch_record record; /* first, so that either leads to the other */
-    struct finding *next;
+    struct entry *next;
     struct source source;
     bool is_decided;
     bool is_isolated;    /* Its library gets a link namespace of its own. */
@@ -56,32 +56,29 @@ struct finding {
     const char *soname;  /* of that file, or "" */
 };
 
-struct findings {
-    struct finding *first, *last;
+struct entries {
+    struct entry *first, *last;
     unsigned file_count;
 };
 
-#define FINDINGS_EACH(finding, findings) \
-    for (struct finding *finding = (findings)->first; finding; finding = finding->next)
+#define ENTRIES_EACH(entry, entries) for (struct entry *entry = (entries)->first; entry; entry = entry->next)
 
-/* Without memory this gives a finding that is already decided and is in no list. */
-struct finding *findings_add(struct findings *findings, clutch_kind kind, const char *name,
-                             struct source source);
-/* Makes an existing finding the last of a list. */
-void findings_append(struct findings *findings, struct finding *finding);
+/* Without memory this gives an entry that is already decided and is in no list. */
+struct entry *entries_add(struct entries *entries, clutch_kind kind, const char *name, struct source source);
+/* Makes an existing entry the last of a list. */
+void entries_append(struct entries *entries, struct entry *entry);
 
-static inline bool is_driver_candidate(const struct finding *finding)
+static inline bool is_driver_candidate(const struct entry *entry)
 {
-    return finding->record.kind == CLUTCH_KIND_DRIVER && !finding->is_decided;
+    return entry->record.kind == CLUTCH_KIND_DRIVER && !entry->is_decided;
 }
 
 /* Gives the verdict and its reason. It returns false, so that a check can give up with `return
- * finding_decide(...)`. */
+ * entry_decide(...)`. */
 PRINTF_LIKE(3, 4)
-bool finding_decide(struct finding *finding, clutch_verdict verdict, const char *format, ...);
+bool entry_decide(struct entry *entry, clutch_verdict verdict, const char *format, ...);
 PRINTF_LIKE(3, 0)
-void finding_decide_list(struct finding *finding, clutch_verdict verdict, const char *format,
-                         va_list arguments);
+void entry_decide_list(struct entry *entry, clutch_verdict verdict, const char *format, va_list arguments);
 
 const char *verdict_name(clutch_verdict verdict);
 const char *record_kind_name(clutch_kind kind);

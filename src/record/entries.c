@@ -1,4 +1,4 @@
-#include "record/finding.h"
+#include "record/entries.h"
 
 #include "base/keep.h"
 
@@ -53,54 +53,52 @@ const struct origin_facts origins[] = {
     [ORIGIN_LAYER_PATH] = {"OPENCL_LAYER_PATH", false, true},
 };
 
-void findings_append(struct findings *findings, struct finding *finding)
+void entries_append(struct entries *entries, struct entry *entry)
 {
-    *(findings->last ? &findings->last->next : &findings->first) = finding;
-    findings->last = finding;
-    finding->next = NULL;
+    *(entries->last ? &entries->last->next : &entries->first) = entry;
+    entries->last = entry;
+    entry->next = NULL;
 }
 
-struct finding *findings_add(struct findings *findings, clutch_kind kind, const char *name,
-                             struct source source)
+struct entry *entries_add(struct entries *entries, clutch_kind kind, const char *name, struct source source)
 {
-    static struct finding discarded;
-    struct finding *finding = keep_bytes(sizeof *finding);
-    if (finding) {
-        findings_append(findings, finding);
+    static struct entry discarded;
+    struct entry *entry = keep_bytes(sizeof *entry);
+    if (entry) {
+        entries_append(entries, entry);
     } else {
-        finding = &discarded;
-        finding->is_decided = true;
+        entry = &discarded;
+        entry->is_decided = true;
     }
-    finding->record = (clutch_record){.size = sizeof finding->record,
-                                      .kind = kind,
-                                      .verdict_name = "",
-                                      .name = name,
-                                      .origin = origins[source.origin].name,
-                                      .path = "",
-                                      .library = "",
-                                      .reason = ""};
-    finding->source = source;
-    finding->written = finding->located = finding->soname = "";
-    return finding;
+    entry->record = (clutch_record){.size = sizeof entry->record,
+                                    .kind = kind,
+                                    .verdict_name = "",
+                                    .name = name,
+                                    .origin = origins[source.origin].name,
+                                    .path = "",
+                                    .library = "",
+                                    .reason = ""};
+    entry->source = source;
+    entry->written = entry->located = entry->soname = "";
+    return entry;
 }
 
-void finding_decide_list(struct finding *finding, clutch_verdict verdict, const char *format,
-                         va_list arguments)
+void entry_decide_list(struct entry *entry, clutch_verdict verdict, const char *format, va_list arguments)
 {
     bool is_absent = verdict == CLUTCH_NOT_FOUND || verdict == CLUTCH_MISSING_LIBRARY;
     const char *reason = keep_format_list(format, arguments);
-    finding->is_decided = true;
-    finding->record.verdict = verdict;
-    finding->record.verdict_name = verdicts[verdict].name;
-    finding->record.is_problem = verdicts[verdict].is_problem && !(is_absent && finding->source.is_optional);
-    finding->record.reason = *reason ? reason : "there was no memory to say why";
+    entry->is_decided = true;
+    entry->record.verdict = verdict;
+    entry->record.verdict_name = verdicts[verdict].name;
+    entry->record.is_problem = verdicts[verdict].is_problem && !(is_absent && entry->source.is_optional);
+    entry->record.reason = *reason ? reason : "there was no memory to say why";
 }
 
-bool finding_decide(struct finding *finding, clutch_verdict verdict, const char *format, ...)
+bool entry_decide(struct entry *entry, clutch_verdict verdict, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    finding_decide_list(finding, verdict, format, arguments);
+    entry_decide_list(entry, verdict, format, arguments);
     va_end(arguments);
     return false;
 }
