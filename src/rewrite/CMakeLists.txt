@@ -26,17 +26,13 @@ execute_process(COMMAND "${clang_prefix}/bin/clang" -print-resource-dir OUTPUT_V
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(clutch-rewrite ${sources})
+add_library(rewriter OBJECT ${sources})
 # A copy, since the rest of that prefix's headers must not hide the system's.
 file(COPY "${clang_prefix}/include/clang-c" DESTINATION "${CMAKE_CURRENT_BINARY_DIR}/include")
-target_include_directories(clutch-rewrite SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")
-target_link_libraries(clutch-rewrite PRIVATE clutch_flags clutch_parts "${libclang}")
+target_include_directories(rewriter SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")
+target_link_libraries(rewriter PUBLIC clutch_flags clutch_parts)
 set_source_files_properties(front.c PROPERTIES COMPILE_DEFINITIONS
   "CLUTCH_CLANG=\"${clang_prefix}/bin/clang\";CLUTCH_CLANG_HEADERS=\"${clang_resources}/include\"")
-# Debian's libclang is also in the system's own folder. Any other is found by its path.
-if(NOT clang_prefix MATCHES "^/usr(/lib/llvm-.*)?$")
-  set_target_properties(clutch-rewrite PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-endif()
 
 # The OpenCL C that every rewritten program starts with, as arrays named after the files.
 file(GLOB device_sources CONFIGURE_DEPENDS device/*.cl)
@@ -46,7 +42,17 @@ foreach(file ${device_sources})
     COMMAND "${CMAKE_COMMAND}" "-DLIBRARY=${file}" -DSYMBOL=device_${name} -DOUTPUT=device_${name}.c
             -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
     DEPENDS "${file}" "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake" VERBATIM)
-  target_sources(clutch-rewrite PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/device_${name}.c")
+  target_sources(rewriter PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/device_${name}.c")
 endforeach()
 
-install(TARGETS clutch-rewrite)
+if(CLUTCH_FIND_CLANG_WHEN_RUN)
+  add_subdirectory("${PROJECT_SOURCE_DIR}/packaging/launcher" launcher)
+  return()
+endif()
+add_executable(clutch-rewrite)
+target_link_libraries(clutch-rewrite PRIVATE rewriter "${libclang}")
+# Debian's libclang is also in the system's own folder. Any other is found by its path.
+if(NOT clang_prefix MATCHES "^/usr(/lib/llvm-.*)?$")
+  set_target_properties(clutch-rewrite PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
+install(TARGETS clutch-rewrite COMPONENT command)

@@ -112,17 +112,30 @@ static bool run_clang(const struct list *command, const char *input, const char 
     return status == 0;
 }
 
+const char *front_clang = CLUTCH_CLANG, *front_clang_headers = CLUTCH_CLANG_HEADERS;
+
+/* clang's preprocessor leaves the macros in a loop's hint as they are, and their definitions are gone. */
+static void drop_hints_with_macros(char *text)
+{
+    static const char hint[] = "\n#pragma unroll";
+    while ((text = strstr(text, hint))) {
+        const char *count = ++text + strlen(hint) - 1;
+        if (count[strspn(count, " ()0123456789")] != '\n')
+            memset(text, ' ', strcspn(text, "\n"));
+    }
+}
+
 const char *front_preprocess(const char *path, const struct list *arguments, const struct list *options,
                              const char **errors)
 {
-    static const char *const start[] = {CLUTCH_CLANG,
-                                        "-E",
-                                        "-w",
-                                        "-xcl",
-                                        "--target=spir64",
-                                        "-cl-no-stdinc",
-                                        "-nostdinc",
-                                        "-fno-caret-diagnostics"};
+    const char *const start[] = {front_clang,
+                                 "-E",
+                                 "-w",
+                                 "-xcl",
+                                 "--target=spir64",
+                                 "-cl-no-stdinc",
+                                 "-nostdinc",
+                                 "-fno-caret-diagnostics"};
     struct list command = {0};
     for (size_t i = 0; i < COUNT_OF(start); i++)
         list_append(&command, start[i]);
@@ -137,16 +150,18 @@ const char *front_preprocess(const char *path, const struct list *arguments, con
 
     const char *output = keep_format("%s.preprocessed", path), *messages = keep_format("%s.errors", path);
     const char *text = run_clang(&command, path, output, messages) ? front_read(output) : NULL;
+    if (text)
+        drop_hints_with_macros((char *)text);
     *errors = text ? "" : front_read(messages);
     if (!text && (!*errors || !**errors))
-        *errors = CLUTCH_CLANG " could not be run";
+        *errors = keep_format("%s could not be run", front_clang);
     return text;
 }
 
 CXTranslationUnit front_parse(const char *text, const struct list *arguments)
 {
-    static const char *const start[] = {"-xcl", "--target=spir64", "-isystem", CLUTCH_CLANG_HEADERS,
-                                        "-fno-spell-checking"};
+    const char *const start[] = {"-xcl", "--target=spir64", "-isystem", front_clang_headers,
+                                 "-fno-spell-checking"};
     struct list command = {0};
     for (size_t i = 0; i < COUNT_OF(start); i++)
         list_append(&command, start[i]);

@@ -38,4 +38,7 @@ CXTranslationUnit front_parse(const char *text, const struct list *arguments);
 /* The first error as "FILE:LINE: message", or NULL. */
 const char *front_first_error(CXTranslationUnit unit);
 
+/* The compiler and the folder of its headers. A wheel's launcher sets them to those that it has found. */
+extern const char *front_clang, *front_clang_headers;
+
 #endif

@@ -11,6 +11,8 @@ int main(int count, char **arguments)
     int status = 2;
     if (count == 2 && strcmp(arguments[1], "--version") == 0)
         status = puts("clutch-rewrite " CLUTCH_VERSION) < 0;
+    else if (strcmp(mode, "checks") == 0)
+        status = checks_main(arguments[2]);
     else if (strcmp(mode, "like") == 0 && like_main)
         status = like_main(arguments[2]);
     else

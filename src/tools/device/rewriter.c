@@ -1,6 +1,7 @@
 #include "tools/device/rewriter.h"
 
 #include "os/os.h"
+#include "tools/tool.h"
 
 const char rewriter_is_missing[] =
     "clutch-rewrite is not installed; it is built with Clutch where clang and libclang-dev (conda-forge: "
@@ -24,11 +25,11 @@ static struct text found_path;
 
 static void find_rewriter(void)
 {
-    const char *named = secure_getenv("CLUTCH_REWRITER");
+    const char *named = tool_variable("CLUTCH_REWRITER");
     struct text own;
     text_init(&found_path);
     text_init(&own);
-    if (named && *named) {
+    if (named) {
         os_real_path(named, &found_path);
     } else if (!os_is_privileged() && os_own_path(&own)) {
         /* The loader is in lib/, or in a folder of lib/. */
@@ -145,7 +146,7 @@ bool rewriter_run(const char *mode, const struct rewriter_file *files, size_t co
         text_add(answer, rewriter_is_missing);
         return false;
     }
-    const char *temporary = secure_getenv("TMPDIR"), *library_path = secure_getenv("LD_LIBRARY_PATH");
+    const char *temporary = tool_variable("TMPDIR"), *library_path = tool_variable("LD_LIBRARY_PATH");
     struct job job = {.mode = mode};
     struct text *texts[] = {&job.folder, &job.output, &job.errors, &job.library_path};
     for (size_t i = 0; i < COUNT_OF(texts); i++)

@@ -1,0 +1,130 @@
+/* The bounds that travel beside pointers, and the checks against them. */
+
+typedef struct {
+    size_t start, size;
+    uint object;
+    uint forbidden; /* CK_EXTENT_NO_READS and CK_EXTENT_NO_WRITES */
+} ck_bounds;
+
+/* What a work-item carries through all its functions. */
+typedef struct {
+    __global uint *report;
+    uint launch;
+#if CK_OBJECT_ROOM
+    uint object_count;
+    ck_bounds objects[CK_OBJECT_ROOM];
+    bool is_local[CK_OBJECT_ROOM];
+#endif
+} ck_context;
+
+#define CK_PARAMETERS __global uint *ck_report, uint ck_launch
+#define CK_BEGIN                        \
+    ck_context ck_own;                  \
+    __private ck_context *ck = &ck_own; \
+    ck_begin(ck, ck_report, ck_launch);
+
+CK_INLINE void ck_begin(__private ck_context *ck, __global uint *report, uint launch)
+{
+    ck->report = report;
+    ck->launch = launch;
+#if CK_OBJECT_ROOM
+    ck->object_count = 0;
+#endif
+}
+
+CK_INLINE ck_bounds ck_object(size_t start, size_t size, uint object)
+{
+    ck_bounds bounds;
+    bounds.start = start;
+    bounds.size = size;
+    bounds.object = object;
+    bounds.forbidden = 0;
+    return bounds;
+}
+
+#define CK_ANYWHERE ck_object(0, ~(size_t)0, CK_OBJECT_UNKNOWN)
+#define CK_NULL ck_object(0, 0, CK_OBJECT_NULL)
+#define CK_VARIABLE(name, object) ck_object((size_t)&name, sizeof name, object)
+#define CK_MOVED(bounds, from, to)                                      \
+    ({                                                                  \
+        ck_bounds ck_moved = bounds;                                    \
+        if (ck_moved.size != ~(size_t)0)                                \
+            ck_moved.start = (size_t)(to void *)(from void *)ck_moved.start; \
+        ck_moved;                                                       \
+    })
+
+/* The largest size stands for memory that the tool knows nothing of. */
+CK_INLINE ck_bounds ck_argument(size_t pointer, ulong2 extent, uint object)
+{
+    ulong offset = extent.x & (((ulong)1 << CK_EXTENT_FLAG_SHIFT) - 1);
+    ck_bounds bounds = ck_object(pointer - (size_t)offset, (size_t)extent.y, object);
+    bounds.forbidden = CK_HAS_FORBIDDEN ? (uint)(extent.x >> CK_EXTENT_FLAG_SHIFT) : 0;
+    return bounds;
+}
+
+CK_INLINE bool ck_holds(ck_bounds bounds, size_t start, size_t size)
+{
+    /* The right side is the same for every access of a site, so it is computed once. */
+    return start - bounds.start < (bounds.size >= size ? bounds.size - size + 1 : 0);
+}
+
+CK_INLINE void ck_enter_object(__private ck_context *ck, ck_bounds bounds, bool is_local)
+{
+#if CK_OBJECT_ROOM
+    ck->is_local[ck->object_count] = is_local;
+    ck->objects[ck->object_count++] = bounds;
+#endif
+}
+
+#if CK_OBJECT_ROOM
+/* For a pointer that may have lost its bounds: the object that holds the access, or else the nearest one.
+ * With shared virtual memory, a kernel may also reach memory that is not among its arguments. */
+CK_STATIC ck_bounds ck_search(__private ck_context *ck, ck_bounds bounds, bool is_local, size_t start, size_t size)
+{
+    if (bounds.object != CK_OBJECT_UNKNOWN)
+        return bounds;
+    size_t least_distance = ~(size_t)0;
+    for (uint i = 0; i < ck->object_count; i++) {
+        ck_bounds other = ck->objects[i];
+        size_t distance = start < other.start ? other.start - start : start - other.start - other.size + size;
+        /* Another argument may be the same memory, with other rights. */
+        other.forbidden = 0;
+        if (ck->is_local[i] != is_local)
+            continue;
+        if (ck_holds(other, start, size))
+            return other;
+        if (distance < least_distance && (is_local || !CK_SHARES_MEMORY)) {
+            least_distance = distance;
+            bounds = other;
+        }
+    }
+    return bounds;
+}
+#endif
+
+/* Whether an access may go ahead. `aligned` must be a multiple of `alignment`. */
+CK_INLINE bool ck_allows(__private ck_context *ck, uint site, uint access, ck_bounds bounds, size_t start,
+                         size_t size, size_t aligned, uint alignment)
+{
+    bool is_inside = ck_holds(bounds, start, size);
+    long offset = (long)(ptrdiff_t)(start - bounds.start);
+    if (!CK_LIKELY(is_inside & !(aligned & (alignment - 1)))) {
+        CK_NOTE(is_inside ? CK_FAULT_MISALIGNED : CK_FAULT_OUTSIDE, site, bounds.object, offset, bounds.size, size);
+        return false;
+    }
+    /* Drivers let this pass, so it goes ahead here too. */
+    if (CK_HAS_FORBIDDEN && (access & bounds.forbidden))
+        CK_NOTE(CK_FAULT_FORBIDDEN, site, bounds.object, offset, bounds.size, access & bounds.forbidden);
+    return true;
+}
+
+#define CK_PAIR(low, high) ((ulong)(high) << 32 | (uint)(low))
+
+CK_INLINE bool ck_has_pixel(__private ck_context *ck, uint site, ck_bounds image, uint x, uint y, uint z,
+                            uint width, uint height, uint depth)
+{
+    if (CK_LIKELY((x < width) & (y < height) & (z < depth)))
+        return true;
+    CK_NOTE(CK_FAULT_PIXEL, site, image.object, CK_PAIR(x, width), CK_PAIR(y, height), CK_PAIR(z, depth));
+    return false;
+}
