@@ -6,6 +6,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/drivers.h"
+#include "cli/like/like.h"
 #include "cli/usage/subcommand.h"
 
 #include <limits.h>
@@ -35,6 +36,9 @@ static const struct flag verbose_flag = {
     "--verbose", .help = "Also show the search path, and the details that need no action."};
 static const struct flag json_flag = {"--json",
                                       .help = "Print JSON, with the limits and features of each device."};
+static const struct flag profiles_flag = {
+    "--profiles",
+    .help = "List the built-in profiles for --like instead, or show what is read from each PROFILE."};
 
 /* What counts for a target is what it would get, on the worst of its loaders. */
 static unsigned count_for_patient(const struct checkup *checkup)
@@ -116,11 +120,10 @@ static int run_doctor(char **operands)
     }
 }
 
-static int run_list(char **operands)
+static int list_devices(void)
 {
     struct patient patient = {.plan = {.loader = own_loader(), .limit_s = driver_limit_s()}};
     struct checkup checkup = {.patient = &patient};
-    (void)operands;
     enter_python_environment();
     checkup.survey = survey_take(&patient.plan);
     if (checkup.survey.failure)
@@ -131,6 +134,16 @@ static int run_list(char **operands)
     else
         present_table(&checkup.survey);
     return has_device ? EXIT_FINE : fail("there is no device; `clutch doctor` says why");
+}
+
+static int run_list(char **operands)
+{
+    struct list profiles = {.capacity = 0};
+    if (!flag_is_given(&profiles_flag))
+        return *operands ? usage_error("list does not take %s", quoted(*operands)) : list_devices();
+    for (; *operands; operands++)
+        list_append(&profiles, *operands);
+    return like_list(profiles.count ? joined(&profiles, ",") : NULL, flag_is_given(&json_flag));
 }
 
 const struct subcommand doctor_subcommand = {
@@ -147,7 +160,8 @@ const struct subcommand doctor_subcommand = {
 const struct subcommand list_subcommand = {
     .name = "list",
     .run = run_list,
+    .operands = "[PROFILE...]",
     .help = "List the devices, and the time that each driver takes to start.",
     .example = "clutch list",
-    .flags = FLAGS(&json_flag, &driver_timeout_flag),
+    .flags = FLAGS(&json_flag, &profiles_flag, &driver_timeout_flag),
 };
