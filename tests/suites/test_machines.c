@@ -210,6 +210,8 @@ MACHINE(an_instinct_without_its_module, "gpu 0x1002; last_gpu_has class 0x120000
 MACHINE(an_instinct_without_rocm,
         "amd_gpu; last_gpu_has class 0x120000; apt_has mesa-opencl-icd=25 rocm-opencl-icd=6.1",
         "no-gpu-driver", "the AMD GPU", "sudo apt install rocm-opencl-icd\n")
+MACHINE(an_instinct_with_only_mesa, "amd_gpu; last_gpu_has class 0x120000; driver mesa devices=-",
+        "no-device", "the AMD GPU", "", .note = "Install ROCm's OpenCL driver.")
 MACHINE(intels_neural_processor_is_no_gpu, "gpu 0x8086 intel_vpu; last_gpu_has class 0x120000", "no-driver",
         "pocl", "apt install pocl")
 MACHINE(wsl_with_intels_driver_but_not_the_one_for_windows,
@@ -246,6 +248,8 @@ MACHINE(intel_on_debian_13_with_backports,
         "no-gpu-driver", "the Intel GPU", "sudo apt install intel-opencl-icd\n")
 MACHINE(nvidia_where_non_free_is_turned_off, "nvidia_gpu; apt_has", "no-gpu-driver", "the NVIDIA GPU", "",
         .note = "have no package of it (nvidia-opencl-icd). That package is in the non-free part")
+MACHINE(apt_has_only_the_lists_of_a_vendor, "apt_has; sed -i s/hello/cuda/ /var/lib/apt/lists/_archive*",
+        "no-driver", "pocl", "apt install pocl-opencl-icd\n")
 MACHINE(skylake_with_the_ordinary_runtime,
         "intel_gpu; last_gpu_has device 0x1912; intel_driver enumerate=empty", "no-platform", "the Intel GPU",
         "", .note = "Intel publishes intel-opencl-icd-legacy1")
@@ -279,6 +283,13 @@ MACHINE(a_compiler_beside_its_driver_and_off_the_path,
         "/opt/nvidia/libfakecc.so.4; echo libfakecc.so.4 >>/opt/nvidia/libnvidia.so",
         "missing-dependency", "probably libfakecc.so.4,", "export LD_LIBRARY_PATH=/opt/nvidia\n", TRIED,
         "nvidia")
+MACHINE(a_folder_that_all_may_write_stays_off_the_library_path,
+        "driver a compiler_library=libfakecc.so; cp $build/tests/libfakehelper.so /opt/a/libfakecc.so; chmod "
+        "1777 /opt/a",
+        "build-failed", "clBuildProgram", "")
+MACHINE(a_driver_that_crashes_without_the_module_beside_it,
+        "driver a module=libmodule.so; cp $build/tests/libfakehelper.so /opt/a/libmodule.so",
+        "missing-dependency", "it crashed with SIGSEGV", "export LD_LIBRARY_PATH=/opt/a\n", TRIED, "a")
 MACHINE(rocm_cannot_write_its_temporary_files,
         "amd_gpu; rocm_driver only_with=TMPDIR=/tmp/; export TMPDIR=/opt", "no-temporary-folder",
         "temporary files in /opt", "export TMPDIR=\"$(mktemp -d -p /tmp)\"\n", TRIED, "amdocl64")
@@ -356,6 +367,13 @@ MACHINE(builds_that_cannot_share_a_namespace,
         "$build/tests/module.fake /opt/$n/module.so;"
         "put $vendors/$n.icd /opt/$n/libfakenamed.so.1; done",
         "soname-clash", "cannot share a process", "clutch isolate b\n", TRIED, "b", .kept = "a")
+
+MACHINE(the_wanted_build_gives_way_to_its_namesake,
+        "for n in a b; do fake /opt/$n/libfakenamed.so.1 $n module=/opt/$n/module.so,devices=g,version=$([ "
+        "$n = a ] && echo 1.2 || echo 3.0) named; cp $build/tests/module.fake /opt/$n/module.so; done;"
+        "put $own/x.icd /opt/a/libfakenamed.so.1; put $vendors/x.icd /opt/b/libfakenamed.so.1; doctor "
+        "--require 3.0",
+        "hidden", "cannot share a process", "clutch isolate x\n", TRIED, "b", .kept = "a")
 
 /* The user's program. */
 

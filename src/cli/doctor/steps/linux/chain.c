@@ -61,6 +61,11 @@ static bool has_intels_legacy_driver(const struct survey *survey)
 static void advise_on_mismatch(const struct checkup *checkup, struct diagnosis *diagnosis,
                                const struct gpu *gpu)
 {
+    if (gpu->maker == &amd && gpu->is_accelerator && !gpu_driver_for(&amd, diagnosis->about)->extra_node) {
+        add_remark(diagnosis, "This is Mesa's driver. AMD's own for its accelerators is ROCm.");
+        give_fix(diagnosis, fix_installing_driver(gpu));
+        return;
+    }
     if (strstr(diagnosis->about->name, "rusticl") && gpu->maker->rusticl_name)
         add_remark(diagnosis,
                    keep_format("Rusticl needs RUSTICL_ENABLE=%s, but that brings no device either.",
@@ -82,8 +87,8 @@ static void advise_on_lack(struct diagnosis *diagnosis, const struct gpu *gpu)
                                                [PODMAN] = "--device nvidia.com/gpu=all",
                                                [APPTAINER] = "--nv --bind /etc/OpenCL",
                                                [KUBERNETES] =
-                                                   "NVIDIA_DRIVER_CAPABILITIES=compute,utility in its env, "
-                                                   "and the resource limit nvidia.com/gpu: 1"};
+                                                   ("NVIDIA_DRIVER_CAPABILITIES=compute,utility in its env, "
+                                                    "and the resource limit nvidia.com/gpu: 1")};
     if (gpu->maker == &nvidia && is_container()) {
         add_remark(diagnosis, "The host lends NVIDIA's driver to a container.");
         add_remark(diagnosis, container_needs(capabilities[container_engine()]));
