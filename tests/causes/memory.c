@@ -44,7 +44,7 @@ static void allocations(void)
     REFUSED("sub-buffer-misaligned", "byte 4096", CL_MISALIGNED_SUB_BUFFER_OFFSET, clEnqueueReadBuffer, queue,
             part, CL_TRUE, 0, 4, host, NO_EVENTS);
     PRETEND(CL_DEVICE_PIPE_SUPPORT, cl_bool, CL_FALSE);
-    REFUSED("pipe", "has pipes", CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL, NULL);
+    REFUSED("pipe", "has no pipes", CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL, NULL);
     CERTAIN("host-access", "CL_MEM_HOST_READ_ONLY, so the host may not write", CL_INVALID_OPERATION,
             clEnqueueWriteBuffer, queue, part, CL_TRUE, 0, 4, host, NO_EVENTS);
 }

@@ -132,6 +132,9 @@ static void arguments(void)
     PRETEND(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong, 63);
     CERTAIN("argument-too-large", "at most 63 (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)", CL_OUT_OF_RESOURCES,
             LAUNCH(half_set, 1, SIZES(8), NULL));
+    PRETEND(CL_DEVICE_MAX_CONSTANT_ARGS, cl_uint, 0);
+    REFUSED("too-many-arguments", "tiled has 1 constant arguments, and the device allows at most 0",
+            CL_OUT_OF_RESOURCES, LAUNCH(half_set, 1, SIZES(8), NULL));
     clReleaseMemObject(gone);
     REFUSED("argument-released", "`constant int* table`, is mem#", CL_INVALID_KERNEL_ARGS,
             LAUNCH(half_set, 1, SIZES(8), NULL));

@@ -77,10 +77,10 @@ static cl_int check_allocation(struct inquiry *q, const char *subject, number si
     number most;
     if (!size || !ask_limit(q, CL_DEVICE_MAX_MEM_ALLOC_SIZE, &most) || size <= most)
         return CL_SUCCESS;
-    return broken(
-        q, status,
-        "%s is %llu bytes, and the device allocates at most %llu at once (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
-        subject, size, most);
+    const char *owner = whose(q, NEED(CL_DEVICE_MAX_MEM_ALLOC_SIZE, size), &most);
+    return broken(q, status,
+                  "%s is %llu bytes, and %s allocates at most %llu at once (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
+                  subject, size, owner, most);
 }
 
 static bool is_out_of_memory(const struct inquiry *q)
@@ -209,11 +209,13 @@ static cl_int check_alignment(struct inquiry *q, number origin)
         if (!ask_device(devices[i], CL_DEVICE_MEM_BASE_ADDR_ALIGN, &bits) || bits < 8 ||
             origin % (bits / 8) == 0)
             return CL_SUCCESS;
-    return !bits ? CL_SUCCESS
-                 : broken(q, CL_MISALIGNED_SUB_BUFFER_OFFSET,
-                          "the sub-buffer starts at byte %llu, which is not a multiple of %llu "
-                          "(CL_DEVICE_MEM_BASE_ADDR_ALIGN, which is %llu bits)",
-                          origin, bits / 8, bits);
+    if (!bits)
+        return CL_SUCCESS;
+    const char *owner = whose(q, NEED(CL_DEVICE_MEM_BASE_ADDR_ALIGN, origin), &bits);
+    return broken(q, CL_MISALIGNED_SUB_BUFFER_OFFSET,
+                  "the sub-buffer starts at byte %llu, which is not a multiple of %llu, as %s needs "
+                  "(CL_DEVICE_MEM_BASE_ADDR_ALIGN, which is %llu bits)",
+                  origin, bits / 8, owner, bits);
 }
 
 static cl_int sub_buffer_misaligned(struct inquiry *q)
@@ -235,8 +237,8 @@ static cl_int pipe_size(struct inquiry *q)
         return CL_SUCCESS;
     if (!ask_limit(q, CL_DEVICE_PIPE_MAX_PACKET_SIZE, &most) || !most ||
         devices_lack(q, CL_DEVICE_PIPE_SUPPORT))
-        return broken(q, CL_INVALID_OPERATION, "no device of %s has pipes (CL_DEVICE_PIPE_SUPPORT)",
-                      name_of(q, q->context));
+        return broken(q, CL_INVALID_OPERATION, "%s has no pipes (CL_DEVICE_PIPE_SUPPORT)",
+                      whose(q, NEED(CL_DEVICE_PIPE_SUPPORT), NULL));
     if (NUMBER(pipe_max_packets) && NUMBER(pipe_packet_size) && NUMBER(pipe_packet_size) <= most)
         return CL_SUCCESS;
     return broken(q, CL_INVALID_PIPE_SIZE,
@@ -248,12 +250,12 @@ const struct rule allocation_rules[] = {RULE("conflicting-flags", conflicting_fl
                                         RULE_AFTER("misplaced-flags", misplaced_flags),
                                         RULE("host-pointer", host_pointer),
                                         RULE("empty-buffer", empty_buffer),
-                                        RULE("buffer-too-large", buffer_too_large),
+                                        LIMIT_RULE("buffer-too-large", buffer_too_large),
                                         RULE("buffer-past-svm-allocation", buffer_past_allocation),
                                         RULE_AFTER("out-of-memory", out_of_memory),
                                         RULE("sub-buffer-of-sub-buffer", nested_sub_buffer),
                                         RULE("sub-buffer-flags", sub_buffer_flags),
                                         RULE("sub-buffer-region", sub_buffer_region),
-                                        RULE("sub-buffer-misaligned", sub_buffer_misaligned),
-                                        RULE_AFTER("pipe", pipe_size),
+                                        LIMIT_RULE("sub-buffer-misaligned", sub_buffer_misaligned),
+                                        LIMIT_RULE_AFTER("pipe", pipe_size),
                                         END_OF_RULES};

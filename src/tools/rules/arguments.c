@@ -94,6 +94,12 @@ static number size_of_type(const char *type)
     return 0;
 }
 
+/* A tool that has read the source knows the size of a struct too. */
+static number size_of_value(const struct parameter *parameter)
+{
+    return parameter->size ? parameter->size : size_of_type(parameter->type);
+}
+
 static cl_int local_argument(struct inquiry *q)
 {
     struct parameter parameter;
@@ -118,7 +124,7 @@ static cl_int argument_size(struct inquiry *q)
 {
     struct parameter parameter;
     enum taken taken = HAS(arg_size) ? what_it_takes(q, &parameter) : TAKES_LOCAL;
-    number given = NUMBER(arg_size), needed = taken == TAKES_VALUE ? size_of_type(parameter.type)
+    number given = NUMBER(arg_size), needed = taken == TAKES_VALUE ? size_of_value(&parameter)
                                               : taken              ? sizeof(void *)
                                                                    : 0;
     if (taken == TAKES_LOCAL || given == needed || !q->kernel)

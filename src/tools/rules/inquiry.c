@@ -152,6 +152,22 @@ bool devices_lack_extension(const struct inquiry *q, const char *extension)
     return is_lacking;
 }
 
+void (*rules_compare_profiles)(const struct need *need, struct shortfall *shortfall);
+
+const char *whose(struct inquiry *q, struct need need, number *limit)
+{
+    if (rules_compare_profiles)
+        rules_compare_profiles(&need, &q->shortfall);
+    if (q->shortfall.strictest && limit)
+        *limit = q->shortfall.limit;
+    return q->shortfall.strictest ? q->shortfall.strictest : "the device";
+}
+
+bool is_refused_with(const struct inquiry *q, cl_int status)
+{
+    return q->is_before ? rules_compare_profiles != NULL : q->status == status;
+}
+
 bool read_triple(const struct inquiry *q, unsigned position, size_t triple[3])
 {
     const void *pointer = call_pointer(q->call, position);

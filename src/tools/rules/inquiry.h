@@ -4,8 +4,8 @@
 #ifndef CLUTCH_TOOLS_RULES_INQUIRY_H
 #define CLUTCH_TOOLS_RULES_INQUIRY_H
 
-#include "tools/report/cause.h"
 #include "tools/report/peek.h"
+#include "tools/rules/rules.h"
 
 typedef unsigned long long number; /* for %llu */
 
@@ -27,6 +27,8 @@ struct inquiry {
 
     unsigned faults_of_handles, wanted_fault; /* lifetimes.c's own */
 
+    struct shortfall shortfall; /* see `whose` */
+
     char phrases[PHRASES][256];
     unsigned next_phrase;
 };
@@ -35,12 +37,15 @@ struct rule {
     const char *name;
     cl_int (*check)(struct inquiry *inquiry);
     bool is_certain_before; /* false if only the driver's refusal shows that it applies */
+    bool has_limit;         /* it calls `whose`, and is certain before the call if that names a profile */
 };
 
 /* clang-format off */
-#define RULE(name, check) {name, check, true}
-#define RULE_AFTER(name, check) {name, check, false}
-#define END_OF_RULES {NULL, NULL, false}
+#define RULE(name, check) {name, check, true, false}
+#define RULE_AFTER(name, check) {name, check, false, false}
+#define LIMIT_RULE(name, check) {name, check, true, true}
+#define LIMIT_RULE_AFTER(name, check) {name, check, false, true}
+#define END_OF_RULES {NULL, NULL, false, false}
 /* clang-format on */
 
 extern const struct rule lifetime_rules[], handle_rules[], parameter_rules[], query_rules[], context_rules[],
@@ -100,6 +105,13 @@ static inline bool read_input(const struct inquiry *q, void *copy, const void *a
     return address &&
            (q->is_before ? memcpy(copy, address, size) != NULL : os_read_memory(copy, address, size));
 }
+
+/* Says who falls short of a need that the call's device does not meet: "the device", or the name of a profile
+ * that it stands in for. In that case `*limit`, if it is given, becomes the profile's. */
+const char *whose(struct inquiry *q, struct need need, number *limit);
+#define NEED(...) ((struct need){.query = __VA_ARGS__})
+/* Whether the driver has answered `status`, or a profile's device may be about to. */
+bool is_refused_with(const struct inquiry *q, cl_int status);
 
 /* Copies an argument that points to three sizes. */
 bool read_triple(const struct inquiry *q, unsigned position, size_t triple[3]);

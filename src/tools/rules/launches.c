@@ -1,5 +1,6 @@
 /* Rules for launching kernels. */
 #include "tools/model/signature.h"
+#include "tools/report/names.h"
 #include "tools/rules/inquiry.h"
 
 #include <stdlib.h>
@@ -120,19 +121,30 @@ static cl_int required_group(struct inquiry *q)
 /* NVIDIA runs larger groups than it reports for a kernel, so before a call only the device's limit counts. */
 static cl_int group_too_large(struct inquiry *q)
 {
-    number items = product(product(q->local[0], q->local[1]), q->local[2]), for_device;
-    size_t for_kernel = 0;
-    if (!has_groups(q) || !ask_device(q->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, &for_device) ||
+    size_t group[3] = {0}, for_kernel = 0;
+    if (has_groups(q))
+        memcpy(group, q->local, sizeof group);
+    else if (launches(q) && q->dimensions && rules_compare_profiles)
+        ask_kernel(q, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof group, group);
+    number items = product(product(group[0], group[1]), group[2]), for_device;
+    if (!items || !ask_device(q->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, &for_device) ||
         !ask_kernel(q, CL_KERNEL_WORK_GROUP_SIZE, sizeof for_kernel, &for_kernel))
         return CL_SUCCESS;
     bool is_refused = q->status == CL_INVALID_WORK_GROUP_SIZE || q->status == CL_OUT_OF_RESOURCES;
     if (items <= (is_refused ? for_kernel : for_device))
         return CL_SUCCESS;
+    const char *owner = whose(q, NEED(CL_DEVICE_MAX_WORK_GROUP_SIZE, items), &for_device);
+    if (q->shortfall.strictest)
+        return broken(q, CL_INVALID_WORK_GROUP_SIZE,
+                      "%s is launched in work-groups of %llu work-items%s, and %s allows at most %llu "
+                      "(CL_DEVICE_MAX_WORK_GROUP_SIZE)",
+                      kernel_name(q), items,
+                      q->dimensions > 1 ? phrase(q, " (%s)", name_of_sizes(q, group, q->dimensions)) : "",
+                      owner, for_device);
     return dangerous(q, is_refused ? q->status : CL_INVALID_WORK_GROUP_SIZE,
                      "a work-group of %s has %llu work-items, but %s allows at most %zu "
                      "(CL_KERNEL_WORK_GROUP_SIZE) and the device %llu",
-                     name_of_sizes(q, q->local, q->dimensions), items, kernel_name(q), for_kernel,
-                     for_device);
+                     name_of_sizes(q, group, q->dimensions), items, kernel_name(q), for_kernel, for_device);
 }
 
 static cl_int group_side(struct inquiry *q)
@@ -142,11 +154,14 @@ static cl_int group_side(struct inquiry *q)
                                                  NULL) != CL_SUCCESS)
         return CL_SUCCESS;
     for (unsigned i = 0; i < q->dimensions; i++) {
-        if (q->local[i] > most[i])
+        number limit = most[i];
+        if (q->local[i] > limit) {
+            const char *owner = whose(q, NEED(CL_DEVICE_MAX_WORK_ITEM_SIZES, q->local[i], i), &limit);
             return dangerous(q, CL_INVALID_WORK_ITEM_SIZE,
-                             "local_work_size[%u] is %zu, and the device allows at most %zu there "
+                             "local_work_size[%u] is %zu, and %s allows at most %llu there "
                              "(CL_DEVICE_MAX_WORK_ITEM_SIZES)",
-                             i, q->local[i], most[i]);
+                             i, q->local[i], owner, limit);
+        }
         if (!q->local[i] && q->global[i])
             return broken(q, CL_INVALID_WORK_GROUP_SIZE,
                           "local_work_size[%u] is 0; to let the driver choose, pass NULL for all of it", i);
@@ -176,11 +191,17 @@ static cl_int group_does_not_divide(struct inquiry *q)
 {
     for (unsigned i = 0; has_groups(q) && i < q->dimensions; i++) {
         number global = q->global[i], local = q->local[i];
-        if (local && global % local && (q->status == CL_INVALID_WORK_GROUP_SIZE || needs_even_groups(q)))
-            return broken(q, CL_INVALID_WORK_GROUP_SIZE,
-                          "global_work_size[%u] of %s is %llu, which is not a multiple of "
-                          "local_work_size[%u], %llu; the next one is %llu",
-                          i, kernel_name(q), global, i, local, sum(global, local - global % local));
+        if (!local || global % local == 0 ||
+            (q->status != CL_INVALID_WORK_GROUP_SIZE && !needs_even_groups(q)))
+            continue;
+        broken(q, CL_INVALID_WORK_GROUP_SIZE,
+               "global_work_size[%u] of %s is %llu, which is not a multiple of "
+               "local_work_size[%u], %llu; the next one is %llu",
+               i, kernel_name(q), global, i, local, sum(global, local - global % local));
+        const char *owner = whose(q, NEED(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT), NULL);
+        if (q->shortfall.strictest)
+            cause_say(q->cause, ", and %s has no uneven work-groups", owner);
+        return CL_INVALID_WORK_GROUP_SIZE;
     }
     return CL_SUCCESS;
 }
@@ -209,11 +230,13 @@ static cl_int local_memory(struct inquiry *q)
     ask_kernel(q, CL_KERNEL_LOCAL_MEM_SIZE, sizeof reported, &reported);
     if (given <= most && reported <= most + (q->is_before ? DRIVERS_OWN : 0))
         return CL_SUCCESS;
-    return dangerous(
-        q, CL_OUT_OF_RESOURCES,
-        "%s needs %llu bytes of local memory, and the device has %llu (CL_DEVICE_LOCAL_MEM_SIZE)%s",
-        kernel_name(q), reported > given ? reported : given, most,
-        largest ? phrase(q, "; %s takes %llu", name_of_argument(q, largest_index), largest) : "");
+    number needed = reported > given ? reported : given;
+    const char *owner = whose(q, NEED(CL_DEVICE_LOCAL_MEM_SIZE, needed), &most);
+    return dangerous(q, CL_OUT_OF_RESOURCES,
+                     "%s needs %llu bytes of local memory, and %s has %llu (CL_DEVICE_LOCAL_MEM_SIZE)%s",
+                     kernel_name(q), needed, owner, most,
+                     largest ? phrase(q, "; %s takes %llu", name_of_argument(q, largest_index), largest)
+                             : "");
 }
 
 /* A buffer can be too large for a device's constant memory, or for the device. */
@@ -233,15 +256,64 @@ static cl_int argument_too_large(struct inquiry *q)
         bool is_constant = size > most_constant &&
                            signature_parameter(q->kernel, i, is_refused, &parameter) &&
                            parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
-        if (is_constant || (is_refused && size > most_at_once))
-            status = broken(
-                q, is_refused ? q->status : CL_OUT_OF_RESOURCES,
-                "%s is %s, of %llu bytes, and the device allows at most %llu (%s)", name_of_argument(q, i),
-                name_of(q, buffer), size, is_constant ? most_constant : most_at_once,
-                is_constant ? "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE" : "CL_DEVICE_MAX_MEM_ALLOC_SIZE");
+        if (is_constant || (is_refused && size > most_at_once)) {
+            cl_device_info query =
+                is_constant ? CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE : CL_DEVICE_MAX_MEM_ALLOC_SIZE;
+            number most = is_constant ? most_constant : most_at_once;
+            const char *owner = whose(q, NEED(query, size), &most);
+            status =
+                broken(q, is_refused ? q->status : CL_OUT_OF_RESOURCES,
+                       "%s is %s, of %llu bytes, and %s allows at most %llu (%s)", name_of_argument(q, i),
+                       name_of(q, buffer), size, owner, most, names_of_enum(query));
+        }
         object_unpin(buffer);
     }
     return status;
+}
+
+/* The kinds of argument of which a device takes only so many. */
+enum counted { BYTES, CONSTANTS, READ_IMAGES, WRITTEN_IMAGES, SAMPLERS, COUNTED_KINDS };
+
+static void count_arguments(const struct inquiry *q, number counts[COUNTED_KINDS])
+{
+    for (unsigned i = 0, count = argument_count(q); i < count; i++) {
+        struct kernel_argument argument = argument_at(q, i);
+        struct parameter parameter;
+        counts[BYTES] += argument.is_null || !argument.size ? sizeof(void *) : argument.size;
+        if (argument.object && signature_parameter(q->kernel, i, !q->is_before, &parameter)) {
+            counts[CONSTANTS] += parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+            counts[READ_IMAGES] += parameter.access == CL_KERNEL_ARG_ACCESS_READ_ONLY && !parameter.is_pipe;
+            counts[WRITTEN_IMAGES] +=
+                parameter.access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && !parameter.is_pipe;
+            counts[SAMPLERS] += strcmp(parameter.type, "sampler_t") == 0;
+        }
+        object_unpin(argument.object);
+    }
+}
+
+static cl_int too_many_arguments(struct inquiry *q)
+{
+    static const struct {
+        cl_device_info query;
+        const char *what;
+    } kinds[COUNTED_KINDS] = {{CL_DEVICE_MAX_PARAMETER_SIZE, "bytes of arguments"},
+                              {CL_DEVICE_MAX_CONSTANT_ARGS, "constant arguments"},
+                              {CL_DEVICE_MAX_READ_IMAGE_ARGS, "images to read"},
+                              {CL_DEVICE_MAX_WRITE_IMAGE_ARGS, "images to write"},
+                              {CL_DEVICE_MAX_SAMPLERS, "samplers"}};
+    number counts[COUNTED_KINDS] = {0}, most;
+    if (is_refused_with(q, CL_OUT_OF_RESOURCES))
+        count_arguments(q, counts);
+    for (unsigned i = 0; i < COUNTED_KINDS; i++) {
+        if (!counts[i] || !ask_device(q->device, kinds[i].query, &most) || counts[i] <= most)
+            continue;
+        const char *owner = whose(q, NEED(kinds[i].query, counts[i]), &most);
+        if (!q->is_before || q->shortfall.strictest)
+            return broken(q, CL_OUT_OF_RESOURCES, "%s has %llu %s, and %s allows at most %llu (%s)",
+                          kernel_name(q), counts[i], kinds[i].what, owner, most,
+                          names_of_enum(kinds[i].query));
+    }
+    return CL_SUCCESS;
 }
 
 static cl_int native_kernel(struct inquiry *q)
@@ -252,7 +324,7 @@ static cl_int native_kernel(struct inquiry *q)
     if (ask_device(q->device, CL_DEVICE_EXECUTION_CAPABILITIES, &abilities) &&
         !(abilities & CL_EXEC_NATIVE_KERNEL))
         return broken(q, CL_INVALID_OPERATION, "%s runs no native kernels: it lacks CL_EXEC_NATIVE_KERNEL",
-                      name_of_device(q, q->device));
+                      whose(q, NEED(CL_DEVICE_EXECUTION_CAPABILITIES, .part = CL_EXEC_NATIVE_KERNEL), NULL));
     return POINTER(args) && !NUMBER(cb_args)
                ? broken(q, CL_INVALID_VALUE, "args is given, but its size, cb_args, is 0")
                : CL_SUCCESS;
@@ -262,10 +334,11 @@ const struct rule launch_rules[] = {RULE_AFTER("argument-not-set", argument_not_
                                     RULE("work-dimensions", work_dimensions),
                                     RULE_AFTER("global-size", global_size),
                                     RULE("required-work-group", required_group),
-                                    RULE("work-group-too-large", group_too_large),
-                                    RULE("work-group-side", group_side),
-                                    RULE("work-group-does-not-divide", group_does_not_divide),
-                                    RULE("local-memory", local_memory),
-                                    RULE("argument-too-large", argument_too_large),
-                                    RULE("native-kernel", native_kernel),
+                                    LIMIT_RULE("work-group-too-large", group_too_large),
+                                    LIMIT_RULE("work-group-side", group_side),
+                                    LIMIT_RULE("work-group-does-not-divide", group_does_not_divide),
+                                    LIMIT_RULE("local-memory", local_memory),
+                                    LIMIT_RULE("argument-too-large", argument_too_large),
+                                    LIMIT_RULE_AFTER("too-many-arguments", too_many_arguments),
+                                    LIMIT_RULE("native-kernel", native_kernel),
                                     END_OF_RULES};

@@ -49,7 +49,8 @@ static cl_int no_images(struct inquiry *q)
     if (!needs_images || !devices_lack(q, CL_DEVICE_IMAGE_SUPPORT))
         return CL_SUCCESS;
     return broken(q, CL_INVALID_OPERATION,
-                  "the device has no images or samplers: its CL_DEVICE_IMAGE_SUPPORT is CL_FALSE");
+                  "%s has no images or samplers: its CL_DEVICE_IMAGE_SUPPORT is CL_FALSE",
+                  whose(q, NEED(CL_DEVICE_IMAGE_SUPPORT), NULL));
 }
 
 static cl_int image_type(struct inquiry *q)
@@ -122,8 +123,9 @@ static cl_int check_side(struct inquiry *q, const char *side, number size, cl_de
                       "the image's %s is 0", side);
     if (!ask_limit(q, limit, &most) || size <= most)
         return CL_SUCCESS;
-    return broken(q, CL_INVALID_IMAGE_SIZE, "the image's %s is %llu, and the device allows at most %llu (%s)",
-                  side, size, most, names_of_enum(limit));
+    const char *owner = whose(q, NEED(limit, size), &most);
+    return broken(q, CL_INVALID_IMAGE_SIZE, "the image's %s is %llu, and %s allows at most %llu (%s)", side,
+                  size, owner, most, names_of_enum(limit));
 }
 
 static cl_int image_size(struct inquiry *q)
@@ -202,10 +204,14 @@ static cl_int image_of_buffer(struct inquiry *q)
                             : broken(q, CL_INVALID_IMAGE_DESCRIPTOR,
                                      "the description has a buffer, which a %s cannot be made of",
                                      name_of_value(q, ARG_ENUM, image.image_type));
-    if (!is_1d && q->status == CL_INVALID_OPERATION &&
-        devices_lack_extension(q, "cl_khr_image2d_from_buffer"))
-        return broken(q, CL_INVALID_OPERATION,
-                      "the device makes no 2D image of a buffer: it lacks cl_khr_image2d_from_buffer");
+    const struct need of_buffer = {.extension = "cl_khr_image2d_from_buffer"};
+    if (!is_1d && is_refused_with(q, CL_INVALID_OPERATION) &&
+        devices_lack_extension(q, of_buffer.extension)) {
+        const char *owner = whose(q, of_buffer, NULL);
+        if (!q->is_before || q->shortfall.strictest)
+            return broken(q, CL_INVALID_OPERATION, "%s makes no 2D image of a buffer: it lacks %s", owner,
+                          of_buffer.extension);
+    }
     number row = product(image.image_width, pixel_size(q));
     number size =
         is_1d ? row : product(image.image_row_pitch ? image.image_row_pitch : row, image.image_height);
@@ -216,12 +222,12 @@ static cl_int image_of_buffer(struct inquiry *q)
                         : CL_SUCCESS;
 }
 
-const struct rule new_image_rules[] = {RULE("no-image-support", no_images),
+const struct rule new_image_rules[] = {LIMIT_RULE("no-image-support", no_images),
                                        RULE("image-type", image_type),
                                        RULE_AFTER("image-format", invalid_format),
-                                       RULE("image-size", image_size),
+                                       LIMIT_RULE("image-size", image_size),
                                        RULE("image-pitch", image_pitch),
                                        RULE_AFTER("image-levels", image_levels),
-                                       RULE("image-of-buffer", image_of_buffer),
+                                       LIMIT_RULE("image-of-buffer", image_of_buffer),
                                        RULE_AFTER("image-format-unsupported", unsupported_format),
                                        END_OF_RULES};

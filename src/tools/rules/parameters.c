@@ -158,15 +158,17 @@ static cl_int function_too_new(struct inquiry *q)
     cl_device_id devices[MOST_DEVICES];
     char text[256] = "";
     unsigned needed = q->call->row->version;
-    if (q->status != CL_INVALID_OPERATION || q->call->row->linkage != LINKAGE_CORE ||
+    if (!is_refused_with(q, CL_INVALID_OPERATION) || needed <= 10 || q->call->row->linkage != LINKAGE_CORE ||
         !devices_of_call(q, devices))
         return CL_SUCCESS;
     BELOW(clGetDeviceInfo)(devices[0], CL_DEVICE_VERSION, sizeof text - 1, text, NULL);
-    unsigned version = api_reported_version(text);
+    number version = api_reported_version(text);
     if (!version || version >= needed)
         return CL_SUCCESS;
-    return broken(q, q->status, "%s came with OpenCL %u.%u, and %s has OpenCL %u.%u", q->call->row->name,
-                  needed / 10, needed % 10, name_of_device(q, devices[0]), version / 10, version % 10);
+    const char *owner = whose(q, NEED(CL_DEVICE_VERSION, needed), &version);
+    return broken(q, CL_INVALID_OPERATION, "%s came with OpenCL %u.%u, and %s has OpenCL %llu.%llu",
+                  q->call->row->name, needed / 10, needed % 10,
+                  q->shortfall.strictest ? owner : name_of_device(q, devices[0]), version / 10, version % 10);
 }
 
 const struct rule parameter_rules[] = {RULE("list-and-count", list_and_count),
@@ -176,5 +178,5 @@ const struct rule parameter_rules[] = {RULE("list-and-count", list_and_count),
                                        RULE("user-data-without-callback", user_data_alone),
                                        RULE("repeated-property", repeated_property),
                                        RULE_AFTER("unknown-property", unknown_property),
-                                       RULE_AFTER("function-too-new", function_too_new),
+                                       LIMIT_RULE_AFTER("function-too-new", function_too_new),
                                        END_OF_RULES};

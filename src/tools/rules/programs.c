@@ -51,9 +51,10 @@ static cl_int intermediate_language(struct inquiry *q)
     if (!HAS(il) || !devices_of_call(q, devices))
         return CL_SUCCESS;
     BELOW(clGetDeviceInfo)(devices[0], CL_DEVICE_IL_VERSION, sizeof languages - 1, languages, NULL);
-    if (!*languages && q->status == CL_INVALID_OPERATION)
-        return broken(q, q->status, "%s takes no intermediate language: its CL_DEVICE_IL_VERSION is empty",
-                      name_of_device(q, devices[0]));
+    if (!*languages && is_refused_with(q, CL_INVALID_OPERATION))
+        return broken(q, CL_INVALID_OPERATION,
+                      "%s takes no intermediate language: its CL_DEVICE_IL_VERSION is empty",
+                      whose(q, NEED(CL_DEVICE_IL_VERSION), NULL));
     if (peek_number(POINTER(il), 0, sizeof(cl_uint), &start) && start != SPIRV_MAGIC &&
         start != __builtin_bswap32(SPIRV_MAGIC))
         return broken(q, CL_INVALID_VALUE, "the %llu bytes of il do not start as a SPIR-V module does",
@@ -299,7 +300,7 @@ static cl_int no_room_for_kernels(struct inquiry *q)
 
 const struct rule program_rules[] = {RULE("missing-code", missing_code),
                                      RULE_AFTER("invalid-binary", invalid_binary),
-                                     RULE_AFTER("intermediate-language", intermediate_language),
+                                     LIMIT_RULE_AFTER("intermediate-language", intermediate_language),
                                      RULE_AFTER("built-in-kernel", built_in_kernel),
                                      RULE_AFTER("origin-of-program", origin_of_program),
                                      RULE_AFTER("specialization-constant", unknown_constant),

@@ -1,5 +1,4 @@
 /* Rules for the clGet...Info functions. */
-#include "tools/layer/wrappers.h"
 #include "tools/report/names.h"
 #include "tools/rules/inquiry.h"
 
@@ -11,11 +10,12 @@ static cl_int answer_too_large(struct inquiry *q)
         !held(call->objects[0], call->row->kinds[0]))
         return CL_SUCCESS;
     size_t size = 0;
-    uint64_t words[API_MOST_PARAMETERS];
+    uint64_t words[API_MOST_PARAMETERS + 1] = {0};
     memcpy(words, call->words, call->row->parameter_count * sizeof *words);
     words[CALL_POSITION(call, param_value_size)] = words[CALL_POSITION(call, param_value)] = 0;
     words[CALL_POSITION(call, param_value_size_ret)] = (uintptr_t)&size;
-    if ((cl_int)wrappers_out[call->slot](words) != CL_SUCCESS || size <= NUMBER(param_value_size))
+    if ((cl_int)call_run_own(call->slot, words, FIRST_TOOL_BELOW) != CL_SUCCESS ||
+        size <= NUMBER(param_value_size))
         return CL_SUCCESS;
     return broken(q, q->status, "the answer to %s takes %zu bytes, but param_value_size is %llu",
                   name_of_value(q, ARG_ENUM, NUMBER(param_name)), size, NUMBER(param_value_size));

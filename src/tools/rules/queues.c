@@ -47,9 +47,12 @@ static cl_int queue_flags_unsupported(struct inquiry *q)
         is_on_device && !offered
             ? CL_QUEUE_ON_DEVICE
             : flags & ~offered & (CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
-    return !lacking ? CL_SUCCESS
-                    : broken(q, CL_INVALID_QUEUE_PROPERTIES, "%s does not offer %s",
-                             name_of_device(q, q->device), name_of_value(q, ARG_QUEUE_FLAGS, lacking));
+    if (!lacking)
+        return CL_SUCCESS;
+    const char *owner = whose(q, NEED(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, .part = (unsigned)lacking), NULL);
+    return broken(q, CL_INVALID_QUEUE_PROPERTIES, "%s does not offer %s",
+                  q->shortfall.strictest ? owner : name_of_device(q, q->device),
+                  name_of_value(q, ARG_QUEUE_FLAGS, lacking));
 }
 
 static cl_int kind_of_queue(struct inquiry *q)
@@ -68,5 +71,5 @@ static cl_int kind_of_queue(struct inquiry *q)
 }
 
 const struct rule queue_rules[] = {RULE("queue-properties", queue_flags),
-                                   RULE_AFTER("queue-properties-unsupported", queue_flags_unsupported),
+                                   LIMIT_RULE_AFTER("queue-properties-unsupported", queue_flags_unsupported),
                                    RULE("kind-of-queue", kind_of_queue), END_OF_RULES};

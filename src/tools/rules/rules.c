@@ -60,7 +60,17 @@ static cl_int apply(struct inquiry *q, const struct rule *rule)
     q->cause->rule = rule->name;
     q->cause->related_count = 0;
     q->is_dangerous = false;
-    return rule->check(q);
+    q->shortfall.strictest = NULL;
+    cl_int status = rule->check(q);
+    if (status && q->shortfall.strictest) {
+        q->is_dangerous = true;
+        if (q->shortfall.profiles & (q->shortfall.profiles - 1)) {
+            cause_say(q->cause, "; it would fail on ");
+            q->shortfall.add_names(&q->cause->message, q->shortfall.profiles);
+        }
+        q->cause->kernel = q->kernel ? q->kernel->name : NULL;
+    }
+    return status;
 }
 
 /* A device that lacks an optional feature must answer CL_INVALID_OPERATION whatever the arguments are, and
@@ -83,7 +93,16 @@ static bool asks_for_attribute(const struct inquiry *q)
            start[0] == '_' && start[1] != 'Z' && strstr(place_of_code(q->call->caller).module, "pyopencl");
 }
 
-bool rules_before(struct call *call, struct cause *cause, struct breach *breach)
+static cl_int apply_before(struct inquiry *q, const struct rule *rule, bool only_profiles)
+{
+    if (rule->is_certain_before && !only_profiles)
+        return apply(q, rule);
+    cl_int status = rule->has_limit && rules_compare_profiles ? apply(q, rule) : CL_SUCCESS;
+    q->is_dangerous = status && q->shortfall.strictest;
+    return q->is_dangerous ? status : CL_SUCCESS;
+}
+
+static bool find_breach(struct call *call, struct cause *cause, struct breach *breach, bool only_profiles)
 {
     struct inquiry q;
     const struct rule *mildest = NULL;
@@ -91,14 +110,15 @@ bool rules_before(struct call *call, struct cause *cause, struct breach *breach)
     if (asks_for_attribute(&q))
         return false;
     /* No extension changes what a handle is, and those rules are the first two groups. */
-    size_t group_count = may_lack_function(&q) ? 1 : has_unknown_terms(&q) ? 2 : COUNT_OF(groups);
+    size_t group_count = has_unknown_terms(&q) ? 2 : COUNT_OF(groups);
+    size_t general_count = only_profiles ? 0 : may_lack_function(&q) ? 1 : group_count;
     q.cause = cause;
     cause_begin(cause, "", NULL);
     breach->status = CL_SUCCESS;
     /* A dangerous breach comes first, since the call must then not reach the driver. */
     for (size_t i = 0; i < group_count && !q.is_dangerous; i++)
         for (const struct rule *rule = groups[i]; rule->name && !q.is_dangerous; rule++)
-            if (rule->is_certain_before && (breach->status = apply(&q, rule)) && !mildest)
+            if ((breach->status = apply_before(&q, rule, i >= general_count)) && !mildest)
                 mildest = rule;
     if (!q.is_dangerous)
         breach->status = mildest ? apply(&q, mildest) : CL_SUCCESS;
@@ -108,6 +128,16 @@ bool rules_before(struct call *call, struct cause *cause, struct breach *breach)
     else
         cause_discard(cause);
     return breach->status != CL_SUCCESS;
+}
+
+bool rules_before(struct call *call, struct cause *cause, struct breach *breach)
+{
+    return find_breach(call, cause, breach, false);
+}
+
+bool rules_beyond_profiles(struct call *call, struct cause *cause, struct breach *breach)
+{
+    return find_breach(call, cause, breach, true);
 }
 
 /* Asking is the only way to learn that a driver lacks a query, or a platform a type of device. */

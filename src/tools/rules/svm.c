@@ -13,14 +13,18 @@ static cl_int no_svm(struct inquiry *q)
     if (!uses_svm(q) || !q->context)
         return CL_SUCCESS;
     if (!ask_limit(q, CL_DEVICE_SVM_CAPABILITIES, &offered) || !offered)
-        return broken(q, CL_INVALID_OPERATION,
-                      "the device has no shared virtual memory (CL_DEVICE_SVM_CAPABILITIES)");
+        return broken(
+            q, CL_INVALID_OPERATION, "%s has no shared virtual memory (CL_DEVICE_SVM_CAPABILITIES)",
+            whose(q, NEED(CL_DEVICE_SVM_CAPABILITIES, .part = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER), NULL));
     number lacking = (offered & CL_DEVICE_SVM_FINE_GRAIN_BUFFER ? 0 : flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) |
                      (offered & CL_DEVICE_SVM_ATOMICS ? 0 : flags & CL_MEM_SVM_ATOMICS);
-    return !lacking
-               ? CL_SUCCESS
-               : broken(q, CL_INVALID_OPERATION, "the device does not offer %s (CL_DEVICE_SVM_CAPABILITIES)",
-                        name_of_value(q, ARG_MEM_FLAGS, lacking));
+    if (!lacking)
+        return CL_SUCCESS;
+    unsigned bit =
+        lacking & CL_MEM_SVM_FINE_GRAIN_BUFFER ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER : CL_DEVICE_SVM_ATOMICS;
+    return broken(q, CL_INVALID_OPERATION, "%s does not offer %s (CL_DEVICE_SVM_CAPABILITIES)",
+                  whose(q, NEED(CL_DEVICE_SVM_CAPABILITIES, .part = bit), NULL),
+                  name_of_value(q, ARG_MEM_FLAGS, lacking));
 }
 
 static cl_int svm_allocation(struct inquiry *q)
@@ -88,6 +92,6 @@ static cl_int svm_pointer(struct inquiry *q)
     return status;
 }
 
-const struct rule svm_rules[] = {RULE_AFTER("no-svm-support", no_svm), RULE("svm-allocation", svm_allocation),
-                                 RULE("svm-copy-overlap", svm_overlap),
-                                 RULE_AFTER("svm-pointer", svm_pointer), END_OF_RULES};
+const struct rule svm_rules[] = {
+    LIMIT_RULE_AFTER("no-svm-support", no_svm), RULE("svm-allocation", svm_allocation),
+    RULE("svm-copy-overlap", svm_overlap), RULE_AFTER("svm-pointer", svm_pointer), END_OF_RULES};

@@ -47,7 +47,7 @@ static bool offers_feature(const struct profile *profile, const char *name)
 
 bool profile_offers(const struct profile *profile, const char *name)
 {
-    if ((strstr(name, "fp64") && profile_lacks(profile, TRAIT_FP64)) ||
+    if (!*name || (strstr(name, "fp64") && profile_lacks(profile, TRAIT_FP64)) ||
         (strstr(name, "fp16") && profile_lacks(profile, TRAIT_FP16)) ||
         (strstr(name, "image") && profile_lacks(profile, TRAIT_IMAGES)))
         return false;
