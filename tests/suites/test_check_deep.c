@@ -31,6 +31,7 @@ TEST(one_bug_is_one_finding)
     assert_int_equal(occurrences(last.out, "\"rule\":\"oclgrind-data-race\""), 1);
     assert_int_equal(occurrences(last.out, "\"rule\":\"oclgrind-divergence\""), 1);
     expect_no(last.out, "oclgrind-other");
+    expect(last.out, "\"detail\":\"\\tKernel: k\\n\\tAt line 4 of input.cl:");
 }
 
 TEST(programs_that_share_a_name_and_a_line_are_kept_apart)

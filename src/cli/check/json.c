@@ -47,6 +47,18 @@ static void put_frames(struct json_writer *json, const struct place *place)
     json_end_array(json);
 }
 
+/* The frames say the same, but released scripts read a simulator's finding from this text. */
+static void put_detail(struct json_writer *json, const struct sighting *sighting)
+{
+    const struct source_frame *frame = sighting->place.in_kernel;
+    if (!starts_with(sighting->rule, "oclgrind-"))
+        return;
+    const char *line = frame ? keep_format("\n\tAt line %llu of %s:\n\t  %s", (unsigned long long)frame->line,
+                                           frame->file, frame->text)
+                             : "";
+    json_put_string(json, "detail", keep_format("\tKernel: %s%s", sighting->kernel, line));
+}
+
 static void put_group(struct json_writer *json, const struct group *group)
 {
     const struct sighting *first = group->first;
@@ -56,6 +68,7 @@ static void put_group(struct json_writer *json, const struct group *group)
     put_if_known(json, "function", first->function);
     put_if_known(json, "kernel", first->kernel);
     put_if_known(json, "message", first->message);
+    put_detail(json, first);
     json_put_unsigned(json, "count", group->count);
     put_frames(json, &first->place);
     json_begin_array(json, "places");
