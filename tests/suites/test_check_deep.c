@@ -59,6 +59,7 @@ TEST(what_the_simulator_cannot_run_is_coverage)
     deep(SIMULATED, "", KERNEL("uint v = a[i]; a[i] = v << 5 | v >> 27;"));
     expect_status(0);
     expect(last.err, "simulated launches: 1 checked\n");
+    expect_no(last.err, "since");
     deep(SIMULATED, "-cl-std=CL2.0", KERNEL("a[i] = work_group_reduce_add(i);"));
     expect_status(0);
     expect(last.err, "kernels: 1 not checked\n      1 since the simulator");

@@ -123,6 +123,16 @@ static void take_end_of_test(struct log_reader *reader, const struct json *event
     }
 }
 
+/* --deep turns the guards and the rewriter off because the simulator does their work, so that leaves no gap.
+ */
+static void take_coverage(struct report *report, const struct json *event)
+{
+    const char *why = json_string(event, "why");
+    if (!report->policy.is_deep ||
+        !(strstr(why, "OCL_ICD_CHECK_GUARDS") || strstr(why, "OCL_ICD_CHECK_KERNELS")))
+        report_cover(report, json_string(event, "what"), why, json_unsigned(event, "count"));
+}
+
 static void take_event(struct log_reader *reader, const struct json *event)
 {
     struct report *report = reader->report;
@@ -144,8 +154,7 @@ static void take_event(struct log_reader *reader, const struct json *event)
     } else if (strcmp(kind, "driver") == 0) {
         add_sighting(reader, event, DRIVER_MESSAGE, "driver-message");
     } else if (strcmp(kind, "coverage") == 0) {
-        report_cover(report, json_string(event, "what"), json_string(event, "why"),
-                     json_unsigned(event, "count"));
+        take_coverage(report, event);
     } else if (strcmp(kind, "lost") == 0) {
         report_loss(report, keep_format("In process %llu, %s.", (unsigned long long)reader->process,
                                         json_string(event, "message")));
