@@ -65,14 +65,15 @@ static void print(FILE *out, void (*add)(struct text *out, const struct report *
     text_free(&text);
 }
 
+/* The printing comes last, since a reader that has gone ends this command. */
 static int conclude(struct report *report)
 {
-    collection_finish(report);
     report_group(report);
     note_unknown_rules(&report->notes, "--ignore", report->policy.ignored_rules);
     suppressions_review(&report->policy.suppressions, &report->notes);
     if (keep_ran_out())
         report_loss(report, "This command ran out of memory while it read the findings.");
+    bool has_failed = outputs_write(report) != EXIT_FINE || report_fails(report);
     /* The job's own last line may lack its end. */
     if (system_variable("GITHUB_ACTIONS")) {
         fputc('\n', stderr);
@@ -82,12 +83,11 @@ static int conclude(struct report *report)
         print(stdout, report_add_json, report);
     else
         print(stderr, report_add_text, report);
-    bool has_failed = outputs_write(report) != EXIT_FINE || report_fails(report);
     int status = job_exit_status(report->job);
     return status == EXIT_FINE && has_failed ? EXIT_FAILED : status;
 }
 
-static int run_and_report(struct job *job, struct report *report)
+static int run_and_collect(struct job *job, struct report *report)
 {
     int status = collection_start(report);
     set_tools(report);
@@ -95,7 +95,9 @@ static int run_and_report(struct job *job, struct report *report)
         status = deep_start(job);
     if (status == EXIT_FINE)
         status = job_run(job);
-    return status == EXIT_FINE ? conclude(report) : status;
+    if (status == EXIT_FINE)
+        collection_finish(report);
+    return status;
 }
 
 static int check_job(char **command)
@@ -111,10 +113,10 @@ static int check_job(char **command)
     if (status == EXIT_FINE)
         status = job_prepare(&job);
     if (status == EXIT_FINE)
-        status = run_and_report(&job, &report);
+        status = run_and_collect(&job, &report);
     alarm_remove();
     job_remove(&job);
-    return status;
+    return status == EXIT_FINE ? conclude(&report) : status;
 }
 
 const struct subcommand check_subcommand = {
