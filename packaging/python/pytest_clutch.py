@@ -14,11 +14,11 @@ import json
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Generator
 from pathlib import Path
+from subprocess import PIPE, Popen  # by name, since a test's mock of the module lasts until its teardown
 from typing import Any
 
 import pytest
@@ -136,14 +136,8 @@ class Checker:
         news = self.logs.end_phase(test, expected)
         if b'"rule":' not in news:
             return "", False
-        done = subprocess.run(
-            [self.command, "--test-report"],
-            input=self.logs.policy + news,
-            env=self.environment,
-            stdout=subprocess.PIPE,
-            check=True,
-        )
-        answer = json.loads(done.stdout)
+        with Popen([self.command, "--test-report"], stdin=PIPE, stdout=PIPE, env=self.environment) as command:
+            answer = json.loads(command.communicate(self.logs.policy + news)[0])
         self.seen += answer["expected"]
         return answer["text"].strip("\n"), answer["fails"]
 

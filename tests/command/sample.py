@@ -18,7 +18,9 @@ def test_before():
     pass
 
 
-def test_faulty():
+def test_faulty(monkeypatch):
+    monkeypatch.setattr(subprocess, "Popen", None)
+    monkeypatch.setattr(subprocess, "run", None)
     null_handle()
 
 
