@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(Clutch VERSION 0.2.0 DESCRIPTION "An OpenCL ICD loader" LANGUAGES C)
+project(Clutch VERSION 0.3.0 DESCRIPTION "An OpenCL ICD loader" LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -22,6 +22,7 @@ option(CLUTCH_BUNDLE_POCL "Stage a copy of pocl beside the library" ${is_native_
 option(CLUTCH_PORTABLE_DISPATCH "Dispatch in C even where there is assembly" OFF)
 option(CLUTCH_BUILT_IN_NVIDIA "Try NVIDIA's Linux driver even without its .icd file" ON)
 option(CLUTCH_DISTRIBUTION "A loader without the tools and the bridge, which starts no child unasked" OFF)
+option(CLUTCH_FIND_CLANG_WHEN_RUN "Have clutch-rewrite open whichever libclang the machine has" OFF)
 option(CLUTCH_WERROR "Treat warnings as errors" OFF)
 set(CLUTCH_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 set(CLUTCH_POCL_PREFIX "" CACHE PATH "The prefix to take pocl from, instead of the active conda one or /usr")

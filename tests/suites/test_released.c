@@ -3,6 +3,7 @@
 #include "site.h"
 
 #define RELEASE SOURCE_FOLDER "/tests/released/0.1/"
+#define SECOND_RELEASE SOURCE_FOLDER "/tests/released/0.2/"
 
 static void expect_each_line(const char *text, const char *file, const char *before, const char *after)
 {
@@ -46,12 +47,12 @@ TEST(the_released_variables_and_words_are_read)
     set("OCL_ICD_DEBUG", "help");
     client("list");
     expect_each_line(last.err, RELEASE "variables-and-words.txt", "  ", " ");
+    expect_each_line(last.err, SECOND_RELEASE "variables-and-words.txt", "  ", " ");
 }
 
-TEST(the_released_commands_and_flags_are_there)
+static void expect_commands(const char *file)
 {
-    needs_the_command();
-    for (const char *line = contents(RELEASE "commands.txt"); *line; line += strcspn(line, "\n") + 1) {
+    for (const char *line = contents(file); *line; line += strcspn(line, "\n") + 1) {
         char *words = format("%.*s", (int)strcspn(line, "\n"), line), *rest;
         const char *command = strtok_r(words, " ", &rest);
         clutch(command, "--help");
@@ -59,6 +60,13 @@ TEST(the_released_commands_and_flags_are_there)
         for (const char *flag; !strstr(last.out, "for Linux only") && (flag = strtok_r(NULL, " ", &rest));)
             expect(last.out, flag);
     }
+}
+
+TEST(the_released_commands_and_flags_are_there)
+{
+    needs_the_command();
+    expect_commands(RELEASE "commands.txt");
+    expect_commands(SECOND_RELEASE "commands.txt");
     clutch("doctor");
     expect_status(1);
     clutch("doctor", "--no-such-flag");
@@ -108,7 +116,10 @@ TEST(the_doctors_json_keeps_its_fields)
     put("vendors/gone.icd", "@/gone.so");
     clutch("doctor", "--json");
     expect(last.out, "\"format\": 1");
-    expect_shape(last.out, RELEASE "doctor-fields.txt");
+    const char *json = last.out;
+    expect_shape(json, RELEASE "doctor-fields.txt");
+    if (!target_is("windows") && !target_is("macos"))
+        expect_shape(json, SECOND_RELEASE "doctor-fields.txt");
 }
 
 TEST(the_traces_json_keeps_its_fields)
@@ -118,5 +129,94 @@ TEST(the_traces_json_keeps_its_fields)
     set("OCL_ICD_DEBUG", "all");
     set("OCL_ICD_DEBUG_FORMAT", "json");
     client("released_trace");
-    expect_shape(last.err, RELEASE "trace-fields.txt");
+    const char *log = last.err;
+    expect_shape(log, RELEASE "trace-fields.txt");
+    if (!target_is("windows") && !target_is("macos"))
+        expect_shape(log, SECOND_RELEASE "trace-fields.txt");
+}
+
+/* The command puts its loader into the job, which a cross or sanitized build cannot do. */
+static void needs_a_job(void)
+{
+    needs_linux("the driver with known times");
+    needs_the_command();
+    skip_if(target_is("cross") || target_is("sanitized"), "it needs a plain, native build");
+    put_fake("timed", "lib/timed.so", "");
+    put("vendors/timed.icd", "@/lib/timed.so\n");
+}
+
+TEST(the_released_rules_keep_their_names)
+{
+    needs_a_job();
+    shell("cat ^/lib/libclutch-tools.so ^/bin/clutch | tr '\\0' '\\n' | grep -a -E -o '[a-z0-9-]{4,}$'");
+    expect_each_line(last.out, SECOND_RELEASE "rules.txt", "", "\n");
+    shell("^/bin/clutch check --ignore $(paste -s -d , " SECOND_RELEASE
+          "rules.txt) -- ^/bin/client released_job mistake");
+    expect_status(0);
+}
+
+TEST(the_json_of_check_keeps_its_fields)
+{
+    needs_a_job();
+    clutch("check", "--json", "--", "^/bin/client", "released_job", "mistake");
+    expect_status(1);
+    expect(last.out, "\"used-after-release\"");
+    expect_shape(last.out, SECOND_RELEASE "check-fields.txt");
+}
+
+TEST(a_released_baseline_is_read_and_the_json_of_profile_keeps_its_fields)
+{
+    needs_a_job();
+    clutch("profile", "--json", "--baseline", SECOND_RELEASE "baseline.json", "--", "^/bin/client",
+           "released_job");
+    expect_status(0);
+    expect(last.out, "\"same\"");
+    expect_shape(last.out, SECOND_RELEASE "profile-fields.txt");
+    put("faster.json", contents(SECOND_RELEASE "baseline.json"));
+    shell("sed -i 's/1048576,/10485,/g' faster.json");
+    clutch("profile", "--baseline", "faster.json", "--", "^/bin/client", "released_job");
+    expect_status(1);
+    expect(last.err, "slower");
+}
+
+TEST(the_profiles_events_keep_their_fields)
+{
+    needs_a_job();
+    set("OCL_ICD_DEBUG", "profile");
+    set("OCL_ICD_DEBUG_FORMAT", "json");
+    client("released_job");
+    expect_shape(last.err, SECOND_RELEASE "profile-event-fields.txt");
+}
+
+TEST(a_file_of_isolate_is_obeyed_and_can_be_undone)
+{
+    needs_a_job();
+    copy(SECOND_RELEASE "isolate/timed", ".config/OpenCL/isolate/timed");
+    client("report");
+    skip_if(strstr(last.out, "glibc") != NULL, "isolation needs glibc 2.34");
+    expect(last.out, "timed=loaded: 1 platform, isolated");
+    clutch("isolate", "--undo", "timed");
+    client("report");
+    expect(last.out, "timed=loaded: 1 platform\n");
+}
+
+TEST(a_bundle_of_format_2_works_with_this_command_and_loader)
+{
+    needs_a_job();
+    copy("^/bin/clutch", "old/bin/clutch");
+    move_loader("old/lib");
+    copy(SECOND_RELEASE "bundle/clutch-bundle.txt", "old/clutch-bundle.txt");
+    copy(SECOND_RELEASE "bundle/spare.icd", "old/lib/icd-vendors/spare.icd");
+    shell("printf old/lib/icd-vendors/%s $(tail -n 1 old/lib/icd-vendors/spare.icd)");
+    put_fake("driver", last.out, "name=spare");
+    set("OCL_ICD_VENDORS", NULL);
+    set("OCL_ICD_DISABLE", "nvidia");
+    set("OPENCL_VENDOR_PATH", "@/layers");
+    run("old/bin/clutch", "run", "--", "^/bin/client", "list");
+    expect(last.out, "platforms: spare\n");
+    run("old/bin/clutch", "doctor", "--strict");
+    expect_status(0);
+    set("OPENCL_VENDOR_PATH", "@/vendors");
+    client("report");
+    expect(last.out, "spare=not-needed");
 }
