@@ -120,6 +120,6 @@ if(CLUTCH_COMMAND)
   endif()
 endif()
 
-if(is_native_linux AND CLUTCH_COMMAND)
+if(CLUTCH_COMMAND AND (is_native_linux OR CLUTCH_FIND_CLANG_WHEN_RUN))
   add_subdirectory(rewrite)
 endif()
