@@ -1,4 +1,5 @@
-/* There is one environment, the host's, and the programs that a driver starts get that. */
+/* There is one environment, the host's, and the programs that a driver starts get that. Through popen and
+ * execl they get it as it was when the driver last changed it. */
 #include "bridge/host.h"
 
 #include <string.h>
@@ -11,9 +12,19 @@ void environment_start(void)
     char **hosts = *host.environ;
     while (hosts && hosts[count])
         count++;
-    environ = calloc(count + 1, sizeof *environ);
-    for (size_t i = 0; environ && i < count; i++)
-        environ[i] = strdup(hosts[i]);
+    char **copy = calloc(count + 1, sizeof *copy);
+    for (size_t i = 0; copy && i < count; i++)
+        copy[i] = strdup(hosts[i]);
+    environ = copy;
+}
+
+/* popen and the execl family pass on the copy without a call that could be forwarded. So it is made again
+ * after each change by the driver. The old one stays, since the driver may be walking it. */
+static int after_change(int result)
+{
+    if (result == 0)
+        environment_start();
+    return result;
 }
 
 static char *const *current(char *const *environment)
@@ -33,22 +44,22 @@ EXPORT char *secure_getenv(const char *name)
 
 EXPORT int setenv(const char *name, const char *value, int replaces)
 {
-    return with_errno(host.setenv(name, value, replaces));
+    return after_change(with_errno(host.setenv(name, value, replaces)));
 }
 
 EXPORT int putenv(char *assignment)
 {
-    return with_errno(host.putenv(assignment));
+    return after_change(with_errno(host.putenv(assignment)));
 }
 
 EXPORT int unsetenv(const char *name)
 {
-    return with_errno(host.unsetenv(name));
+    return after_change(with_errno(host.unsetenv(name)));
 }
 
 EXPORT int clearenv(void)
 {
-    return host.clearenv();
+    return after_change(host.clearenv());
 }
 
 EXPORT int execve(const char *path, char *const words[], char *const environment[])

@@ -69,9 +69,14 @@ static void run_shell(const char *line)
         wait(NULL) != child || posix_spawnp(&child, "sh", NULL, NULL, words, environ) != 0 ||
         wait(NULL) != child)
         abort();
-    for (int way = 0; way < 2; way++) {
+    FILE *pipe = popen(line, "w");
+    if (!pipe || pclose(pipe) != 0)
+        abort();
+    for (int way = 0; way < 3; way++) {
         if (fork() == 0)
-            _exit(way ? execv("/bin/sh", words) : execvp("sh", words));
+            _exit(way == 0   ? execvp("sh", words)
+                  : way == 1 ? execv("/bin/sh", words)
+                             : execlp("sh", "sh", "-c", line, NULL));
         wait(NULL);
     }
 }

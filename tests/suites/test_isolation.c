@@ -33,7 +33,7 @@ TEST(threads_and_keys_are_the_programs)
 TEST(the_environment_is_the_programs)
 {
     lodge("isolated_environment");
-    assert_int_equal(occurrences(last.out, "child: program driver\n"), 5);
+    assert_int_equal(occurrences(last.out, "child: program driver\n"), 7);
 }
 
 TEST(the_heap_is_the_programs)
