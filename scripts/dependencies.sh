@@ -34,7 +34,7 @@ Packages cannot be installed from here, so the build uses what it finds. It need
 Checks inside kernels need libclang as well. The build goes on without it.
   Debian, Ubuntu  clang libclang-dev
   Fedora, Arch    clang, and clang-devel on Fedora
-  without root    conda install -c conda-forge clang clangdev libclang
+  without root    conda install -c conda-forge clangdev=19    (a newer one breaks pocl 7.1)
 END
     fi
     cmake -S . -B build --log-level=WARNING

@@ -32,7 +32,7 @@ static const char *newest_match(const char *prefix, const char *pattern)
     return newest;
 }
 
-/* All three parts must be of one LLVM, so they are taken from the prefix of the compiler's real file. */
+/* The headers and the library are taken from the prefix of the compiler's real file. */
 static bool complete(struct clang *clang, const char *program)
 {
     clang->program = program ? path_real(program) : NULL;
@@ -48,12 +48,13 @@ static bool complete(struct clang *clang, const char *program)
 /* The environment that this program is installed in comes first, then PATH, and then Debian's prefixes. */
 static bool find_clang(struct clang *clang, const char *own_folder)
 {
-    if (complete(clang, newest_match(own_folder, "/clang{,-[0-9]*}")))
+    static const char names[] = "/clang{,-[0-9]*}";
+    if (complete(clang, newest_match(own_folder, names)))
         return true;
     struct span folder;
     for (const char *rest = getenv("PATH"); span_next(&rest, ':', &folder);)
         if (folder.length && *folder.start == '/' &&
-            complete(clang, path_join(keep_span(folder.start, folder.length), "clang")))
+            complete(clang, newest_match(keep_span(folder.start, folder.length), names)))
             return true;
     return complete(clang, newest_match("/usr/lib", "/llvm-*/bin/clang"));
 }
@@ -64,9 +65,8 @@ int main(int count, char **arguments)
                *own_folder = path_folder(own_file ? own_file : arguments[0]);
     struct clang clang;
     if (!find_clang(&clang, own_folder)) {
-        fputs("clang with its libclang was not found: install clang (Debian, Ubuntu, Fedora), or clang and "
-              "libclang "
-              "(conda-forge)\n",
+        fputs("clang with its libclang was not found: install clang (Debian, Ubuntu), or clang-19 and "
+              "libclang13 (conda-forge)\n",
               stderr);
         return 1;
     }
