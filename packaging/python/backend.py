@@ -34,6 +34,10 @@ METADATA = (
 OWN_FOLDER = "lib/clutch-opencl"
 OLDEST_CMAKE = (3, 18)
 OLDEST_GLIBC = "2.17"
+# Two names for that glibc. pip before 20.3 knows only the second.
+MANYLINUX_TAGS = ("manylinux_2_17", "manylinux2014")
+PLUGIN = SOURCE / "packaging" / "python" / "pytest_clutch.py"
+ENTRY_POINTS = "[pytest11]\nclutch = pytest_clutch\n"
 # ELF's machine number and word size, and the name that wheels have for them.
 PROCESSORS = {(3, 32): "i686", (40, 32): "armv7l", (62, 64): "x86_64", (183, 64): "aarch64"}
 # CMake takes zig for clang, and hands the linker's options on with -Xlinker. zig knows them only after -Wl.
@@ -96,6 +100,8 @@ def old_glibc_options(processor: str, work: Path) -> list[str]:
         f"-DCMAKE_C_COMPILER={compiler}",
         "-DCMAKE_SYSTEM_NAME=Linux",
         f"-DCMAKE_SYSTEM_PROCESSOR={processor}",
+        # The manual page is printed by the command, so only a build that can run that has one.
+        f"-DCMAKE_CROSSCOMPILING_EMULATOR={'env' if processor == platform.machine() else ''}",
     ]
 
 
@@ -106,6 +112,7 @@ def install_into(root: Path, build: Path, options: list[str]) -> None:
         "-GNinja" if version_of("ninja") else "-GUnix Makefiles",
         "-DCLUTCH_BUNDLE_POCL=OFF",
         "-DCLUTCH_TESTS=OFF",
+        "-DCLUTCH_FIND_CLANG_WHEN_RUN=ON",
         f"-DCLUTCH_OPENCL_HEADERS={system_headers() or wheel_headers()}",
         f"-DCMAKE_INSTALL_PREFIX=/{OWN_FOLDER}",
         "-DCMAKE_INSTALL_BINDIR=/bin",
@@ -151,17 +158,20 @@ def build_wheel(
         options = old_glibc_options(manylinux, Path(work)) if manylinux else []
         install_into(Path(work, "root"), Path(work, "build"), options)
         files = wheel_files(Path(work, "root"))
-    system = f"manylinux_{OLDEST_GLIBC.replace('.', '_')}" if manylinux else "linux"
+    if manylinux and f"{STEM}.data/scripts/clutch-rewrite" not in files:
+        sys.exit("A wheel for others must hold clutch-rewrite, which needs clang and libclang-dev to build.")
     processor = processor_of(files[f"{STEM}.data/scripts/clutch"])
-    tag, info = f"py3-none-{system}_{processor}", f"{STEM}.dist-info"
+    platforms = [f"{system}_{processor}" for system in (MANYLINUX_TAGS if manylinux else ("linux",))]
+    tags = "".join(f"Tag: py3-none-{name}\n" for name in platforms)
+    info = f"{STEM}.dist-info"
+    files[PLUGIN.name] = PLUGIN.read_bytes()
+    files[f"{info}/entry_points.txt"] = ENTRY_POINTS.encode()
     files[f"{info}/METADATA"] = METADATA.encode()
-    files[f"{info}/WHEEL"] = (
-        f"Wheel-Version: 1.0\nGenerator: clutch\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
-    )
+    files[f"{info}/WHEEL"] = f"Wheel-Version: 1.0\nGenerator: clutch\nRoot-Is-Purelib: false\n{tags}".encode()
     record = "".join(record_line(name, content) for name, content in files.items())
     files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
 
-    target = Path(wheel_directory, f"{STEM}-{tag}.whl")
+    target = Path(wheel_directory, f"{STEM}-py3-none-{'.'.join(sorted(platforms))}.whl")
     target.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(target, "w") as wheel:
         for name, content in files.items():
@@ -173,6 +183,7 @@ def build_wheel(
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     target = Path(sdist_directory, f"{STEM}.tar.gz")
+    target.parent.mkdir(parents=True, exist_ok=True)
     parts = [
         "CMakeLists.txt",
         "LICENSE",
@@ -198,12 +209,34 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     return target.name
 
 
+def install_plugin(folder: Path) -> None:
+    """For Debian's and conda's packages. pytest finds a plugin by the entry point of a distribution."""
+    info = folder / f"pytest_clutch-{VERSION}.dist-info"
+    info.mkdir(parents=True)
+    shutil.copyfile(PLUGIN, folder / PLUGIN.name)
+    (info / "METADATA").write_text(f"Metadata-Version: 2.2\nName: pytest-clutch\nVersion: {VERSION}\n")
+    (info / "entry_points.txt").write_text(ENTRY_POINTS)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Builds Clutch's wheel.")
     parser.add_argument("folder", nargs="?", default="dist")
-    parser.add_argument(
+    kinds = parser.add_mutually_exclusive_group()
+    kinds.add_argument(
         "--manylinux", action="store_true", help=f"for glibc {OLDEST_GLIBC} or later; needs zig"
     )
+    kinds.add_argument("--sdist", action="store_true", help="write the source archive instead")
+    kinds.add_argument(
+        "--plugin", action="store_true", help="install the pytest plugin in the folder instead"
+    )
+    parser.add_argument("--processor", choices=("x86_64", "aarch64"), help="of the manylinux wheel")
     arguments = parser.parse_args()
-    wanted = platform.machine() if arguments.manylinux else ""
-    print(build_wheel(arguments.folder, {"manylinux": wanted}))
+    if arguments.processor and not arguments.manylinux:
+        parser.error("--processor needs --manylinux")
+    if arguments.plugin:
+        install_plugin(Path(arguments.folder))
+    elif arguments.sdist:
+        print(build_sdist(arguments.folder))
+    else:
+        wanted = (arguments.processor or platform.machine()) if arguments.manylinux else ""
+        print(build_wheel(arguments.folder, {"manylinux": wanted}))

@@ -55,8 +55,8 @@ expect_state() {
 # copy_source FOLDER: the files as they are now, committed or not.
 copy_source() {
     mkdir "$1"
-    tar -C "$source_folder" -c --exclude __pycache__ CMakeLists.txt LICENSE README.md pyproject.toml cmake docs examples \
-        icd-vendors include packaging src tests | tar x -C "$1"
+    tar -C "$source_folder" -c --exclude __pycache__ CMakeLists.txt CMakePresets.json LICENSE README.md pyproject.toml \
+        cmake docs examples icd-vendors include packaging src tests | tar x -C "$1"
 }
 
 # without_root FILE...: if this is root, runs the script again as nobody, on copies of the source and the files.
@@ -70,7 +70,7 @@ without_root() {
         copies+=("$work/home/${file##*/}")
     done
     chown -R 65534:65534 .
-    setpriv --reuid 65534 --regid 65534 --clear-groups env -u CMAKE_C_COMPILER_LAUNCHER HOME="$work/home" \
+    setpriv --reuid 65534 --regid 65534 --clear-groups env -u CMAKE_C_COMPILER_LAUNCHER -u MAMBA_ROOT_PREFIX HOME="$work/home" \
         PATH=/usr/local/bin:/usr/bin:/bin "source/tests/packaging/${0##*/}" "${copies[@]}"
     exit
 }
@@ -80,6 +80,24 @@ need_namespaces() {
         echo "skipped: it needs root and mount namespaces"
         exit 0
     fi
+}
+
+need_micromamba() {
+    if ! command -v micromamba >/dev/null; then
+        echo "skipped: it needs micromamba"
+        exit 0
+    fi
+    export MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$work/mamba}
+}
+
+# create_environment NAME PACKAGE...
+create_environment() {
+    quietly micromamba create -y -p "$work/$1" --override-channels -c conda-forge --no-pyc "${@:2}"
+}
+
+# The last output names the line of overrun.py's kernel, and so clutch-rewrite has worked.
+expect_kernel_line() {
+    printed "in[get_global_id(0) + 1]"
 }
 
 # Makes a venv that has the wheel, and a bundle of the system's pocl with that.
