@@ -9,7 +9,11 @@ permissions:
 jobs:
   linux:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        script: [run, more, packages, clients]
     # Some tests make mount namespaces, which an ordinary container forbids.
     container:
       image: debian:12
@@ -18,8 +22,16 @@ jobs:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates bzip2
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: git config --global --add safe.directory "$PWD" && bash .ci/run
-      - run: bash .ci/more
+      - run: git config --global --add safe.directory "$PWD" && bash .ci/${{ matrix.script }}
+
+  action:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          run: cc -g examples/kernel.c -o kernel -L"$RUNNER_TEMP/clutch/lib" -lOpenCL && ./kernel
 
   macos:
     runs-on: macos-latest
