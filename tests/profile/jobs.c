@@ -109,7 +109,7 @@ SCENE(two_devices)
 
 SCENE(many_names)
 {
-    for (int i = 0; i < 2500; i++) {
+    for (int i = 0; i < 9000; i++) {
         char name[32];
         snprintf(name, sizeof name, "kernel_%d", i);
         cl_kernel kernel = new_kernel(program, name);

@@ -12,7 +12,7 @@ unsigned long number;
 static struct scene {
     const char *name;
     void (*play)(void);
-} scenes[32];
+} scenes[64];
 static size_t scene_count;
 
 void add_scene(const char *name, void (*play)(void))

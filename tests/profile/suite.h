@@ -21,6 +21,16 @@ static inline void use_pocl(void)
     set("ASAN_OPTIONS", "detect_leaks=0 alloc_dealloc_mismatch=0"); /* the driver's and LLVM's own */
 }
 
+#define PROFILED "^/bin/profiled"
+#define PROFILE "^/bin/clutch profile"
+
+static inline void expect_valid_json(const char *path)
+{
+    skip_if(access("/usr/bin/python3", X_OK) != 0, "Python is the witness of valid JSON");
+    run("/usr/bin/python3", "-m", "json.tool", path);
+    expect_status(0);
+}
+
 /* The first line that holds `part`, from there on. */
 static inline const char *rest_of_line(const char *text, const char *part)
 {

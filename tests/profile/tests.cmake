@@ -1,11 +1,11 @@
 add_fake(timed profile/timed_driver.c)
 target_include_directories(fake_timed PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-add_executable(profiled profile/stage.c profile/jobs.c profile/observer.c)
+add_executable(profiled profile/stage.c profile/jobs.c profile/kernels.c profile/observer.c)
 target_link_libraries(profiled PRIVATE clutch_flags Threads::Threads OpenCL)
 if(WIN32)
   target_link_options(profiled PRIVATE -static-libgcc -Wl,-Bstatic,--whole-archive -lwinpthread -Wl,--no-whole-archive)
 endif()
 list(APPEND suites profile)
 if(CLUTCH_COMMAND AND NOT CMAKE_CROSSCOMPILING AND NOT CLUTCH_SANITIZE) # the command preloads the library
-  list(APPEND suites profile_command)
+  list(APPEND suites profile_command profile_baseline)
 endif()

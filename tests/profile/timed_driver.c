@@ -8,6 +8,7 @@
  *   profiling=none  it refuses a queue with profiling
  *   lists=dropped   it gives an empty list of properties back as none, as NVIDIA's does
  *   devices=2       two devices with one name
+ *   builds=slow     a build takes 0.3 s
  *   slowdown=N      the kernel "planted" takes N times as long */
 #include "fakes/fake.h"
 
@@ -367,6 +368,19 @@ static cl_int CL_API_CALL succeed(void)
     return CL_SUCCESS;
 }
 
+static cl_int CL_API_CALL build(void)
+{
+    if (fake_option_is("builds", "slow"))
+        usleep(300000);
+    return CL_SUCCESS;
+}
+
+static void *CL_API_CALL look_up(void *owner, const char *name)
+{
+    (void)owner;
+    return strstr(name, "ACME") ? (void *)succeed : NULL;
+}
+
 static cl_int CL_API_CALL get_devices(void *owner, cl_device_type type, cl_uint room, void **out,
                                       cl_uint *count_out)
 {
@@ -408,11 +422,12 @@ static void start(void)
     SET_KIND(Context), SET_KIND(CommandQueue), SET_KIND(MemObject), SET_KIND(Program), SET_KIND(Kernel),
         SET_KIND(Event);
     SET(clGetPlatformInfo, get_info), SET(clGetDeviceInfo, get_info), SET(clGetDeviceIDs, get_devices);
+    SET(clGetExtensionFunctionAddressForPlatform, look_up);
     SET(clCreateContext, create_context), SET(clSetContextDestructorCallback, set_destructor);
     SET(clCreateCommandQueue, create_queue), SET(clCreateCommandQueueWithProperties, create_queue_from_list);
     SET(clSetCommandQueueProperty, set_queue_property), SET(clFlush, flush), SET(clFinish, finish);
     SET(clCreateBuffer, create_buffer), SET(clSetMemObjectDestructorCallback, set_destructor);
-    SET(clCreateProgramWithSource, create_program), SET(clBuildProgram, succeed),
+    SET(clCreateProgramWithSource, create_program), SET(clBuildProgram, build),
         SET(clGetProgramBuildInfo, get_build_info);
     SET(clCreateKernel, create_kernel), SET(clSetKernelArg, succeed), SET(clEnqueueNDRangeKernel, launch);
     SET(clEnqueueReadBuffer, transfer), SET(clEnqueueWriteBuffer, transfer), SET(clEnqueueMarker, mark);

@@ -37,7 +37,7 @@ TEST(each_kernel_and_each_kind_of_transfer_has_an_event)
     expect(last.err,
            "\"device\":\"Timed\"," PLANTED_ROW "\"mean_ns\":2097152,\"best_ns\":2097152,\"worst_ns\":2097152,"
            "\"deviation_ns\":0,\"untimed\":0,\"failed\":0,\"unfinished\":0,\"global_size\":\"2048x1024\","
-           "\"local_size\":\"16x4\"}");
+           "\"local_size\":\"16x4\",\"program\":\"");
     expect(last.err, "\"kernel\":\"quick\",\"count\":60,\"time_ns\":61440,");
     expect(rest_of_line(last.err, "\"command\":\"clEnqueueWriteBuffer\",\"count\":1,\"time_ns\":100000,"),
            "\"bytes\":100000,\"bytes_per_second\":1000000000}");
@@ -129,7 +129,7 @@ TEST(kernels_past_the_last_row_share_one)
     play("many_names");
     assert_int_equal(occurrences(last.err, "\"kernel\":\"kernel_") +
                          (int)number_after(last.err, "\"kernel\":\"(other kernels)\",\"count\":"),
-                     2500);
+                     9000);
 }
 
 TEST(peak_memory_follows_the_references)

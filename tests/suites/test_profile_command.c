@@ -3,16 +3,6 @@
 
 #include <signal.h>
 
-#define PROFILED "^/bin/profiled"
-#define PROFILE "^/bin/clutch profile"
-
-static void expect_valid_json(const char *path)
-{
-    skip_if(access("/usr/bin/python3", X_OK) != 0, "Python is the witness of valid JSON");
-    run("/usr/bin/python3", "-m", "json.tool", path);
-    expect_status(0);
-}
-
 TEST(the_slow_kernel_heads_the_table_on_pocl)
 {
     use_pocl();
@@ -109,7 +99,7 @@ TEST(programs_are_saved_where_the_command_started)
     expect(last.out, "3\n# Timed\na warning from the compiler\n-DROUNDS=16kernel void quick");
 }
 
-TEST(a_job_without_opencl_is_called_so_and_leaves_nothing)
+TEST(damaged_files_are_called_so_and_nothing_is_left)
 {
     make_folder("100%p");
     set("TMPDIR", "@/100%p");
@@ -119,94 +109,89 @@ TEST(a_job_without_opencl_is_called_so_and_leaves_nothing)
            "'{\"event\":\"problem\",\"message\":\"\\u00e9\\ud83d\\ude00\\\"\",\"x\":[1.5e3,null,{}]}' "
            "'{\"event\":\"problem\",\"message\":\"cut off\"}' >3.log");
     expect_status(0);
-    expect(last.err, "no-opencl: ");
-    assert_int_equal(occurrences(last.err, "problem: a process is left out"), 2);
+    expect(last.err, "problem: figures are left out: a process could not write them");
     expect(last.err, "problem: \xC3\xA9\xF0\x9F\x98\x80\"\n");
     expect_no(last.err, "cut off");
     shell("ls 100%p/*/*.ledger");
     assert_int_not_equal(last.status, 0);
 }
 
-TEST(a_baseline_fails_only_for_a_slower_kernel)
+TEST(a_job_without_opencl_is_called_so)
 {
-    use_timed_driver("slowdown=2");
-    clutch("profile", "--json", PROFILED, "planted");
-    put("old.json", last.out);
-    clutch("profile", "--baseline", "old.json", PROFILED, "planted");
+    clutch("profile", "true");
     expect_status(0);
-    expect(last.err, "  4.19 ms   4.19 ms    +0.0%  same     planted\n");
-
-    use_timed_driver("slowdown=3");
-    clutch("profile", "--json", "--baseline", "old.json", PROFILED, "planted");
-    expect_status(1);
-    expect(last.out, "\"passed\": false");
-    expect(last.err, "clutch: planted is slower than in the baseline by 50%");
-    put("new.json", last.out);
-    clutch("profile", "--baseline", "old.json", "--threshold", "60%", PROFILED, "planted");
-    expect_status(0);
-
-    use_timed_driver("");
-    clutch("profile", "--baseline", "new.json", PROFILED, "self_timed");
-    expect_status(0);
-    expect(last.err, "-66.7%  faster   planted\n");
-    expect(last.err, "gone     quick\n");
-    expect_valid_json("new.json");
+    expect(last.err, "no-opencl: ");
 }
 
-/* Written by hand, so that this also holds the stored format. This run's planted takes 2.09 ms. */
-static void compare_with(const char *figures)
-{
-    put("old.json",
-        format("{\"report\": \"profile\", \"format\": 1, \"devices\": [{\"device\": \"Elsewhere\"}], "
-               "\"times\": [{\"device\": \"Elsewhere\", %s}]}",
-               figures));
-    clutch("profile", "--baseline", "old.json", PROFILED, "planted");
-    expect(last.err, "which are of another device");
-}
-
-TEST(a_baseline_allows_for_noise)
+TEST(kernels_of_one_name_have_a_row_for_each_program_and_each_build_has_one)
 {
     use_timed_driver("");
-    compare_with("\"kernel\": \"planted\", \"count\": 10, \"mean_ns\": 4000000, \"best_ns\": 2000000, "
-                 "\"deviation_ns\": 5000000");
-    expect(last.err, "noise    planted");
-    compare_with("\"kernel\": \"planted\", \"count\": 1000, \"mean_ns\": 4000000, \"best_ns\": 2000000, "
-                 "\"deviation_ns\": 5000000");
-    expect(last.err, "faster   planted");
-    compare_with("\"kernel\": \"quick\", \"count\": 60, \"mean_ns\": 100, \"best_ns\": 100");
-    expect_status(0);
-    expect(last.err, "noise    quick");
-    expect(last.err, "new      planted");
-    compare_with("\"kernel\": \"planted\", \"count\": 3, \"untimed\": 3");
-    expect_status(1);
-    expect(last.err, "no kernel has times both in this run and in the baseline");
+    clutch("profile", "--save-programs", "saved", PROFILED, "namesakes");
+    assert_int_equal(occurrences(last.err, "100000, program "), 2);
+    const char *program = rest_of_line(last.err, "3000000, program ") + strlen("3000000, program ");
+    expect(last.err, format(" 1  %s  planted, ", program));
+    assert_string_equal(contents(format("saved/%.16s.cl", program)), "another");
+    clutch("profile", "--json", PROFILED, "namesakes");
+    assert_int_equal(occurrences(last.out, "\"first_kernel\": "), 4);
 }
 
-TEST(bad_input_is_refused_before_the_job_runs)
+TEST(long_names_are_told_apart_and_mangled_ones_are_made_plain)
 {
-    const char *not_reports[] = {
-        "",
-        "{\"report\": \"profile\", \"format\": 1",
-        "{\"format\": 1}",
-        "[\"\\x\"]",
-        "[1,]",
-        "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]"};
-    for (size_t i = 0; i < COUNT_OF(not_reports); i++) {
-        put("old.json", not_reports[i]);
-        clutch("profile", "--baseline", "old.json", "touch", "ran");
-        expect_status(1);
-        expect(last.err, "old.json is not a report of `clutch profile --json`");
-    }
-    put("old.json", "{\"report\": \"profile\", \"format\": 2}");
-    clutch("profile", "--baseline", "old.json", "touch", "ran");
-    expect(last.err, "is in another format than 1");
-    clutch("profile", "-o", "missing/timeline.json", "touch", "ran");
-    expect(last.err, "cannot write missing/timeline.json");
-    clutch("profile", "--baseline", "old.json", "--threshold", "much", "touch", "ran");
-    expect_status(2);
-    assert_int_equal(access(here("ran"), F_OK), -1);
-    clutch("profile");
-    expect_status(2);
-    clutch("profile", "no-such-program");
-    expect_status(127);
+    use_timed_driver("");
+    clutch("profile", "--json", "sh", "-c", PROFILED " long_names; " PROFILED " long_names");
+    expect(last.out, "kkk\", \"count\": 2,");
+    expect(last.out, "kkk\", \"count\": 4,");
+    expect(last.out, "\"kernel\": \"_ZTSN6tensor");
+    skip_if(target_is("musl"), "the C++ runtime may be missing");
+    expect(last.out, "\"demangled\": \"tensor::kernels::multiply_contig_kernel<float, (unsigned char)4>\"");
+    clutch("profile", PROFILED, "long_names");
+    expect(last.err,
+           format("ns  tensor::kernels::multiply_contig_kernel<float, (unsigned char)4>\n%67s100\n", ""));
+}
+
+TEST(tiny_groups_and_slow_builds_are_pointed_out)
+{
+    use_timed_driver("");
+    clutch("profile", PROFILED, "groups");
+    expect(last.err, "tiny-groups: 2 launches of quick ");
+    assert_int_equal(occurrences(last.err, "tiny-groups"), 1);
+    expect_no(last.err, "slow-builds");
+    use_timed_driver("builds=slow");
+    clutch("profile", PROFILED, "namesakes");
+    expect(last.err, "slow-builds: builds took 1.");
+}
+
+TEST(after_an_unknown_function_no_time_is_called_idle)
+{
+    use_timed_driver("");
+    clutch("profile", PROFILED, "unknown_function");
+    expect(last.err, "the program asked for clEnqueueMagicACME, which Clutch does not know");
+    expect(last.err, "Timed: busy for at least 2.00 us\n");
+    expect_no(last.err, "idle");
+}
+
+TEST(a_timeline_that_was_cut_fails_and_says_so)
+{
+    use_timed_driver("");
+    make_folder("out");
+    clutch("profile", "-o", "out/all.json", "sh", "-c",
+           "ls out; ulimit -f 32; trap '' XFSZ; " PROFILED " threads");
+    expect_status(1);
+    expect(last.out, "all.json.parts-");
+    expect(last.err, "problem: the timeline in out/all.json lacks ");
+    expect_no(last.err, "The timeline is in");
+    expect_valid_json("out/all.json");
+    shell("ls out");
+    assert_string_equal(last.out, "all.json\n");
+}
+
+TEST(a_process_writes_little_and_is_missed_if_it_cannot)
+{
+    use_timed_driver("");
+    clutch("profile", "sh", "-c",
+           PROFILED " planted >/dev/null; cat \"$CLUTCH_PROFILE_FOLDER\"/*.ledger | wc -c");
+    assert_string_equal(last.out, "8192\n");
+    clutch("profile", "sh", "-c", "ulimit -f 4; trap '' XFSZ; " PROFILED " planted");
+    expect_status(0);
+    expect(last.err, "problem: figures are left out");
 }

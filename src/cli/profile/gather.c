@@ -1,14 +1,7 @@
 /* Reads what the job's processes left in its folder. */
 #include "cli/profile/profile.h"
 
-static bool read_ledger(const char *path, struct ledger *ledger)
-{
-    FILE *file = fopen(path, "rb");
-    bool is_whole = file && fread(ledger, sizeof *ledger, 1, file) == 1;
-    if (file)
-        fclose(file);
-    return is_whole;
-}
+#include <stdlib.h>
 
 static void pass_on_problem(const struct json *event, void *profile)
 {
@@ -16,23 +9,43 @@ static void pass_on_problem(const struct json *event, void *profile)
         add_hint(profile, "problem", keep_string(json_string(event, "message")));
 }
 
+static bool add_page(struct ledger *sum, const char *path, char *room)
+{
+    FILE *file = os_file_kind(path) == OS_REGULAR ? fopen(path, "rb") : NULL;
+    const size_t size = file ? fread(room, 1, LARGEST_PAGE, file) : 0;
+    if (file)
+        fclose(file);
+    return ledger_add_page(sum, room, size);
+}
+
 void gather_ledgers(struct profile *profile)
 {
-    struct ledger *part = allocate(sizeof *part);
+    char *room = allocate(LARGEST_PAGE);
     struct list paths = job_files(&profile->job, LEDGER_SUFFIX);
     const char *path;
-    profile->ledger = allocate(sizeof *profile->ledger);
+    profile->ledger = ledger_new(allocate);
+    if (!profile->ledger)
+        exit(fail("out of memory"));
     LIST_EACH (path, &paths)
-        if (!read_ledger(path, part) || !ledger_add(profile->ledger, part))
-            add_hint(
-                profile, "problem",
-                "a process is left out: its figures are damaged, or come from another version of Clutch");
+        profile->lacks_figures |= !add_page(profile->ledger, path, room);
+    if (profile->lacks_figures)
+        add_hint(
+            profile, "problem",
+            keep_format("figures are left out: a process could not write them to %s (is its disk full?), or "
+                        "they are damaged, or come from another version of Clutch",
+                        profile->job.folder));
+    if (os_file_kind(profile->job.folder) != OS_FOLDER) {
+        profile->lacks_figures = true;
+        add_hint(profile, "problem",
+                 keep_format("figures are left out: the job removed their folder, %s", profile->job.folder));
+    }
     job_each_event(&profile->job, pass_on_problem, profile);
 }
 
 struct joining {
     FILE *out;
     bool has_event;
+    uint64_t bytes;
 };
 
 /* Each event of a process's timeline is a line that ends in a comma. */
@@ -44,15 +57,20 @@ static void copy_event(const char *line, size_t length, void *context)
     fputs(joining->has_event ? ",\n" : "\n", joining->out);
     fwrite(line, 1, length - 1, joining->out);
     joining->has_event = true;
+    joining->bytes += length + 1;
 }
 
-void gather_timelines(const struct job *job, FILE *out)
+/* Each part is removed at once, so that the disk need not hold everything twice. */
+uint64_t gather_timelines(const struct job *staging, FILE *out)
 {
-    struct joining joining = {out, false};
-    struct list paths = job_files(job, TIMELINE_SUFFIX);
+    struct joining joining = {out, false, 0};
+    struct list paths = job_files(staging, TIMELINE_SUFFIX);
     const char *path;
     fputs("[", out);
-    LIST_EACH (path, &paths)
+    LIST_EACH (path, &paths) {
         job_each_line(path, copy_event, &joining);
+        system_remove(path);
+    }
     fputs("\n]\n", out);
+    return joining.bytes;
 }

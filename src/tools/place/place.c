@@ -134,9 +134,8 @@ void place_add_text(struct text *out, const struct place *place, const char *sep
         text_format(out, ", in the test %s", place->test);
 }
 
-void place_put_json(struct json_writer *json, const char *key, const struct place *place)
+void place_put_frames(struct json_writer *json, const struct place *place)
 {
-    json_begin_array(json, key);
     for (size_t i = 0; json->out && place && i < place->count; i++) {
         const struct frame *frame = named_frame(place, i);
         json_begin_object(json, NULL);
@@ -151,10 +150,11 @@ void place_put_json(struct json_writer *json, const char *key, const struct plac
             json_put_string(json, "test", place->test);
         json_end_object(json);
     }
-    json_end_array(json);
 }
 
-void place_add_json(struct text *out, const struct place *place)
+void place_put_json(struct json_writer *json, const char *key, const struct place *place)
 {
-    place_put_json(&(struct json_writer){.out = out, .style = JSON_COMPACT}, NULL, place);
+    json_begin_array(json, key);
+    place_put_frames(json, place);
+    json_end_array(json);
 }

@@ -45,6 +45,7 @@ void place_add_text(struct text *out, const struct place *place, const char *sep
  * "line" and "symbol", and "library":true if it is in an installed package. The last frame has "test"
  * under pytest. */
 void place_put_json(struct json_writer *json, const char *key, const struct place *place);
-void place_add_json(struct text *out, const struct place *place);
+/* The items of that array alone. */
+void place_put_frames(struct json_writer *json, const struct place *place);
 
 #endif

@@ -86,14 +86,14 @@ struct device *device_of(cl_device_id handle)
     return device;
 }
 
-uint32_t device_number_inlock(struct device *device, struct ledger *ledger)
+struct entry *device_entry_inlock(struct device *device, struct ledger *ledger)
 {
     if (device->ledger != ledger) {
         device->ledger = ledger;
-        device->number = ledger_device(ledger, device->name);
+        device->entry = ledger_named(ledger, ENTRY_DEVICE, device->name);
         device->busy_count = 0;
     }
-    return device->number;
+    return device->entry;
 }
 
 static uint64_t least(uint64_t one, uint64_t other)
@@ -135,7 +135,7 @@ static uint64_t merge_run(struct device *device, struct interval run)
 void device_add_run_inlock(struct device *device, struct ledger *ledger, struct interval run,
                            bool follows_wait)
 {
-    struct device_figures *figures = &ledger->devices[device_number_inlock(device, ledger)];
+    struct device_figures *figures = &device_entry_inlock(device, ledger)->device;
     struct interval before =
         device->busy_count ? device->span : (struct interval){run.start_ns, run.start_ns};
     if (follows_wait && run.start_ns > before.end_ns) {

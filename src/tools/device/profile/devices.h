@@ -16,7 +16,7 @@ enum { REMEMBERED_INTERVALS = 1024 };
 struct device {
     struct device *next;
     cl_device_id handle;
-    char name[LEDGER_NAME_SIZE];
+    char name[128];
     bool is_cpu;
 
     /* What the driver answers when asked for the times of a command on a queue without profiling. */
@@ -24,8 +24,8 @@ struct device {
     cl_int refusal, refusal_of_unknown_query;
 
     /* The rest is devices.c's own. */
-    const struct ledger *ledger; /* that `number` belongs to */
-    uint32_t number;
+    const struct ledger *ledger; /* that `entry` belongs to */
+    struct entry *entry;
     bool has_offset;
     uint64_t offset_ns; /* from its clock to the host's, modulo 2^64 */
     struct interval span, busy[REMEMBERED_INTERVALS];
@@ -34,7 +34,8 @@ struct device {
 
 /* A record that lasts, or NULL. */
 struct device *device_of(cl_device_id handle);
-uint32_t device_number_inlock(struct device *device, struct ledger *ledger);
+/* NULL if the ledger has no room. */
+struct entry *device_entry_inlock(struct device *device, struct ledger *ledger);
 
 /* `run` is on the device's clock. `follows_wait` makes the gap before it a stall. */
 void device_add_run_inlock(struct device *device, struct ledger *ledger, struct interval run,

@@ -2,6 +2,7 @@
 
 #include "record/log.h"
 #include "tools/device/profile/process.h"
+#include "tools/device/profile/programs.h"
 #include "tools/device/profile/sweep.h"
 #include "tools/model/watcher.h"
 
@@ -66,17 +67,6 @@ static uint64_t return_time(const struct call *call)
     return call->began_ns + call->duration_ns;
 }
 
-/* The last command's row is tried first, since loops enqueue one thing again and again. */
-static struct row *row_for_inlock(struct queue *queue, enum row_kind kind, const char *name)
-{
-    struct ledger *ledger = ledger_inlock();
-    if (!ledger)
-        return NULL;
-    if (queue->newest && queue->newest->row->kind == kind && strcmp(queue->newest->row->name, name) == 0)
-        return queue->newest->row;
-    return ledger_row(ledger, device_number_inlock(queue->device, ledger), kind, name);
-}
-
 uint64_t flight_note_enqueued(const struct call *call)
 {
     cl_event event = call->notes[TOOL_profile];
@@ -88,11 +78,14 @@ uint64_t flight_note_enqueued(const struct call *call)
     uint64_t number = 0;
 
     profile_lock();
-    struct row *row = queue ? row_for_inlock(queue, kind_of(call), name) : NULL;
+    struct ledger *ledger = queue ? ledger_inlock() : NULL;
+    struct entry *row = ledger ? ledger_row(ledger, device_entry_inlock(queue->device, ledger), kind_of(call),
+                                            name, programs_of_kernel_inlock(CALL_OBJECT(call, kernel)))
+                               : NULL;
     struct pending *command =
         row && event && queue->is_timed ? sweep_add_inlock(queue, event, call->made) : NULL;
     if (row)
-        row_add_enqueued(row, bytes, &size);
+        row_add_enqueued(&row->row, bytes, &size);
     if (command) {
         number = command->number;
         command->row = row;
@@ -104,7 +97,7 @@ uint64_t flight_note_enqueued(const struct call *call)
         has_just_waited = false;
     } else if (row) {
         timeline_note_untimed_inlock(queue->device, row);
-        row->untimed++;
+        row->row.untimed++;
     }
     bool is_sweep_due = sweep_is_due_inlock();
     profile_unlock();

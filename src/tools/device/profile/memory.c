@@ -13,9 +13,8 @@ static void count_as(struct object *object, size_t size)
     uintptr_t before = (uintptr_t)object->state[TOOL_profile];
     object->state[TOOL_profile] = (void *)(uintptr_t)size;
     bytes_in_use = bytes_in_use + size - before;
-    struct ledger *ledger = size ? ledger_inlock() : NULL;
-    if (ledger && bytes_in_use > ledger->peak_memory)
-        ledger->peak_memory = bytes_in_use;
+    if (size && bytes_in_use > totals_inlock()->peak_memory)
+        totals_inlock()->peak_memory = bytes_in_use;
     if (size != before && log_wants(LOG_TIMELINE))
         timeline_add_memory_inlock(bytes_in_use);
     profile_unlock();

@@ -10,7 +10,7 @@
 
 static struct lock lock;
 static struct ledger *ledger;
-static const char *job_folder;
+static const char *job_folder, *timeline_folder;
 
 void profile_lock(void)
 {
@@ -38,34 +38,49 @@ const char *folder_of_variable(const char *name)
 }
 
 /* The time is part of the name, since a process keeps its id when it becomes another program. */
-bool job_file_name(struct text *path, const char *suffix)
+static void name_file(struct text *path, const char *folder, const char *suffix)
+{
+    text_format(path, "%s%c%" PRIu64 "-%" PRIu64 "%s", folder, os_path_separator, os_process_id(),
+                os_monotonic_ns(), suffix);
+}
+
+bool job_timeline_name(struct text *path)
 {
     if (job_folder)
-        text_format(path, "%s%c%" PRIu64 "-%" PRIu64 "%s", job_folder, os_path_separator, os_process_id(),
-                    os_monotonic_ns(), suffix);
+        name_file(path, timeline_folder ? timeline_folder : job_folder, TIMELINE_SUFFIX);
     return job_folder != NULL;
+}
+
+/* A full disk can mostly still take an empty file, which tells the command that figures are missing. */
+static void *new_page(size_t size)
+{
+    struct text path;
+    void *page = NULL;
+    text_init(&path);
+    if (job_folder) {
+        name_file(&path, job_folder, LEDGER_SUFFIX);
+        page = os_map_new_file(path.data, size);
+    }
+    if (job_folder && !page && os_write_file(path.data, "", 0, false) != 0)
+        log_message("problem", "the profile lacks figures of process %" PRIu64 ", which cannot write %s",
+                    os_process_id(), path.data);
+    text_free(&path);
+    return page ? page : calloc(1, size);
 }
 
 struct ledger *ledger_inlock(void)
 {
-    if (ledger)
-        return ledger;
-    struct text path;
-    text_init(&path);
-    if (job_file_name(&path, LEDGER_SUFFIX))
-        ledger = os_map_new_file(path.data, sizeof *ledger);
-    if (path.length && !ledger)
-        log_message("problem", "the profile lacks process %" PRIu64 ", which cannot write %s",
-                    os_process_id(), path.data);
-    text_free(&path);
-    if (!ledger)
-        ledger = calloc(1, sizeof *ledger);
-    if (ledger) {
-        ledger->processes = 1;
-        ledger->start_up_ns = log_is_in_forked_child() ? 0 : tools_host.start_up_ns;
-        ledger->magic = LEDGER_MAGIC;
+    if (!ledger && (ledger = ledger_new(new_page))) {
+        ledger->totals->processes = 1;
+        ledger->totals->start_up_ns = log_is_in_forked_child() ? 0 : tools_host.start_up_ns;
     }
     return ledger;
+}
+
+struct totals *totals_inlock(void)
+{
+    static struct totals unreported;
+    return ledger_inlock() ? ledger->totals : &unreported;
 }
 
 bool ledger_exists_inlock(void)
@@ -81,4 +96,5 @@ void ledger_leave_inlock(void)
 void process_start(void)
 {
     job_folder = folder_of_variable(PROFILE_FOLDER_VARIABLE);
+    timeline_folder = folder_of_variable(TIMELINE_FOLDER_VARIABLE);
 }

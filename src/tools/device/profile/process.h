@@ -12,14 +12,15 @@ void profile_unlock(void);
 
 /* It is made when it is first needed. NULL if there is no memory for it. */
 struct ledger *ledger_inlock(void);
+struct totals *totals_inlock(void);
 bool ledger_exists_inlock(void);
 /* A forked child starts one of its own. */
 void ledger_leave_inlock(void);
 
 /* The folder that a variable names, as an absolute path that lasts; NULL if it is not set. */
 const char *folder_of_variable(const char *name);
-/* Under `clutch profile`, a new name for a file of this process in the job's folder. Otherwise false. */
-bool job_file_name(struct text *path, const char *suffix);
+/* Under `clutch profile`, a new name for the timeline of this process. Otherwise false. */
+bool job_timeline_name(struct text *path);
 
 void process_start(void);
 

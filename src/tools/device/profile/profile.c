@@ -8,6 +8,7 @@
 #include "tools/device/profile/report.h"
 #include "tools/device/profile/sweep.h"
 #include "tools/model/watcher.h"
+#include "tools/unknown.h"
 
 #include <stdlib.h>
 
@@ -41,9 +42,7 @@ static void start_driver(struct call *call)
     call_proceed(call);
     uint64_t time_ns = os_monotonic_ns() - start_ns;
     profile_lock();
-    struct ledger *ledger = ledger_inlock();
-    if (ledger)
-        ledger->start_up_ns += time_ns;
+    totals_inlock()->start_up_ns += time_ns;
     profile_unlock();
 }
 
@@ -82,11 +81,8 @@ static void book_wait(uint64_t start_ns)
 {
     uint64_t time_ns = os_monotonic_ns() - start_ns;
     profile_lock();
-    struct ledger *ledger = ledger_inlock();
-    if (ledger) {
-        ledger->waits++;
-        ledger->wait_ns += time_ns;
-    }
+    totals_inlock()->waits++;
+    totals_inlock()->wait_ns += time_ns;
     profile_unlock();
 }
 
@@ -107,9 +103,24 @@ static void around(struct call *call)
         book_wait(wait_start_ns);
 }
 
+static void note_unknown_functions(void)
+{
+    struct text names;
+    text_init(&names);
+    unknown_add_names(&names, UNKNOWN_ENQUEUES | UNKNOWN_MAKES_OBJECTS);
+    profile_lock();
+    for (char *rest, *name = strtok_r(names.data, ",", &rest); name && ledger_inlock();
+         name = strtok_r(NULL, ",", &rest))
+        ledger_named(ledger_inlock(), ENTRY_UNSEEN, name + (*name == ' '));
+    profile_unlock();
+    text_free(&names);
+}
+
 static void after(struct call *call)
 {
     uint64_t command = enqueues_work(call) && !call->has_failed ? flight_note_enqueued(call) : 0;
+    if (CALL_HAS(call, func_name))
+        note_unknown_functions();
     if (call_blocks(call))
         flight_note_wait(call);
     if (call->row->made == ARG_QUEUE) {
@@ -130,12 +141,13 @@ static void forget(struct object *object)
         free(object->state[TOOL_profile]);
 }
 
-static void log_report_event(const char *event, const struct log_field *fields, size_t count,
-                             const char *message, void *unused)
+static void log_report_event(const struct report_event *event, void *unused)
 {
     (void)unused;
-    if (count || log_options.format == FORMAT_TEXT)
-        log_event(event, fields, count, "%s", message);
+    if (event->field_count)
+        log_event(event->name, event->fields, event->field_count, "%s", event->message);
+    else
+        log_for_people(event->name, "%s", event->message);
 }
 
 /* A forked child that did nothing of its own has nothing to report. */
@@ -146,7 +158,7 @@ static void finish(void)
     bool has_report = log_wants(LOG_PROFILE) && (ledger_exists_inlock() || !log_is_in_forked_child());
     const struct ledger *ledger = has_report ? ledger_inlock() : NULL;
     if (ledger)
-        report_ledger(ledger, &(struct report_reader){log_report_event, NULL});
+        report_ledger(ledger, &(struct report_reader){.take = log_report_event});
     profile_unlock();
 }
 

@@ -143,26 +143,37 @@ static void save_options(const struct program *program, const struct call *call)
     save(program, true, ".options", options, strlen(options));
 }
 
-static void book_build(const struct program *program, uint64_t time_ns)
+struct build_id programs_of_kernel_inlock(const struct object *kernel)
 {
+    const struct object *object = kernel && kernel->kind == ARG_KERNEL ? kernel->parent : NULL;
+    const struct program *program =
+        object && object->kind == ARG_PROGRAM ? object->state[TOOL_profile] : NULL;
+    return program ? (struct build_id){program->source_hash, program->options_hash} : (struct build_id){0};
+}
+
+static void book_build(struct call *call, const struct program *program, uint64_t time_ns)
+{
+    struct text place;
+    text_init(&place);
+    place_add_brief(&place, call_place(call));
     profile_lock();
-    struct ledger *ledger = ledger_inlock();
-    if (ledger) {
-        ledger->builds++;
-        ledger->build_ns += time_ns;
+    totals_inlock()->builds++;
+    totals_inlock()->build_ns += time_ns;
+    struct entry *entry =
+        ledger_inlock() && program->source_hash
+            ? ledger_build(ledger_inlock(), (struct build_id){program->source_hash, program->options_hash},
+                           place.data)
+            : NULL;
+    if (entry && entry->build.builds) {
+        entry->build.repeats++;
+        entry->build.repeated_ns += time_ns;
     }
-    struct program_figures *figures =
-        ledger && program->source_hash ? ledger_program(ledger, program->source_hash, program->options_hash)
-                                       : NULL;
-    if (figures && figures->builds) {
-        figures->repeats++;
-        figures->repeated_ns += time_ns;
-    }
-    if (figures) {
-        figures->builds++;
-        figures->time_ns += time_ns;
+    if (entry) {
+        entry->build.builds++;
+        entry->build.time_ns += time_ns;
     }
     profile_unlock();
+    text_free(&place);
 }
 
 /* The options are saved first, for a compiler that crashes. The build's callback may release the program, so
@@ -186,7 +197,7 @@ void programs_build(struct call *call)
     uint64_t time_ns = os_monotonic_ns() - start_ns;
     if (call->slot == SLOT_clLinkProgram)
         program = identify(call);
-    book_build(&program, time_ns);
+    book_build(call, &program, time_ns);
     flight_note_build();
 
     if (saves)
@@ -219,10 +230,12 @@ static void note_kernel(struct object *object, cl_kernel handle)
     struct object *kernel = objects_find(handle);
     profile_lock();
     struct ledger *ledger = ledger_inlock();
-    struct program_figures *figures =
-        ledger ? ledger_program(ledger, program.source_hash, program.options_hash) : NULL;
-    if (figures && !*figures->kernel && kernel && kernel->name)
-        snprintf(figures->kernel, sizeof figures->kernel, "%s", kernel->name);
+    struct entry *entry =
+        ledger ? ledger_build(ledger, (struct build_id){program.source_hash, program.options_hash},
+                              "an earlier process")
+               : NULL;
+    if (entry && !*entry->build.kernel && kernel && kernel->name)
+        snprintf(entry->build.kernel, sizeof entry->build.kernel, "%s", kernel->name);
     profile_unlock();
     object_unpin(kernel);
 }

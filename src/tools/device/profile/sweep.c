@@ -172,18 +172,19 @@ static void draw_inlock(struct queue *queue, const struct pending *command, uint
 
 static void book_inlock(struct queue *queue, struct pending *command, uint64_t now_ns)
 {
-    struct row *row = command->row;
+    struct row *row = &command->row->row;
     if (command->stage == STAGE_FAILED) {
         row->failed++;
     } else if (is_believable(command, now_ns)) {
         /* Many drivers compile a kernel at its first launch, so the gap before that is no stall. */
         device_add_run_inlock(queue->device, ledger_inlock(), command->run,
-                              command->follows_wait && row->timed);
-        row_add_time(row, command->run.end_ns - command->run.start_ns, command->bytes, &command->size);
+                              command->follows_wait && row->times.count);
+        row_add_time(ledger_inlock(), command->row, command->run.end_ns - command->run.start_ns,
+                     command->bytes, &command->size);
         if (log_wants(LOG_TIMELINE))
             draw_inlock(queue, command, now_ns);
     } else {
-        timeline_note_untimed_inlock(queue->device, row);
+        timeline_note_untimed_inlock(queue->device, command->row);
         row->untimed++;
     }
     command->stage = STAGE_BOOKED;

@@ -14,7 +14,7 @@ struct pending {
     /* The program's callbacks on the event that have not returned. pocl holds the event's lock while one
      * runs, so a question about the event could wait for a callback that waits for the asking thread. */
     atomic_uint callbacks;
-    struct row *row;
+    struct entry *row;
     uint64_t number, bytes;
     struct work_size size;
     bool follows_wait;

@@ -1,16 +1,14 @@
 #include "tools/device/profile/timeline.h"
 
-#include "base/escape.h"
 #include "record/log.h"
 #include "tools/device/profile/process.h"
+#include "tools/device/profile/report.h"
 #include "tools/model/watcher.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 enum {
     BUFFER_SIZE = 65536,
-    NUMBER_SIZE = sizeof "18446744073709551.615",
     /* A process may end by _exit right after a wait, as Python's workers do. Writing after every wait would
      * slow a loop of tiny launches, so two such writes are at least this far apart. */
     WRITE_GAP_NS = 1000000,
@@ -22,17 +20,12 @@ enum {
 static struct text unwritten, path;
 static uint64_t process_id, track_count, written_ns;
 static bool is_open, has_finished;
-/* An event opens with its process and track. That part is kept for the next, which is usually on the same
- * track. */
-static char opening[4 * NUMBER_SIZE];
-static size_t opening_length;
-static uint64_t opening_track;
 
 static const char *own_folder;
 
 static void name_own_file(void)
 {
-    if (job_file_name(&path, TIMELINE_SUFFIX))
+    if (job_timeline_name(&path))
         return;
     if (log_file_name(&path))
         text_add(&path, ".");
@@ -55,6 +48,8 @@ static void write_own_file(void)
         has_complained = true;
         log_message("problem", "cannot write the timeline to %s: %s", path.data, strerror(error));
     }
+    /* The command compares this with what arrived, since a full disk takes no complaint either. */
+    totals_inlock()->timeline_bytes += unwritten.length;
 }
 
 /* A line is unfinished if memory ran out, or if a signal handler has called exit. */
@@ -80,51 +75,39 @@ bool timeline_has_unwritten_inlock(void)
 
 /* The pieces of an event. All of them need the lock. */
 
-static inline void add(const char *piece)
+static struct json_writer json = {.out = &unwritten, .style = JSON_COMPACT};
+
+static void put_time(const char *key, uint64_t time_ns)
 {
-    text_add_bytes(&unwritten, piece, strlen(piece));
+    json_put_decimal(&json, key, (int64_t)time_ns, 3);
 }
 
-/* With printf, a line's numbers would cost more than all the rest of a call. These two write backwards from
- * `end`, and give the start. */
-static char *put_digits(char *end, uint64_t number, unsigned fewest)
+static void begin_line(uint64_t track)
 {
-    const char *const start = end - fewest;
-    do
-        *--end = (char)('0' + number % 10);
-    while ((number /= 10) || end > start);
-    return end;
+    json.needs_comma = false;
+    json_begin_object(&json, NULL);
+    json_put_unsigned(&json, "pid", process_id);
+    json_put_unsigned(&json, "tid", track);
 }
 
-static char *put_microseconds(char *end, uint64_t time_ns)
+/* Closes the event, and its arguments if it has any. */
+static void end_event(void)
 {
-    char *point = put_digits(end, time_ns % 1000, 3) - 1;
-    *point = '.';
-    return put_digits(point, time_ns / 1000, 1);
-}
-
-static void add_number(const char *lead, uint64_t number)
-{
-    char room[NUMBER_SIZE], *const end = room + sizeof room;
-    const char *start = put_digits(end, number, 1);
-    add(lead);
-    text_add_bytes(&unwritten, start, (size_t)(end - start));
-}
-
-static void add_time(uint64_t time_ns)
-{
-    char room[NUMBER_SIZE], *const end = room + sizeof room;
-    const char *start = put_microseconds(end, time_ns);
-    text_add_bytes(&unwritten, start, (size_t)(end - start));
+    while (json.depth)
+        json_end_object(&json);
+    text_add(&unwritten, ",\n");
+    if (unwritten.length >= BUFFER_SIZE || unwritten.failed || has_finished)
+        timeline_write_inlock();
 }
 
 static void add_title(const char *what, uint64_t track, const char *title)
 {
-    text_format(&unwritten,
-                "{\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ph\":\"M\",\"name\":\"%s\",\"args\":{\"name\":",
-                process_id, track, what);
-    escape_json_string(&unwritten, title);
-    add("}},\n");
+    begin_line(track);
+    json_put_word(&json, "ph", "M");
+    json_put_word(&json, "name", what);
+    json_begin_object(&json, "args");
+    json_put_string(&json, "name", title);
+    end_event();
 }
 
 /* This waits for the first event, so that a forked child which only becomes another program leaves no file.
@@ -137,7 +120,7 @@ static void open_timeline(void)
     struct text program;
     text_init(&program);
     /* On other systems than Linux the process stays unnamed. */
-    if (os_read_file("/proc/self/comm", LEDGER_NAME_SIZE, &program) == 0) {
+    if (os_read_file("/proc/self/comm", sizeof program.storage, &program) == 0) {
         text_truncate(&program, strcspn(program.data, "\n"));
         add_title("process_name", process_id, program.data);
     }
@@ -148,41 +131,34 @@ static void begin_event(uint64_t track, uint64_t time_ns)
 {
     if (!is_open)
         open_timeline();
-    if (track != opening_track) {
-        opening_track = track;
-        opening_length = (size_t)snprintf(
-            opening, sizeof opening, "{\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\":", process_id, track);
-    }
-    text_add_bytes(&unwritten, opening, opening_length);
-    add_time(time_ns);
+    begin_line(track);
+    put_time("ts", time_ns);
 }
 
-static inline void end_event(const char *closing)
-{
-    add(closing);
-    if (unwritten.length >= BUFFER_SIZE || unwritten.failed || has_finished)
-        timeline_write_inlock();
-}
-
-static void begin_slice(uint64_t track, struct interval span)
+static void begin_slice(uint64_t track, struct interval span, const char *category, const char *name)
 {
     begin_event(track, span.start_ns);
-    add(",\"dur\":");
-    add_time(span.end_ns - span.start_ns);
+    put_time("dur", span.end_ns - span.start_ns);
+    json_put_word(&json, "ph", "X");
+    json_put_word(&json, "cat", category);
+    json_put_string(&json, "name", name);
 }
 
 /* Each end of an arrow belongs to the slice that holds its time. Processes may share a file, so the id has
  * theirs. */
-#define ARROW_START ",\"ph\":\"s\""
-#define ARROW_END ",\"ph\":\"f\",\"bp\":\"e\""
-
-static void add_arrow(const char *phase, uint64_t track, uint64_t time_ns, uint64_t arrow)
+static void add_arrow(bool is_start, uint64_t track, uint64_t time_ns, uint64_t arrow)
 {
     begin_event(track, time_ns);
-    add(phase);
-    add_number(",\"cat\":\"arrow\",\"name\":\"enqueue\",\"id\":\"",
-               process_id * ARROW_IDS + arrow % ARROW_IDS);
-    end_event("\"},\n");
+    json_put_word(&json, "ph", is_start ? "s" : "f");
+    if (!is_start)
+        json_put_word(&json, "bp", "e");
+    json_put_word(&json, "cat", "arrow");
+    json_put_word(&json, "name", "enqueue");
+    json_begin_value(&json, "id");
+    json_quote_word(&json);
+    text_add_unsigned(&unwritten, process_id * ARROW_IDS + arrow % ARROW_IDS);
+    json_quote_word(&json);
+    end_event();
 }
 
 /* Calls */
@@ -190,19 +166,14 @@ static void add_arrow(const char *phase, uint64_t track, uint64_t time_ns, uint6
 static void add_call_slice(const struct call *call, uint64_t thread)
 {
     const struct object *kernel = call_does(call, DOES_LAUNCH) ? CALL_OBJECT(call, kernel) : NULL;
-    begin_slice(thread, (struct interval){call->began_ns, call->began_ns + call->duration_ns});
-    add(",\"ph\":\"X\",\"cat\":\"call\",\"name\":\"");
-    add(call->row->name);
-    if (call->has_failed) {
-        text_format(&unwritten, "\",\"args\":{\"status\":\"%s\"", api_status_name(call->status));
-        end_event("}},\n");
-    } else if (kernel && kernel->name) {
-        add("\",\"args\":{\"kernel\":");
-        escape_json_string(&unwritten, kernel->name);
-        end_event("}},\n");
-    } else {
-        end_event("\"},\n");
+    begin_slice(thread, (struct interval){call->began_ns, call->began_ns + call->duration_ns}, "call",
+                call->row->name);
+    if (call->has_failed || (kernel && kernel->name)) {
+        json_begin_object(&json, "args");
+        json_put_string(&json, call->has_failed ? "status" : "kernel",
+                        call->has_failed ? api_status_name(call->status) : kernel->name);
     }
+    end_event();
 }
 
 void timeline_add_call(const struct call *call, uint64_t arrow)
@@ -213,7 +184,7 @@ void timeline_add_call(const struct call *call, uint64_t arrow)
     if (!log_wants(LOG_CALLS) || log_options.format != FORMAT_PERFETTO)
         add_call_slice(call, thread);
     if (arrow)
-        add_arrow(ARROW_START, thread, call->began_ns, arrow);
+        add_arrow(true, thread, call->began_ns, arrow);
     if (call_blocks(call) && call->began_ns + call->duration_ns >= written_ns + WRITE_GAP_NS)
         timeline_write_inlock();
     profile_unlock();
@@ -255,13 +226,10 @@ static struct lane *choose_lane(struct queue_tracks *tracks, const struct drawn_
     return &tracks->lanes[tracks->count - 1];
 }
 
-static void add_sizes(const char *lead, const uint64_t sizes[3], uint64_t dimensions)
+static void put_sizes(const char *key, const uint64_t sizes[3], uint64_t dimensions)
 {
-    if (!sizes[0])
-        return;
-    for (unsigned i = 0; i < 3 && i < dimensions; i++)
-        add_number(i ? "x" : lead, sizes[i]);
-    add("\"");
+    if (sizes[0])
+        json_put_word(&json, key, figure_of_sizes(sizes, dimensions).text);
 }
 
 void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn_command *command)
@@ -274,17 +242,16 @@ void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn
         run.end_ns++;
     *lane = (struct lane){lane->track, command->arrow, run.end_ns};
 
-    begin_slice(lane->track, run);
-    add(command->row->kind == ROW_KERNEL ? ",\"ph\":\"X\",\"cat\":\"kernel\",\"name\":"
-                                         : ",\"ph\":\"X\",\"cat\":\"command\",\"name\":");
-    escape_json_string(&unwritten, command->row->name);
-    add_number(",\"args\":{\"time_ns\":", command->time_ns);
+    begin_slice(lane->track, run, command->row->row.kind == ROW_KERNEL ? "kernel" : "command",
+                command->row->name);
+    json_begin_object(&json, "args");
+    json_put_unsigned(&json, "time_ns", command->time_ns);
     if (command->bytes)
-        add_number(",\"bytes\":", command->bytes);
-    add_sizes(",\"global_size\":\"", command->size->global, command->size->dimensions);
-    add_sizes(",\"local_size\":\"", command->size->local, command->size->dimensions);
-    end_event("}},\n");
-    add_arrow(ARROW_END, lane->track, run.start_ns, command->arrow);
+        json_put_unsigned(&json, "bytes", command->bytes);
+    put_sizes("global_size", command->size->global, command->size->dimensions);
+    put_sizes("local_size", command->size->local, command->size->dimensions);
+    end_event();
+    add_arrow(false, lane->track, run.start_ns, command->arrow);
 }
 
 /* Other events */
@@ -292,22 +259,27 @@ void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn
 void timeline_add_memory_inlock(uint64_t bytes)
 {
     begin_event(process_id, os_monotonic_ns());
-    add_number(",\"ph\":\"C\",\"name\":\"device memory\",\"args\":{\"bytes\":", bytes);
-    end_event("}},\n");
+    json_put_word(&json, "ph", "C");
+    json_put_word(&json, "name", "device memory");
+    json_begin_object(&json, "args");
+    json_put_unsigned(&json, "bytes", bytes);
+    end_event();
 }
 
-void timeline_note_untimed_inlock(const struct device *device, const struct row *row)
+void timeline_note_untimed_inlock(const struct device *device, const struct entry *row)
 {
-    if (row->untimed || !log_wants(LOG_TIMELINE))
+    if (row->row.untimed || !log_wants(LOG_TIMELINE))
         return;
     struct text message;
     text_init(&message);
     text_format(&message, "%s is not drawn: the driver of %s gives no useful times for it", row->name,
                 device->name);
     begin_event(os_thread_id(), os_monotonic_ns());
-    add(",\"ph\":\"i\",\"s\":\"p\",\"cat\":\"note\",\"name\":");
-    escape_json_string(&unwritten, message.data);
-    end_event("},\n");
+    json_put_word(&json, "ph", "i");
+    json_put_word(&json, "s", "p");
+    json_put_word(&json, "cat", "note");
+    json_put_string(&json, "name", message.data);
+    end_event();
     if (log_options.format != FORMAT_PERFETTO && !log_wants(LOG_PROFILE)) /* whose table says so itself */
         log_message("note", "%s", message.data);
     text_free(&message);
@@ -323,7 +295,6 @@ void timeline_continue_in_child(void)
 {
     process_id = os_process_id();
     is_open = false;
-    opening_track = 0;
     text_truncate(&unwritten, 0);
     text_truncate(&path, 0);
 }

@@ -22,7 +22,7 @@ struct queue_tracks {
 struct drawn_command {
     const struct object *queue;
     const struct device *device;
-    const struct row *row;
+    const struct entry *row;
     const struct work_size *size;
     uint64_t bytes, arrow;
     uint64_t time_ns; /* as the driver gave it */
@@ -37,7 +37,7 @@ void timeline_add_call(const struct call *call, uint64_t arrow);
 void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn_command *command);
 void timeline_add_memory_inlock(uint64_t bytes);
 /* Says why a row's commands are missing, unless the row has had one without a time before. */
-void timeline_note_untimed_inlock(const struct device *device, const struct row *row);
+void timeline_note_untimed_inlock(const struct device *device, const struct entry *row);
 
 bool timeline_has_unwritten_inlock(void);
 void timeline_write_inlock(void);
