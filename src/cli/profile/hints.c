@@ -30,10 +30,11 @@ static int by_wasted_time(const void *first, const void *second)
     return (one->repeated_ns < other->repeated_ns) - (one->repeated_ns > other->repeated_ns);
 }
 
-static const char *program_name(const struct build_figures *build)
+static const char *program_name(const struct profile *profile, const struct build_figures *build)
 {
-    return *build->kernel ? keep_format("with the kernel %s", demangled(build->kernel))
-                          : keep_string(figure_of_program(build->program).text);
+    return *build->kernel
+               ? keep_format("with the kernel %s", demangled(report_first_kernel(profile->ledger, build)))
+               : keep_string(figure_of_program(build->program).text);
 }
 
 static void hint_at_repeated_builds(struct profile *profile)
@@ -50,7 +51,8 @@ static void hint_at_repeated_builds(struct profile *profile)
                  keep_format("the program %s was built %" PRIu64
                              " times with the same source and options, and building it again took %s. Build "
                              "it once and keep it.",
-                             program_name(build), build->builds, figure_of_time(build->repeated_ns).text));
+                             program_name(profile, build), build->builds,
+                             figure_of_time(build->repeated_ns).text));
 }
 
 static void hint_at_slow_builds(struct profile *profile, uint64_t busy_ns)
@@ -68,7 +70,7 @@ static void hint_at_slow_builds(struct profile *profile, uint64_t busy_ns)
                 "builds took %s in a job of %s, and the longest was that of the program %s (%s). Keep the "
                 "driver's cache or the programs' binaries between runs, or build fewer programs.",
                 figure_of_time(build_ns).text, figure_of_time(profile->job.duration_ns).text,
-                program_name(&slowest->build), figure_of_time(slowest->build.time_ns).text));
+                program_name(profile, &slowest->build), figure_of_time(slowest->build.time_ns).text));
 }
 
 static void hint_at_waits(struct profile *profile, uint64_t busy_ns)
@@ -107,14 +109,14 @@ static void hint_at_row(struct profile *profile, const struct entry *entry)
     if (row->kind == ROW_KERNEL && row->tiny)
         add_hint(profile, "tiny-groups",
                  keep_format("%" PRIu64 " launch%s of %s had many work-items in work-groups of fewer than "
-                                        "%d. That leaves most of a GPU or of a CPU's vector unit unused. Try "
-                                        "a local size of 64 to 256, or leave it to the driver.",
+                             "%d. That leaves most of a GPU or of a CPU's vector unit unused. Try "
+                             "a local size of 64 to 256, or leave it to the driver.",
                              row->tiny, row->tiny == 1 ? "" : "es", demangled(entry->name),
                              FEWEST_IN_A_GROUP));
     if (row->kind == ROW_KERNEL && row_unfinished(row))
         add_hint(profile, "unfinished",
                  keep_format("%" PRIu64 " launch%s of %s had not been seen to end when the process did, so "
-                                        "the table lacks that time.",
+                             "the table lacks that time.",
                              row_unfinished(row), row_unfinished(row) == 1 ? "" : "es",
                              demangled(entry->name)));
 }

@@ -56,12 +56,12 @@ static unsigned earlier_namesakes(cl_device_id device, const char *name)
 /* Adds `fresh` if the handle has no record yet. */
 static struct device *find_or_add(cl_device_id handle, struct device *fresh)
 {
-    profile_lock();
+    objects_lock();
     struct device **link = &devices;
     while (*link && (*link)->handle != handle)
         link = &(*link)->next;
     struct device *device = *link ? *link : (*link = fresh);
-    profile_unlock();
+    objects_unlock();
     return device;
 }
 

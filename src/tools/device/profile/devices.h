@@ -12,7 +12,7 @@ struct interval {
 
 enum { REMEMBERED_INTERVALS = 1024 };
 
-/* The members that change are guarded by the profiler's lock. */
+/* The members that change are guarded by objects_lock. */
 struct device {
     struct device *next;
     cl_device_id handle;

@@ -3,14 +3,34 @@
 #include "record/log.h"
 #include "tools/device/profile/process.h"
 #include "tools/device/profile/programs.h"
-#include "tools/device/profile/sweep.h"
-#include "tools/model/watcher.h"
+#include "tools/device/profile/queues.h"
+#include "tools/model/completion.h"
 
 #include <stdlib.h>
 
-static bool has_just_waited; /* guarded by the profiler's lock */
+enum {
+    FEWEST_BEFORE_WAIT = 16,
+    EARLIEST_TRUE_TIME_NS = 1000, /* Rusticl gives 0, 1, 2 and 3 as a command's four times */
+    CLOCK_SLACK_NS = 20000000,    /* a driver's clock may be this coarse */
+};
 
-/* Enqueuing */
+/* The profiler's state of a command that it times. */
+struct flight {
+    struct flight *next_spare;
+    struct queue *queue;
+    struct entry *row;
+    uint64_t bytes;
+    struct work_size size;
+    bool follows_wait;
+    /* On the host's clock, and only for the timeline: when its call began, and when the program saw it end.
+     */
+    uint64_t enqueued_ns, seen_ns;
+};
+
+/* Guarded by objects_lock. States are used again, since malloc is slow for the hundreds that a wait frees. */
+static struct flight *spares;
+static uint64_t learnt_ns;
+static atomic_bool has_just_waited, uses_more_than_cpus;
 
 static enum row_kind kind_of(const struct call *call)
 {
@@ -30,174 +50,213 @@ static struct work_size size_of(const struct call *call)
     return size;
 }
 
-/* The model has no name for a kernel that it did not see made. */
-static const char *name_of(const struct call *call, char *room, size_t size)
+/* A driver times a command buffer only as a whole, so its row is named after its first few kernels. */
+static void add_recorded_kernels(struct text *name, const struct object *buffer)
 {
-    const struct object *kernel = CALL_OBJECT(call, kernel);
+    enum { MOST_NAMED = 3, FURTHEST = 32 };
+    const char *named[MOST_NAMED + 1];
+    size_t count = 0, steps = 0;
+    objects_lock();
+    for (const struct command *command = buffer->command_buffer.oldest;
+         command && count <= MOST_NAMED && steps++ < FURTHEST; command = command->newer) {
+        size_t i = 0;
+        if (!command->kernel || !(named[count] = command->kernel->name))
+            continue;
+        while (strcmp(named[i], named[count]) != 0)
+            i++;
+        if (i == count)
+            text_format(name, "%s%s", count++ ? ", " : " of ", i < MOST_NAMED ? named[i] : "...");
+    }
+    objects_unlock();
+}
+
+/* The model has no name for a kernel that it did not see made. */
+static const char *name_of(const struct call *call, struct text *room)
+{
+    const struct object *kernel = CALL_OBJECT(call, kernel), *buffer = CALL_OBJECT(call, command_buffer);
+    if (buffer && buffer->kind == ARG_COMMAND_BUFFER) {
+        text_add(room, call->row->name);
+        add_recorded_kernels(room, buffer);
+        return room->data;
+    }
     if (!call_does(call, DOES_LAUNCH))
-        return api_name(call->slot);
+        return call->row->name;
     if (kernel && kernel->name)
         return kernel->name;
-    return BELOW(clGetKernelInfo)(CALL_POINTER(call, kernel), CL_KERNEL_FUNCTION_NAME, size, room, NULL) ==
-                       CL_SUCCESS &&
-                   memchr(room, '\0', size)
-               ? room
-               : "(unnamed kernel)";
+    cl_int status = BELOW(clGetKernelInfo)(CALL_POINTER(call, kernel), CL_KERNEL_FUNCTION_NAME,
+                                           room->capacity, room->data, NULL);
+    return status == CL_SUCCESS && memchr(room->data, '\0', room->capacity) ? room->data : "(unnamed kernel)";
 }
 
-/* The call's note is the profiler's own reference to the command's event. */
-void flight_enqueue(struct call *call)
+static struct flight *new_flight_inlock(void)
 {
-    const cl_event *wanted = CALL_POINTER(call, event);
-    cl_event event = NULL;
-    if (!wanted)
-        CALL_SET(call, event, &event);
-    call_proceed(call);
-    if (call->has_failed)
-        return;
-    if (wanted && *wanted && BELOW(clRetainEvent)(*wanted) == CL_SUCCESS)
-        event = *wanted;
-    if (call->notes[TOOL_profile]) /* an outer tool has enqueued twice for one call */
-        BELOW(clReleaseEvent)(call->notes[TOOL_profile]);
-    call->notes[TOOL_profile] = event;
+    struct flight *flight = spares ? spares : malloc(sizeof *flight);
+    spares = spares ? spares->next_spare : NULL;
+    return flight;
 }
 
-static uint64_t return_time(const struct call *call)
+void flight_forget(struct command *command)
 {
-    return call->began_ns + call->duration_ns;
+    struct flight *flight = command->state[TOOL_profile];
+    if (flight) {
+        flight->next_spare = spares;
+        spares = flight;
+    }
 }
 
-uint64_t flight_note_enqueued(const struct call *call)
+static void note_untimed_inlock(const struct queue *queue, struct entry *row)
 {
-    cl_event event = call->notes[TOOL_profile];
-    char room[1024];
-    const char *name = name_of(call, room, sizeof room);
+    timeline_note_untimed_inlock(queue->device, row);
+    row->row.untimed++;
+}
+
+static void note_enqueued(const struct call *call, struct queue *queue)
+{
+    struct text room;
+    text_init(&room);
+    const char *name = name_of(call, &room);
     const struct work_size size = size_of(call);
     const uint64_t bytes = call_does(call, DOES_MOVE_BYTES) ? call_bytes(call) : 0;
-    struct queue *queue = queue_of(CALL_OBJECT(call, command_queue));
-    uint64_t number = 0;
 
-    profile_lock();
-    struct ledger *ledger = queue ? ledger_inlock() : NULL;
+    objects_lock();
+    struct ledger *ledger = ledger_inlock();
     struct entry *row = ledger ? ledger_row(ledger, device_entry_inlock(queue->device, ledger), kind_of(call),
                                             name, programs_of_kernel_inlock(CALL_OBJECT(call, kernel)))
                                : NULL;
-    struct pending *command =
-        row && event && queue->is_timed ? sweep_add_inlock(queue, event, call->made) : NULL;
+    struct flight *flight =
+        row && queue->is_timed && call->command && call->command->event ? new_flight_inlock() : NULL;
     if (row)
         row_add_enqueued(&row->row, bytes, &size);
-    if (command) {
-        number = command->number;
-        command->row = row;
-        command->bytes = bytes;
-        command->size = size;
-        command->follows_wait = has_just_waited;
-        command->enqueued_ns = call->began_ns;
-        command->seen_ns = call_blocks(call) ? return_time(call) : 0;
-        has_just_waited = false;
+    if (flight) {
+        *flight = (struct flight){NULL, queue, row, bytes, size, has_just_waited, call->began_ns, 0};
+        call->command->state[TOOL_profile] = flight;
     } else if (row) {
-        timeline_note_untimed_inlock(queue->device, row);
-        row->row.untimed++;
+        note_untimed_inlock(queue, row);
     }
-    bool is_sweep_due = sweep_is_due_inlock();
-    profile_unlock();
-
-    if (event && !number)
-        BELOW(clReleaseEvent)(event);
-    if (is_sweep_due)
-        sweep_queues(SWEEP_THOROUGH);
-    watcher_wake();
-    return number;
+    objects_unlock();
+    text_free(&room);
+    if (has_just_waited)
+        has_just_waited = false;
+    if (!queue->device->is_cpu && !uses_more_than_cpus)
+        uses_more_than_cpus = true;
 }
 
-/* Waiting */
-
-static void mark_seen_inlock(const struct object *object, uint64_t enqueued_by_ns, uint64_t seen_ns)
+bool flight_is_timed(const struct call *call)
 {
-    const struct queue *queue = object && object->kind == ARG_QUEUE ? object->state[TOOL_profile] : NULL;
-    for (struct pending *command = queue ? queue->oldest : NULL;
-         command && command->enqueued_ns <= enqueued_by_ns; command = command->next)
-        if (!command->seen_ns)
-            command->seen_ns = seen_ns;
+    return call->command && call->command->state[TOOL_profile];
 }
 
-static void mark_event_seen(cl_event handle, uint64_t seen_ns)
+void flight_enqueue(struct call *call)
 {
-    struct object *event = objects_find(handle);
-    profile_lock();
-    struct pending *command = command_of_inlock(event);
-    const struct queue *queue = command && event->parent ? event->parent->state[TOOL_profile] : NULL;
-    if (queue && !queue->is_out_of_order && !command->seen_ns)
-        mark_seen_inlock(event->parent, command->enqueued_ns, seen_ns);
-    if (command && !command->seen_ns)
-        command->seen_ns = seen_ns;
-    profile_unlock();
-    object_unpin(event);
+    struct queue *queue = queue_of(CALL_OBJECT(call, command_queue));
+    if (queue && queue->is_timed && call->command)
+        call->command->wants_end = true;
+    call_proceed(call);
+    if (queue && !call->has_failed && !flight_is_timed(call))
+        note_enqueued(call, queue);
 }
 
-/* The timeline must not draw a command as ending after the call that waited for it. */
-static void mark_awaited(const struct call *call)
+void flight_note_first_use(const struct call *call)
 {
-    const cl_event *events = CALL_POINTER(call, event_list);
-    for (size_t i = 0; events && i < CALL_NUMBER(call, num_events); i++)
-        mark_event_seen(events[i], return_time(call));
-    const struct queue *queue = queue_of(CALL_OBJECT(call, command_queue));
-    profile_lock();
-    if (queue && (call->slot == SLOT_clFinish || !queue->is_out_of_order))
-        mark_seen_inlock(queue->object, call->began_ns, return_time(call));
-    profile_unlock();
+    struct queue *queue = call->command ? NULL : queue_of(CALL_OBJECT(call, command_queue));
+    if (queue)
+        note_enqueued(call, queue);
 }
 
-void flight_note_wait(const struct call *call)
+/* What is booked while the device still works does not hold up its next command afterwards. But NVIDIA's
+ * driver answers much more slowly before the wait. */
+void flight_before_wait(void)
 {
-    if (log_wants(LOG_TIMELINE) && !call->has_failed)
-        mark_awaited(call);
-    profile_lock();
+    if (!uses_more_than_cpus && completion_held_count() >= FEWEST_BEFORE_WAIT)
+        completion_collect(COLLECT_QUICKLY);
+}
+
+void flight_note_wait(void)
+{
     has_just_waited = true;
-    profile_unlock();
-    sweep_queues(SWEEP_QUICK);
+    completion_collect(COLLECT_QUICKLY);
 }
 
 void flight_note_build(void)
 {
-    profile_lock();
     has_just_waited = false;
-    profile_unlock();
 }
 
-/* Callbacks */
-
-struct callback {
-    api_event_notify notify;
-    void *user_data;
-    struct pending *command;
-};
-
-static void CL_CALLBACK run_callback(cl_event event, cl_int state, void *context)
+/* The timeline must not draw a command as ending after the call that waited for it. */
+void flight_host_learns_inlock(const struct sighting *sighting)
 {
-    struct callback callback = *(struct callback *)context;
-    free(context);
-    callback.notify(event, state, callback.user_data);
-    callback.command->callbacks--;
+    if (log_wants(LOG_TIMELINE))
+        learnt_ns =
+            sighting->call ? sighting->call->began_ns + sighting->call->duration_ns : os_monotonic_ns();
 }
 
-void flight_set_callback(struct call *call)
+void flight_seen_inlock(struct command *command)
 {
-    struct callback *callback = CALL_NUMBER(call, pfn_notify) ? malloc(sizeof *callback) : NULL;
-    profile_lock();
-    struct pending *command = callback ? command_of_inlock(CALL_OBJECT(call, event)) : NULL;
-    if (command)
-        command->callbacks++;
-    profile_unlock();
-    if (command) {
-        *callback = (struct callback){(api_event_notify)(uintptr_t)CALL_NUMBER(call, pfn_notify),
-                                      CALL_POINTER(call, user_data), command};
-        CALL_SET(call, pfn_notify, run_callback);
-        CALL_SET(call, user_data, callback);
+    struct flight *flight = command->state[TOOL_profile];
+    if (flight)
+        flight->seen_ns = learnt_ns;
+}
+
+static uint64_t time_of(cl_event event, cl_profiling_info moment)
+{
+    cl_ulong time = 0;
+    return BELOW(clGetEventProfilingInfo)(event, moment, sizeof time, &time, NULL) == CL_SUCCESS ? time : 0;
+}
+
+static bool is_believable(struct interval run, const struct flight *flight)
+{
+    const uint64_t since_ns = flight->enqueued_ns ? flight->enqueued_ns : log_options.start_ns;
+    return run.start_ns >= EARLIEST_TRUE_TIME_NS && run.end_ns >= run.start_ns &&
+           (run.end_ns - run.start_ns <= CLOCK_SLACK_NS ||
+            run.end_ns - run.start_ns - CLOCK_SLACK_NS <= 2 * (os_monotonic_ns() - since_ns));
+}
+
+static void draw_inlock(const struct command *command, const struct flight *flight, uint64_t queued_ns,
+                        struct interval run)
+{
+    /* Perfetto drops an arrow that does not end later than it starts. */
+    const struct interval bounds = {flight->enqueued_ns + 1,
+                                    flight->seen_ns ? flight->seen_ns : os_monotonic_ns()};
+    const struct drawn_command drawn = {
+        .queue = command->queue,
+        .device = flight->queue->device,
+        .row = flight->row,
+        .size = &flight->size,
+        .bytes = flight->bytes,
+        .arrow = command->number,
+        .time_ns = run.end_ns - run.start_ns,
+        .run = device_to_host_inlock(flight->queue->device, queued_ns, run, bounds),
+        .is_in_order = queue_is_in_order(command->queue),
+    };
+    timeline_add_command_inlock(&flight->queue->tracks, &drawn);
+}
+
+void flight_ended(struct command *command)
+{
+    const struct flight *flight = command->state[TOOL_profile];
+    if (!flight)
+        return;
+    struct interval run = {0};
+    if (command->status == CL_COMPLETE)
+        run = (struct interval){time_of(command->event, CL_PROFILING_COMMAND_START),
+                                time_of(command->event, CL_PROFILING_COMMAND_END)};
+    const bool has_time = is_believable(run, flight), is_drawn = has_time && log_wants(LOG_TIMELINE);
+    const bool has_failed = !has_time && event_state(command->event) < CL_COMPLETE;
+    const uint64_t queued_ns = is_drawn ? time_of(command->event, CL_PROFILING_COMMAND_QUEUED) : 0;
+
+    objects_lock();
+    struct row *row = &flight->row->row;
+    if (has_time) {
+        /* Many drivers compile a kernel at its first launch, so the gap before that is no stall. */
+        device_add_run_inlock(flight->queue->device, ledger_inlock(), run,
+                              flight->follows_wait && row->times.count);
+        row_add_time(ledger_inlock(), flight->row, run.end_ns - run.start_ns, flight->bytes, &flight->size);
+    } else if (has_failed) {
+        row->failed++;
+    } else {
+        note_untimed_inlock(flight->queue, flight->row);
     }
-    call_proceed(call);
-    if (command && call->has_failed)
-        command->callbacks--;
-    if (!command || call->has_failed)
-        free(callback);
-} /* NOLINT(clang-analyzer-unix.Malloc): otherwise the driver has it, and run_callback frees it. */
+    if (is_drawn)
+        draw_inlock(command, flight, queued_ns, run);
+    objects_unlock();
+}

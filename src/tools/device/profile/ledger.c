@@ -124,8 +124,9 @@ struct entry *ledger_row(struct ledger *ledger, const struct entry *device, enum
 
 struct entry *ledger_build(struct ledger *ledger, struct build_id program, const char *place)
 {
-    struct entry *entry = find_or_add(
-        ledger, ENTRY_BUILD, mix(mix(ENTRY_BUILD, program.source), program.options), 0, place, NEARLY_FULL);
+    struct entry *entry =
+        find_or_add(ledger, ENTRY_BUILD, mix(mix(ENTRY_BUILD, program.source), program.options), 0,
+                    place ? place : "", place ? NEARLY_FULL : 0);
     if (entry)
         entry->build.program = program;
     return entry;

@@ -43,7 +43,8 @@ struct work_size {
     uint64_t dimensions, global[3], local[3];
 };
 
-/* Hashes of what a program was made from, and of the options of its build. Both are 0 if it is unknown. */
+/* Hashes of what a program was made from, and of that with the options of its build. Both are 0 if it is
+ * unknown. */
 struct build_id {
     uint64_t source, options;
 };
@@ -80,7 +81,7 @@ struct build_figures {
     uint64_t builds, time_ns;
     uint64_t repeats, repeated_ns; /* the builds that were not a process's first */
     struct build_id program;
-    char kernel[64]; /* the first that was made from it, by which a user knows it */
+    char kernel[120]; /* the start of the name of the first that was made from it */
 };
 
 enum entry_kind {
@@ -126,6 +127,7 @@ struct entry *ledger_find(const struct ledger *ledger, uint64_t key);
 struct entry *ledger_named(struct ledger *ledger, enum entry_kind kind, const char *name);
 struct entry *ledger_row(struct ledger *ledger, const struct entry *device, enum row_kind kind,
                          const char *name, struct build_id program);
+/* Without a place, it only finds. */
 struct entry *ledger_build(struct ledger *ledger, struct build_id program, const char *place);
 
 void row_add_enqueued(struct row *row, uint64_t bytes, const struct work_size *size);

@@ -9,7 +9,7 @@ static uint64_t bytes_in_use;
 
 static void count_as(struct object *object, size_t size)
 {
-    profile_lock();
+    objects_lock();
     uintptr_t before = (uintptr_t)object->state[TOOL_profile];
     object->state[TOOL_profile] = (void *)(uintptr_t)size;
     bytes_in_use = bytes_in_use + size - before;
@@ -17,7 +17,7 @@ static void count_as(struct object *object, size_t size)
         totals_inlock()->peak_memory = bytes_in_use;
     if (size != before && log_wants(LOG_TIMELINE))
         timeline_add_memory_inlock(bytes_in_use);
-    profile_unlock();
+    objects_unlock();
 }
 
 /* A sub-buffer, an image of a buffer and an object shared with a graphics API use memory that is not their

@@ -1,26 +1,15 @@
 #include "tools/device/profile/process.h"
 
-#include "os/lock.h"
 #include "os/mapping.h"
+#include "os/os.h"
 #include "record/log.h"
 #include "tools/tool.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static struct lock lock;
 static struct ledger *ledger;
 static const char *job_folder, *timeline_folder;
-
-void profile_lock(void)
-{
-    lock_take(&lock);
-}
-
-void profile_unlock(void)
-{
-    lock_release(&lock);
-}
 
 const char *folder_of_variable(const char *name)
 {

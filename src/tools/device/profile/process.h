@@ -1,14 +1,10 @@
-/* What the parts of the profiler share within a process: one lock, the ledger, and the settings.
- *
- * The lock is never held during a call to a driver, which may run the program's callbacks. */
+/* What the parts of the profiler share within a process: the ledger and the settings. All of the profiler's
+ * state is guarded by objects_lock. */
 #ifndef CLUTCH_TOOLS_DEVICE_PROFILE_PROCESS_H
 #define CLUTCH_TOOLS_DEVICE_PROFILE_PROCESS_H
 
-#include "base/text.h"
 #include "tools/device/profile/ledger.h"
-
-void profile_lock(void);
-void profile_unlock(void);
+#include "tools/model/objects.h"
 
 /* It is made when it is first needed. NULL if there is no memory for it. */
 struct ledger *ledger_inlock(void);

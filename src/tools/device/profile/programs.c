@@ -1,23 +1,18 @@
-/* A program is known by a hash of what it was made from, and a build of it by a second hash, of its options.
- * The saved files are named after these, so that a thousand equal builds leave the same three files. */
+/* A program is known by a hash of what it was made from, and a build of it by a second hash, which takes in
+ * the options. The saved files are named after these, so that a thousand equal builds leave the same three
+ * files. */
 #include "tools/device/profile/programs.h"
 
-#include "base/index.h"
 #include "record/log.h"
-#include "tools/device/profile/flight.h"
 #include "tools/device/profile/process.h"
+#include "tools/device/profile/report.h"
+#include "tools/model/programs.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_DEVICES = 64 };
-
-/* The profiler's state of a program. */
-struct program {
-    uint64_t source_hash, options_hash;
-    bool has_kernel; /* since its last build */
-};
 
 static const char *save_folder;
 
@@ -26,229 +21,139 @@ void programs_start(void)
     save_folder = folder_of_variable(PROGRAMS_VARIABLE);
 }
 
-static void save(const struct program *program, bool is_of_build, const char *suffix, const char *bytes,
-                 size_t length)
+static struct build_id id_of(const struct recipe *recipe)
+{
+    return recipe ? (struct build_id){recipe->content_hash, recipe->hash} : (struct build_id){0};
+}
+
+struct build_id programs_of_kernel_inlock(const struct object *kernel)
+{
+    const struct object *program = kernel && kernel->kind == ARG_KERNEL ? kernel->parent : NULL;
+    return id_of(program && program->kind == ARG_PROGRAM ? program->program.recipe : NULL);
+}
+
+static void save(const struct recipe *recipe, const char *suffix, const char *bytes, size_t length)
 {
     static atomic_bool has_complained;
+    const struct figure name = figure_of_program(id_of(recipe));
     struct text path;
     text_init(&path);
-    text_format(&path, "%s%c%016" PRIx64, save_folder, os_path_separator, program->source_hash);
-    if (is_of_build)
-        text_format(&path, "-%08" PRIx32, (uint32_t)program->options_hash);
-    text_add(&path, suffix);
-    profile_lock(); /* the file's draft has the same name in every thread */
+    text_format(&path, "%s%c%.*s%s", save_folder, os_path_separator,
+                (int)strcspn(name.text, recipe->step == STEP_CREATED ? "-" : ""), name.text, suffix);
+    objects_lock(); /* the file's draft has the same name in every thread */
     int error = os_make_folders(save_folder);
     error = error ? error : os_write_file(path.data, bytes, length, false);
-    profile_unlock();
+    objects_unlock();
     if (error && !atomic_exchange(&has_complained, true))
         log_message("problem", "cannot save a program as %s: %s", path.data, strerror(error));
     text_free(&path);
 }
 
-static void add_log(struct text *out, cl_program program, cl_device_id device)
-{
-    char name[1024] = "";
-    size_t size = 0;
-    BELOW(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
-    BELOW(clGetProgramBuildInfo)(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log && size)
-        BELOW(clGetProgramBuildInfo)(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    text_format(out, "# %s\n%s\n", name, log ? log : "");
-    free(log);
-}
-
-static void save_logs(const struct program *program, cl_program handle)
+static void save_logs(const struct recipe *recipe, cl_program program)
 {
     cl_device_id devices[MOST_DEVICES] = {NULL};
     struct text logs;
     text_init(&logs);
-    BELOW(clGetProgramInfo)(handle, CL_PROGRAM_DEVICES, sizeof devices, (void *)devices, NULL);
-    for (size_t i = 0; i < MOST_DEVICES && devices[i]; i++)
-        add_log(&logs, handle, devices[i]);
-    save(program, true, ".log", logs.data, logs.length);
+    BELOW(clGetProgramInfo)(program, CL_PROGRAM_DEVICES, sizeof devices, (void *)devices, NULL);
+    for (size_t i = 0; i < MOST_DEVICES && devices[i]; i++) {
+        char name[1024] = "";
+        size_t size = 0;
+        BELOW(clGetDeviceInfo)(devices[i], CL_DEVICE_NAME, sizeof name - 1, name, NULL);
+        BELOW(clGetProgramBuildInfo)(program, devices[i], CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+        char *log = calloc(size + 1, 1);
+        if (log && size)
+            BELOW(clGetProgramBuildInfo)(program, devices[i], CL_PROGRAM_BUILD_LOG, size, log, NULL);
+        text_format(&logs, "# %s\n%s\n", name, log ? log : "");
+        free(log);
+    }
+    save(recipe, ".log", logs.data, logs.length);
     text_free(&logs);
 }
 
-static struct program read_state(const struct object *object)
-{
-    profile_lock();
-    const struct program *state = object && object->kind == ARG_PROGRAM ? object->state[TOOL_profile] : NULL;
-    struct program program = state ? *state : (struct program){0};
-    profile_unlock();
-    return program;
-}
-
-static void write_state(struct object *object, struct program program)
-{
-    if (!object || object->kind != ARG_PROGRAM)
-        return;
-    profile_lock();
-    if (!object->state[TOOL_profile])
-        object->state[TOOL_profile] = malloc(sizeof program);
-    if (object->state[TOOL_profile])
-        *(struct program *)object->state[TOOL_profile] = program;
-    profile_unlock();
-}
-
-/* Gives the suffix for the file. Of binaries for several devices, the first stands for all. */
-static const char *add_content(struct text *content, const struct call *call)
-{
-    const char *const *strings = CALL_POINTER(call, strings), *const *binaries = CALL_POINTER(call, binaries);
-    const size_t *lengths = CALL_POINTER(call, lengths);
-    for (size_t i = 0; strings && i < CALL_NUMBER(call, count); i++)
-        text_add_bytes(content, strings[i], lengths && lengths[i] ? lengths[i] : strlen(strings[i]));
-    if (binaries && lengths && binaries[0])
-        text_add_bytes(content, binaries[0], lengths[0]);
-    if (CALL_POINTER(call, il))
-        text_add_bytes(content, CALL_POINTER(call, il), (size_t)CALL_NUMBER(call, length));
-    return strings ? ".cl" : binaries ? ".bin" : ".spv";
-}
-
-static void note_created(const struct call *call)
-{
-    struct text content;
-    text_init(&content);
-    const char *suffix = add_content(&content, call);
-    if (content.length) {
-        struct program program = {.source_hash = hash_bytes(HASH_SEED, content.data, content.length)};
-        write_state(call->made, program);
-        if (save_folder)
-            save(&program, false, suffix, content.data, content.length);
-    }
-    text_free(&content);
-}
-
-/* A linked program's source is the builds that it is linked from. */
-static struct program identify(const struct call *call)
-{
-    struct program program = read_state(CALL_OBJECT(call, program));
-    const cl_program *inputs = call->has_failed && !call->result ? NULL : CALL_POINTER(call, input_programs);
-    for (size_t i = 0; inputs && i < CALL_NUMBER(call, num_input_programs); i++) {
-        struct object *object = objects_find(inputs[i]);
-        struct program input = read_state(object);
-        const uint64_t hashes[] = {input.source_hash, input.options_hash};
-        program.source_hash = hash_bytes(HASH_SEED ^ program.source_hash, hashes, sizeof hashes);
-        object_unpin(object);
-    }
-    const char *options = CALL_POINTER(call, options);
-    program.options_hash = hash_bytes(HASH_SEED, options, options ? strlen(options) : 0);
-    program.has_kernel = false;
-    return program;
-}
-
-static void save_options(const struct program *program, const struct call *call)
-{
-    const char *options = CALL_POINTER(call, options) ? CALL_POINTER(call, options) : "";
-    save(program, true, ".options", options, strlen(options));
-}
-
-struct build_id programs_of_kernel_inlock(const struct object *kernel)
-{
-    const struct object *object = kernel && kernel->kind == ARG_KERNEL ? kernel->parent : NULL;
-    const struct program *program =
-        object && object->kind == ARG_PROGRAM ? object->state[TOOL_profile] : NULL;
-    return program ? (struct build_id){program->source_hash, program->options_hash} : (struct build_id){0};
-}
-
-static void book_build(struct call *call, const struct program *program, uint64_t time_ns)
+static void book_build(struct call *call, const struct recipe *recipe, uint64_t time_ns)
 {
     struct text place;
     text_init(&place);
     place_add_brief(&place, call_place(call));
-    profile_lock();
+    objects_lock();
     totals_inlock()->builds++;
     totals_inlock()->build_ns += time_ns;
     struct entry *entry =
-        ledger_inlock() && program->source_hash
-            ? ledger_build(ledger_inlock(), (struct build_id){program->source_hash, program->options_hash},
-                           place.data)
-            : NULL;
-    if (entry && entry->build.builds) {
-        entry->build.repeats++;
-        entry->build.repeated_ns += time_ns;
-    }
+        recipe && ledger_inlock() ? ledger_build(ledger_inlock(), id_of(recipe), place.data) : NULL;
     if (entry) {
+        entry->build.repeats += entry->build.builds > 0;
+        entry->build.repeated_ns += entry->build.builds ? time_ns : 0;
         entry->build.builds++;
         entry->build.time_ns += time_ns;
     }
-    profile_unlock();
+    objects_unlock();
     text_free(&place);
 }
 
 /* The options are saved first, for a compiler that crashes. The build's callback may release the program, so
- * the profiler holds on to it until the log is saved. */
+ * the profiler holds on to it until the log is saved. A link's inputs are read only once the driver has. */
 void programs_build(struct call *call)
 {
-    struct object *object = CALL_OBJECT(call, program);
-    struct program program = {0};
-    if (object) {
-        program = identify(call);
-        write_state(object, program);
-    }
-    bool saves = save_folder && program.source_hash && object_is_usable(object, ARG_PROGRAM);
-    bool holds =
-        saves && CALL_NUMBER(call, pfn_notify) && BELOW(clRetainProgram)(object->handle) == CL_SUCCESS;
+    const struct object *program = CALL_OBJECT(call, program);
+    struct recipe *recipe = program ? recipe_of_build(call) : NULL;
+    const bool saves = save_folder && recipe && object_is_usable(program, ARG_PROGRAM);
+    const bool holds =
+        saves && CALL_NUMBER(call, pfn_notify) && BELOW(clRetainProgram)(program->handle) == CL_SUCCESS;
     if (saves)
-        save_options(&program, call);
+        save(recipe, ".options", recipe->options, strlen(recipe->options));
 
-    uint64_t start_ns = os_monotonic_ns();
+    const uint64_t start_ns = os_monotonic_ns();
     call_proceed(call);
-    uint64_t time_ns = os_monotonic_ns() - start_ns;
-    if (call->slot == SLOT_clLinkProgram)
-        program = identify(call);
-    book_build(call, &program, time_ns);
-    flight_note_build();
+    const uint64_t time_ns = os_monotonic_ns() - start_ns;
+    if (call->slot == SLOT_clLinkProgram && call->result)
+        recipe = recipe_of_build(call);
+    book_build(call, recipe, time_ns);
 
     if (saves)
-        save_logs(&program, object->handle);
+        save_logs(recipe, program->handle);
     if (holds)
-        BELOW(clReleaseProgram)(object->handle);
+        BELOW(clReleaseProgram)(program->handle);
+    recipe_unpin(recipe);
 }
 
-static void note_linked(const struct call *call)
+static void save_made(const struct call *call)
 {
-    struct program program = identify(call);
-    write_state(call->made, program);
-    if (save_folder)
-        save_options(&program, call);
-    if (save_folder && !CALL_NUMBER(call, pfn_notify))
-        save_logs(&program, call->made->handle);
+    static const char *const suffixes[] = {[FROM_SOURCE] = ".cl", [FROM_BINARY] = ".bin", [FROM_IL] = ".spv"};
+    struct recipe *recipe = recipe_of(call->made);
+    if (recipe && recipe->origin < COUNT_OF(suffixes))
+        save(recipe, suffixes[recipe->origin], recipe->content, recipe->length);
+    if (recipe && recipe->step == STEP_LINKED)
+        save(recipe, ".options", recipe->options, strlen(recipe->options));
+    if (recipe && recipe->step == STEP_LINKED && !CALL_NUMBER(call, pfn_notify))
+        save_logs(recipe, call->made->handle);
+    recipe_unpin(recipe);
 }
 
 /* A build with a callback may have gone on after its call returned, so its log is saved once more now. */
-static void note_kernel(struct object *object, cl_kernel handle)
+static void note_kernel(cl_kernel handle)
 {
-    struct program program = read_state(object);
-    if (!program.source_hash || program.has_kernel)
-        return;
-    program.has_kernel = true;
-    write_state(object, program);
-    if (save_folder)
-        save_logs(&program, object->handle);
-
     struct object *kernel = objects_find(handle);
-    profile_lock();
-    struct ledger *ledger = ledger_inlock();
+    struct recipe *recipe = kernel && kernel->name ? recipe_of(kernel) : NULL;
+    objects_lock();
     struct entry *entry =
-        ledger ? ledger_build(ledger, (struct build_id){program.source_hash, program.options_hash},
-                              "an earlier process")
-               : NULL;
-    if (entry && !*entry->build.kernel && kernel && kernel->name)
+        recipe && ledger_inlock() ? ledger_build(ledger_inlock(), id_of(recipe), NULL) : NULL;
+    const bool is_first = entry && !*entry->build.kernel;
+    if (is_first)
         snprintf(entry->build.kernel, sizeof entry->build.kernel, "%s", kernel->name);
-    profile_unlock();
+    objects_unlock();
+    if (is_first && save_folder)
+        save_logs(recipe, kernel->parent->handle);
+    recipe_unpin(recipe);
     object_unpin(kernel);
 }
 
 void programs_note(const struct call *call)
 {
     const cl_kernel *kernels = call->has_failed ? NULL : CALL_POINTER(call, kernels);
-    if (call->made && call->slot == SLOT_clLinkProgram)
-        note_linked(call);
-    else if (call->made && call->made->kind == ARG_PROGRAM)
-        note_created(call);
+    if (call->made && call->made->kind == ARG_PROGRAM && save_folder)
+        save_made(call);
     else if (call->made && call->slot == SLOT_clCreateKernel)
-        note_kernel(CALL_OBJECT(call, program), call->made->handle);
+        note_kernel(call->made->handle);
     else if (kernels && call_list_length(call, CALL_POSITION(call, kernels)))
-        note_kernel(CALL_OBJECT(call, program), kernels[0]);
+        note_kernel(kernels[0]);
 }

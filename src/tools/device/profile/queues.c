@@ -26,14 +26,13 @@ static struct queue *attach(struct object *object, struct queue *queue)
     queue->object = object;
     queue->device = device ? device_of(device) : NULL;
     queue->is_timed = queue->hides_profiling || (properties | object->flags) & profiling;
-    queue->is_out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 
-    profile_lock();
+    objects_lock();
     if (!object->state[TOOL_profile] && queue->device)
         __atomic_store_n(&object->state[TOOL_profile], queue, __ATOMIC_RELEASE);
     else
         free(queue);
-    profile_unlock();
+    objects_unlock();
     return state_of(object);
 }
 
@@ -75,7 +74,7 @@ void queues_create(struct call *call)
 {
     cl_properties changed[MOST_QUEUE_PROPERTIES + 2] = {0};
     const uint64_t asked = CALL_NUMBER(call, properties);
-    const bool has_list = call->slot == SLOT_clCreateCommandQueueWithProperties;
+    const bool has_list = CALL_IS(call, clCreateCommandQueueWithProperties);
     struct queue *queue = calloc(1, sizeof *queue);
     if (queue && (has_list ? change_list(CALL_POINTER(call, properties), queue, changed)
                            : !(asked & (profiling | CL_QUEUE_ON_DEVICE)))) {
@@ -155,8 +154,6 @@ void queues_set_property(struct call *call)
     const bool enables = CALL_NUMBER(call, enable);
     if (queue->hides_profiling && CALL_POINTER(call, old_properties))
         clear_profiling(CALL_POINTER(call, old_properties));
-    if (changed & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        queue->is_out_of_order = enables;
     if (changed & profiling) {
         queue->hides_profiling =
             !enables &&
@@ -186,24 +183,24 @@ static void learn_refusals(struct device *device, cl_event event)
     }
     if (plain)
         BELOW(clReleaseCommandQueue)(plain);
-    profile_lock();
+    objects_lock();
     device->refusal = refusal;
     device->refusal_of_unknown_query = refusal_of_unknown_query;
     device->has_been_asked = true;
-    profile_unlock();
+    objects_unlock();
 }
 
 static cl_int refusal_for(struct device *device, cl_event event, uint64_t query)
 {
-    profile_lock();
+    objects_lock();
     bool has_been_asked = device->has_been_asked;
-    profile_unlock();
+    objects_unlock();
     if (!has_been_asked)
         learn_refusals(device, event);
-    profile_lock();
+    objects_lock();
     bool is_known = query >= CL_PROFILING_COMMAND_QUEUED && query <= CL_PROFILING_COMMAND_COMPLETE;
     cl_int refusal = is_known ? device->refusal : device->refusal_of_unknown_query;
-    profile_unlock();
+    objects_unlock();
     return refusal;
 }
 

@@ -15,14 +15,9 @@ struct queue {
     struct device *device;
     atomic_bool is_timed;        /* the driver's queue has profiling */
     atomic_bool hides_profiling; /* and the program did not ask for it */
-    atomic_bool is_out_of_order;
     /* The program's own list of properties with its closing 0, if the driver was given another. */
     bool has_other_list, is_list_null;
     cl_properties list[MOST_QUEUE_PROPERTIES];
-
-    /* These are sweep.c's. */
-    struct pending *oldest, *newest;
-    struct queue *next_busy;
 
     struct queue_tracks tracks;
 };

@@ -249,6 +249,17 @@ static void report_device(struct report *report, const struct entry *device)
         report_row(report, device->name, report->sorted[i], sum.times.total_ns, (int)width);
 }
 
+/* A mangled name is of use only whole, as the kernel's row has it. */
+const char *report_first_kernel(const struct ledger *ledger, const struct build_figures *build)
+{
+    const struct entry *row = NULL;
+    if (strlen(build->kernel) == sizeof build->kernel - 1)
+        for (size_t at = 0; (row = ledger_next(ledger, ENTRY_ROW, &at));)
+            if (row->row.program.options == build->program.options)
+                break;
+    return row ? row->name : build->kernel;
+}
+
 static void report_builds(struct report *report)
 {
     const size_t count = sort_entries(report, ENTRY_BUILD, 0);
@@ -261,14 +272,14 @@ static void report_builds(struct report *report)
         const struct entry *entry = report->sorted[i];
         const struct build_figures *build = &entry->build;
         const struct figure program = figure_of_program(build->program);
+        const char *kernel = report_first_kernel(report->ledger, build);
         text_format(&report->line, "%6s %9s %9" PRIu64 "  %s  %s, %s",
                     figure_of_share(build->time_ns, report->ledger->totals->build_ns).text,
                     figure_of_time(build->time_ns).text, build->builds, program.text,
-                    *build->kernel ? shown_name(report, build->kernel) : "no kernel", entry->name);
+                    *build->kernel ? shown_name(report, kernel) : "no kernel", entry->name);
         const struct log_field fields[] = {
-            {"program", program.text, 0},      {"count", NULL, build->builds},
-            {"time_ns", NULL, build->time_ns}, {"first_kernel", build->kernel, 0},
-            {"place", entry->name, 0},
+            {"program", program.text, 0}, {"count", NULL, build->builds}, {"time_ns", NULL, build->time_ns},
+            {"first_kernel", kernel, 0},  {"place", entry->name, 0},
         };
         emit(report, BUILD_EVENT, entry, fields, COUNT_OF(fields));
     }

@@ -34,6 +34,9 @@ void report_ledger(const struct ledger *ledger, const struct report_reader *read
 /* Whether commands may be missing, so that the time in which a device was idle is not known. */
 bool report_lacks_commands(const struct ledger *ledger);
 
+/* The kernel by which a user knows a program, or "". */
+const char *report_first_kernel(const struct ledger *ledger, const struct build_figures *build);
+
 /* A short text. A call's result can be handed to printf. */
 struct figure {
     char text[64];

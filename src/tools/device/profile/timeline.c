@@ -16,7 +16,7 @@ enum {
     ARROW_IDS = 1000000000,         /* for each process */
 };
 
-/* Guarded by the profiler's lock. */
+/* Guarded by objects_lock. */
 static struct text unwritten, path;
 static uint64_t process_id, track_count, written_ns;
 static bool is_open, has_finished;
@@ -53,7 +53,7 @@ static void write_own_file(void)
 }
 
 /* A line is unfinished if memory ran out, or if a signal handler has called exit. */
-void timeline_write_inlock(void)
+bool timeline_write_inlock(void)
 {
     size_t length = unwritten.failed ? 0 : unwritten.length;
     while (length && unwritten.data[length - 1] != '\n')
@@ -66,11 +66,7 @@ void timeline_write_inlock(void)
     text_truncate(&unwritten, 0);
     unwritten.failed = false;
     written_ns = os_monotonic_ns();
-}
-
-bool timeline_has_unwritten_inlock(void)
-{
-    return unwritten.length != 0;
+    return length > 0;
 }
 
 /* The pieces of an event. All of them need the lock. */
@@ -179,7 +175,7 @@ static void add_call_slice(const struct call *call, uint64_t thread)
 void timeline_add_call(const struct call *call, uint64_t arrow)
 {
     const uint64_t thread = os_thread_id();
-    profile_lock();
+    objects_lock();
     /* With `calls` in the same file, the call has its slice already, with all its arguments. */
     if (!log_wants(LOG_CALLS) || log_options.format != FORMAT_PERFETTO)
         add_call_slice(call, thread);
@@ -187,7 +183,7 @@ void timeline_add_call(const struct call *call, uint64_t arrow)
         add_arrow(true, thread, call->began_ns, arrow);
     if (call_blocks(call) && call->began_ns + call->duration_ns >= written_ns + WRITE_GAP_NS)
         timeline_write_inlock();
-    profile_unlock();
+    objects_unlock();
     watcher_wake();
 }
 

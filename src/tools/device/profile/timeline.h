@@ -39,8 +39,8 @@ void timeline_add_memory_inlock(uint64_t bytes);
 /* Says why a row's commands are missing, unless the row has had one without a time before. */
 void timeline_note_untimed_inlock(const struct device *device, const struct entry *row);
 
-bool timeline_has_unwritten_inlock(void);
-void timeline_write_inlock(void);
+/* Says whether there was anything to write. */
+bool timeline_write_inlock(void);
 /* From now on each line is written at once. */
 void timeline_finish_inlock(void);
 void timeline_continue_in_child(void);
