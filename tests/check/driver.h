@@ -15,6 +15,7 @@ static inline void use_real_driver(void)
     set("ASAN_OPTIONS",
         "detect_leaks=0 alloc_dealloc_mismatch=0 handle_segv=0"); /* the driver's and LLVM's own */
     set("OCL_ICD_CHECK_WAIT", "1");
+    set("OCL_ICD_CHECK_KERNELS", "none"); /* Otherwise the guards would stand back. */
 }
 
 #endif

@@ -23,7 +23,7 @@ static const char *source =
 static struct {
     const char *name;
     void (*play)(void);
-} scenes[100];
+} scenes[200];
 static size_t scene_count;
 static jmp_buf after_scene;
 

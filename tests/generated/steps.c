@@ -319,7 +319,6 @@ static void describe(struct program *program, cl_mem buffer)
     size_t size, offset;
     void *host, *whole;
     MUST(clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL));
-    flags |= CL_MEM_READ_WRITE;
     MUST(clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL));
     MUST(clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof offset, &offset, NULL));
     MUST(clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, &host, NULL));

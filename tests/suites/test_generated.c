@@ -60,18 +60,18 @@ TEST(the_worst_order_shows_a_missing_wait)
 TEST(no_tool_changes_a_program_in_the_worst_order)
 {
     use_worst_driver("");
-    compare_tools(1, 12, "without=frees");
+    compare_tools(1, 12, "without=");
 }
 
 TEST(no_tool_changes_a_program_in_the_worst_order_on_shared_memory)
 {
     use_worst_driver("memory=shared,device=cpu,events=hold,arguments=hidden");
-    compare_tools(13, 8, "without=frees");
+    compare_tools(13, 8, "without=");
 }
 
 TEST(no_tool_changes_a_program_on_a_real_driver)
 {
     skip_if(target_is("cross") || target_is("thread"), "this build cannot load a real driver");
     use_real_driver();
-    compare_tools(21, 1, "without=frees");
+    compare_tools(21, 1, "without=");
 }

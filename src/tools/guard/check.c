@@ -86,6 +86,12 @@ static void inspect(void)
     suspects_inspect(true);
 }
 
+static void settle(void)
+{
+    inspect();
+    suspects_before_wait(NULL);
+}
+
 /* These are the errors with which drivers tell of a kernel that has faulted, and has spoilt its context. */
 static void note_fault(const struct call *call)
 {
@@ -144,6 +150,6 @@ const struct tool check_tool = {.topics = LOG_CHECK,
                                 .after = after,
                                 .enqueued_inlock = enqueued_inlock,
                                 .before_callback = before_callback,
-                                .settle = inspect,
+                                .settle = settle,
                                 .forget = forget,
                                 .finish = finish};

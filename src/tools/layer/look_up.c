@@ -1,6 +1,8 @@
 #include "tools/layer/look_up.h"
 
 #include "base/span.h"
+#include "record/log.h"
+#include "tools/layer/settle.h"
 #include "tools/layer/wrappers.h"
 #include "tools/report/peek.h"
 #include "tools/unknown.h"
@@ -110,6 +112,8 @@ void look_up_wrap(struct call *call)
 {
     const char *name = CALL_POINTER(call, func_name);
     const api_function function = (api_function)(uintptr_t)call->result;
+    if (name && log_wants(LOG_CHECK) && strcmp(name, SETTLE_NAME) == 0)
+        call->result = (uintptr_t)settle;
     if (!function || !name || needs_no_wrapper(name))
         return;
     unsigned slot = find_row(name, API_SLOT_COUNT);

@@ -15,6 +15,7 @@ void memory_describe(const struct call *call, struct object *memory)
     const cl_image_desc *description = CALL_POINTER(call, image_desc);
     memory->flags = CALL_NUMBER(call, flags);
     memory->size = region ? region->size : CALL_NUMBER(call, size);
+    memory->mem.own_size = region ? 0 : memory->size;
     if (memory->kind == ARG_SVM)
         return;
     memory->mem.type = region || call_does(call, DOES_ALLOCATE) ? CL_MEM_OBJECT_BUFFER
@@ -26,11 +27,15 @@ void memory_describe(const struct call *call, struct object *memory)
     memory->mem.offset = region ? region->origin : 0;
     memory->mem.has_levels = description && description->num_mip_levels > 1;
     memory->mem.host_pointer = memory->flags & CL_MEM_USE_HOST_PTR ? CALL_POINTER(call, host_ptr) : NULL;
-    /* With some extensions, the size comes from the memory that the buffer is made of. */
+    /* Only the driver knows an image's size, and with some extensions a buffer's. */
+    bool is_own = !region && memory->mem.type && !(description && description->buffer);
+    bool is_wanted = call_does(call, DOES_ALLOCATE) || tools_need(NEEDS_COMMANDS);
     size_t size = 0;
-    if (call_does(call, DOES_ALLOCATE) && !memory->size &&
-        BELOW(clGetMemObjectInfo)(memory->handle, CL_MEM_SIZE, sizeof size, &size, NULL) == CL_SUCCESS)
-        memory->size = size;
+    if (is_own && is_wanted && !memory->size &&
+        BELOW(clGetMemObjectInfo)(memory->handle, CL_MEM_SIZE, sizeof size, &size, NULL) == CL_SUCCESS) {
+        memory->mem.own_size = size;
+        memory->size = call_does(call, DOES_ALLOCATE) ? size : 0;
+    }
 }
 
 static struct object *memory_named_by(const struct call *call)

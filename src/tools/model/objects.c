@@ -20,6 +20,8 @@ static struct object_list {
     size_t count;
 } living, dead;
 
+_Atomic uint64_t objects_memory_bytes;
+
 static struct lock lock;
 static struct object *few_buckets[FEWEST_BUCKETS], **buckets = few_buckets;
 static size_t bucket_count = FEWEST_BUCKETS, foreign_count;
@@ -121,6 +123,8 @@ static void resize_inlock(size_t count)
 static void move_inlock(struct object *object, struct object_list *to)
 {
     struct object_list *from = object->list;
+    if ((object->kind == ARG_MEM || object->kind == ARG_SVM) && (from == &living) != (to == &living))
+        objects_memory_bytes += to == &living ? object->mem.own_size : -object->mem.own_size;
     if (from) {
         *(object->older ? &object->older->newer : &from->oldest) = object->newer;
         *(object->newer ? &object->newer->older : &from->newest) = object->older;

@@ -92,10 +92,11 @@ struct object {
             uint64_t offset;         /* of a sub-buffer */
             struct mapping *mappings;
             const struct place *unmapped_at; /* the last time; not with `errors` alone */
-            void *host_pointer;              /* with CL_MEM_USE_HOST_PTR */
-            bool has_levels;                 /* of a mipmap */
-            struct object *lower, *higher;   /* allocations.c's own */
-        } mem;                               /* of an allocation too */
+            uint64_t own_size;  /* 0 if it uses the memory of another object, or of a graphics API */
+            void *host_pointer; /* with CL_MEM_USE_HOST_PTR */
+            bool has_levels;    /* of a mipmap */
+            struct object *lower, *higher; /* allocations.c's own */
+        } mem;                             /* of an allocation too */
         struct {
             atomic_bool was_built; /* a build, a compilation or a link was asked for */
             unsigned builds;
@@ -127,6 +128,9 @@ struct object {
     struct object_list *list;
     struct object *next_in_bucket, *older, *newer;
 };
+
+/* The sum of `own_size` over the memory that is alive. */
+extern _Atomic uint64_t objects_memory_bytes;
 
 /* The holder may take it again. Do not call a driver while holding it. */
 void objects_lock(void);
