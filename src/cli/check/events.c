@@ -66,9 +66,9 @@ static struct site *site_of(struct log_reader *reader, const struct json *event)
     }
     const char *key = keep_format("%llx %llu %d", (unsigned long long)hash, (unsigned long long)kernel_line,
                                   (int)kind_of_cause(event));
-    struct site *site = index_find_name(&reader->sites, key);
+    struct site *site = table_find(&reader->sites, key);
     if (!site)
-        index_add_name(&reader->sites, key, site = allocate(sizeof *site));
+        table_add(&reader->sites, key, site = allocate(sizeof *site));
     return site;
 }
 

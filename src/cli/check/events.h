@@ -2,14 +2,14 @@
 #ifndef CLUTCH_CLI_CHECK_EVENTS_H
 #define CLUTCH_CLI_CHECK_EVENTS_H
 
-#include "base/index.h"
 #include "cli/check/report.h"
+#include "cli/check/table.h"
 
 struct log_reader {
     struct report *report;
     uint64_t process, lines, damaged_lines;
     size_t first_sighting, first_of_test; /* positions in the report's sightings */
-    struct index sites;
+    struct table sites;
 };
 
 struct log_reader *log_reader_new(struct report *report);

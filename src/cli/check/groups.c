@@ -1,6 +1,6 @@
-#include "base/index.h"
 #include "cli/check/deep.h"
 #include "cli/check/rules.h"
+#include "cli/check/table.h"
 
 #include <ctype.h>
 
@@ -77,21 +77,21 @@ static uint64_t likeness_of(const struct sighting *sighting)
 }
 
 /* `known` has each group by its likeness, and each of a group's tests by both. */
-static void add_to_group(struct list *groups, struct index *known, const struct sighting *sighting)
+static void add_to_group(struct list *groups, struct table *known, const struct sighting *sighting)
 {
     const char *key = keep_format("%llx", (unsigned long long)likeness_of(sighting));
-    struct group *group = index_find_name(known, key);
+    struct group *group = table_find(known, key);
     if (!group) {
         list_append(groups, group = allocate(sizeof *group));
-        index_add_name(known, key, group);
+        table_add(known, key, group);
         group->first = sighting;
     }
     group->count += sighting->count;
     group->processes += group->last_process != sighting->process;
     group->last_process = sighting->process;
     key = keep_format("%s %s", key, sighting->test);
-    if (*sighting->test && !index_find_name(known, key)) {
-        index_add_name(known, key, group);
+    if (*sighting->test && !table_find(known, key)) {
+        table_add(known, key, group);
         list_append(&group->tests, sighting->test);
     }
 }
@@ -120,7 +120,7 @@ void report_group(struct report *report)
                                    [WARNING] = &report->warnings,
                                    [LONG_WAIT] = &report->waits,
                                    [DRIVER_MESSAGE] = &report->driver_messages};
-    struct index *known = allocate(sizeof *known);
+    struct table *known = allocate(sizeof *known);
     struct sighting *sighting;
     frames_resolve();
     LIST_EACH (sighting, &report->sightings)

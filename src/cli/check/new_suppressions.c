@@ -1,7 +1,7 @@
 /* --write-suppressions. An entry has no line numbers, offsets or folders of this machine, so that it survives
  * edits and holds in any checkout. It is otherwise narrow, so that a new mistake is still found. */
-#include "base/index.h"
 #include "cli/check/suppressions.h"
+#include "cli/check/table.h"
 
 /* What cannot stand in a line of the file becomes a wildcard. */
 static void add_pattern(struct text *entry, enum suppression_key key, const char *value)
@@ -67,7 +67,7 @@ static int compare_entries(const void *first, const void *second)
 const char *suppressions_for(const struct list *sightings, const char *earlier)
 {
     struct list kept = {.capacity = 0}, added = {.capacity = 0};
-    struct index *known = allocate(sizeof *known);
+    struct table *known = allocate(sizeof *known);
     const struct sighting *sighting;
     struct commented_entry *next;
     suppressions_parse(&kept, "", earlier ? earlier : "");
@@ -75,11 +75,11 @@ const char *suppressions_for(const struct list *sightings, const char *earlier)
         if (!sighting->count || !is_mistake(sighting) || suppressions_match(&kept, sighting))
             continue;
         const char *entry = entry_for(sighting);
-        if (index_find_name(known, entry))
+        if (table_find(known, entry))
             continue;
         list_append(&added, next = allocate(sizeof *next));
         *next = (struct commented_entry){entry, sighting->message};
-        index_add_name(known, entry, next);
+        table_add(known, entry, next);
     }
     list_sort(&added, compare_entries);
     struct text file;
