@@ -127,10 +127,9 @@ static void take_end_of_test(struct log_reader *reader, const struct json *event
  */
 static void take_coverage(struct report *report, const struct json *event)
 {
-    const char *why = json_string(event, "why");
-    if (!report->policy.is_deep ||
-        !(strstr(why, "OCL_ICD_CHECK_GUARDS") || strstr(why, "OCL_ICD_CHECK_KERNELS")))
-        report_cover(report, json_string(event, "what"), why, json_unsigned(event, "count"));
+    const char *what = json_string(event, "what");
+    if (!report->policy.is_deep || !has_word("launches arguments", what))
+        report_cover(report, what, json_string(event, "why"), json_unsigned(event, "count"));
 }
 
 static void take_event(struct log_reader *reader, const struct json *event)
