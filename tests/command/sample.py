@@ -34,7 +34,9 @@ def test_in_a_child():
     )
 
 
-def test_in_a_thread():
+# The second round has the same place and message, so the process only counts it.
+@pytest.mark.parametrize("round", [1, 2])
+def test_in_a_thread(round):
     thread = threading.Thread(target=null_handle)
     thread.start()
     thread.join()

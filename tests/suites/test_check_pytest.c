@@ -16,12 +16,12 @@ static void prepare(const char *modules)
 
 static void expect_the_right_tests_to_fail(void)
 {
-    static const char *const failing[] = {"faulty", "in_a_child", "in_a_thread", "expects_another",
-                                          "expects_in_vain"};
+    static const char *const failing[] = {"faulty",         "in_a_child",      "in_a_thread[1]",
+                                          "in_a_thread[2]", "expects_another", "expects_in_vain"};
     expect_status(1);
     for (size_t i = 0; i < COUNT_OF(failing); i++)
         expect(last.out, format("FAILED test_sample.py::test_%s", failing[i]));
-    expect(last.out, "5 failed, 4 passed");
+    expect(last.out, "6 failed, 4 passed");
     expect(last.out, "clFinish was called at\n      test_sample.py:14 in null_handle\n");
     expect(last.out, "did not break the rule null-handle");
     expect(last.err, "in the test test_sample.py::test_in_a_child\n");
@@ -42,6 +42,16 @@ TEST(workers_keep_their_findings_apart)
     expect_the_right_tests_to_fail();
 }
 
+TEST(a_launch_that_nobody_waits_for_fails_its_own_test)
+{
+    prepare("pytest");
+    use_real_driver();
+    copy(SOURCE_FOLDER "/tests/command/unawaited.py", "test_unawaited.py");
+    pytest("--clutch", "test_unawaited.py");
+    expect(last.out, "FAILED test_unawaited.py::test_overrun");
+    expect(last.out, "1 failed, 1 passed");
+}
+
 TEST(expected_and_suppressed_findings_pass_the_job)
 {
     prepare("pytest");
@@ -59,6 +69,6 @@ TEST(unasked_it_does_nothing)
     set("LD_LIBRARY_PATH", "^/lib");
     pytest("-q");
     expect_status(0);
-    expect(last.out, "9 passed");
+    expect(last.out, "10 passed");
     assert_string_equal(last.err, "");
 }
