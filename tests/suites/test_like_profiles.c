@@ -143,6 +143,25 @@ TEST(the_report_of_amds_own_clinfo_is_read_too)
     expect(last.out, "\"gfx1030 (report)\"");
 }
 
+TEST(json_that_another_program_rewrote_keeps_its_devices_apart)
+{
+    put("report", "[{\"CL_DEVICE_LOCAL_MEM_SIZE\": 1.0, \"CL_DEVICE_NAME\": \"a\", \"CL_DEVICE_TYPE\": 2},\n"
+                  " {\"CL_DEVICE_LOCAL_MEM_SIZE\": 2.0, \"CL_DEVICE_MAX_WORK_ITEM_SIZES\": [8.0,4.0,2.0], "
+                  "\"CL_DRIVER\": {},\n"
+                  "  \"CL_DEVICE_NAME\": \"b\", \"CL_DEVICE_TYPE\": 4}]\n");
+    expect(read_back("report"),
+           "{\"IS_GPU\":1,\"GROUP_X\":8,\"GROUP_Y\":4,\"GROUP_Z\":2,\"LOCAL_MEMORY\":2}");
+    expect(last.out, "\"b (report)\"");
+}
+
+TEST(a_size_that_is_not_in_plain_bytes_is_not_taken_for_them)
+{
+    put("report", "Max work group size: 64\nLocal memory size: 48 KB\nMax memory allocation: 1,024\nGlobal "
+                  "memory size: 1.5GiB\n");
+    expect(read_back("report"), "{\"GROUP\":64}");
+    expect(last.err, "largest allocation, images, local memory");
+}
+
 TEST(a_value_that_is_cut_off_is_left_out_and_the_user_is_told)
 {
     const char *const forms[] = {plain, raw, json};

@@ -59,8 +59,13 @@ static bool read_number(struct span value, unsigned position, uint64_t *number)
         struct span digits = {at, 0};
         while (at < end && isdigit((unsigned char)*at))
             at++, digits.length++;
+        at += *at == '.' ? 1 + strspn(at + 1, "0") : 0;
+        /* Other programs write the same labels with "48 KB" or "49,152", which must not pass for 48 or 49. */
+        bool goes_on = at < end && (isdigit((unsigned char)*at) ||
+                                    (*at == ',' && *value.start != '[' && isdigit((unsigned char)at[1])) ||
+                                    strspn(at + (*at == ' '), "kKMGT"));
         if (!position || !digits.length)
-            return span_to_number(digits, UINT64_MAX, number);
+            return !goes_on && span_to_number(digits, UINT64_MAX, number);
     }
 }
 
@@ -153,7 +158,7 @@ static const char *end_of_list(const char *end, const char *start)
 static void read_entry(struct reader *reader, const char *key, const char *end, bool is_json)
 {
     const char *at;
-    if (((at = after_key(key, "CL_DEVICE_NAME")) || (at = after_key(key, "Device Name"))))
+    if (((at = after_key(key, "CL_DEVICE_NAME")) || (at = after_key(key, "Device Name"))) && !is_json)
         end_device(reader);
     if (at || (!*reader->current.device && (at = after_key(key, "Name:")))) {
         struct span name = span_trim((struct span){at, at < end ? (size_t)(end - at) : 0});
@@ -238,6 +243,7 @@ static void make_plain(struct text *text)
 unsigned report_read(struct text *text, struct profile *devices)
 {
     struct reader reader = {.devices = devices};
+    size_t depth = 0; /* In JSON a device ends with its object, since its keys may have been sorted. */
     make_plain(text);
     /* A value that reaches the end of the text may have lost its last digits, so it is left out. */
     for (const char *at = text->data; *at; at++) {
@@ -250,11 +256,16 @@ unsigned report_read(struct text *text, struct profile *devices)
         }
         const char *mark = starts_with(at, "\"CL_DEVICE_") ? at + 1 + strspn(at + 1, name_letters) : "";
         if (*mark == '"' && mark[1 + strspn(mark + 1, blanks)] == ':') {
-            const char *end = end_of_json_value(mark + 1 + strspn(mark + 1, ": \t"));
+            const char *value = mark + 1 + strspn(mark + 1, ": \t"), *end = end_of_json_value(value);
             if (!*end)
                 break;
             read_entry(&reader, at + 1, end, true);
-            at = end;
+            at = end - !strchr("\"[{", *value);
+            depth = 1;
+        } else if (depth && (*at == '{' || *at == '}')) {
+            depth = *at == '{' ? depth + 1 : depth - 1;
+            if (!depth)
+                end_device(&reader);
         }
     }
     end_device(&reader);
