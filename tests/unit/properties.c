@@ -9,6 +9,7 @@
 #include "discover/probe_cache.h"
 #include "discover/search.h"
 #include "os/linux/linker_cache.h"
+#include "tools/device/like/profiles.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -133,4 +134,22 @@ void check_library(const char *bytes, size_t size)
     os_library_inspect(path, &file);
     REQUIRE((file.state == OS_LIBRARY_FINE) == !*file.fault && strlen(file.soname) < sizeof file.soname);
     close(descriptor);
+}
+
+void check_report(const char *bytes, size_t size)
+{
+    static struct profile devices[MOST_REPORTED_DEVICES];
+    struct text report;
+    text_init(&report);
+    text_add_bytes(&report, bytes, size);
+    for (unsigned i = report_read(&report, devices); i-- > 0; profile_free(&devices[i])) {
+        const char *extensions = devices[i].extensions;
+        /* These become the names of macros. */
+        REQUIRE(!extensions || (starts_with(extensions, "cl_") && !strpbrk(extensions, "\n#\"\\")));
+        for (unsigned trait = 0; trait < TRAIT_COUNT; trait++)
+            REQUIRE(devices[i].values[trait] <= (!devices[i].is_known[trait]              ? 0
+                                                 : trait_rows[trait].kind >= KIND_ABILITY ? 1
+                                                                                          : UINT64_MAX));
+    }
+    text_free(&report);
 }

@@ -9,6 +9,7 @@ void check_icd(const char *bytes, size_t size);
 void check_paths(const char *bytes, size_t size);
 void check_variables(const char *bytes, size_t size);
 void check_cache(const char *bytes, size_t size);
+void check_report(const char *bytes, size_t size);
 void check_library(const char *bytes, size_t size);
 
 #endif

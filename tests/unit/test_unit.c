@@ -5,6 +5,7 @@
 #include "discover/icd_text.h"
 #include "discover/probe_cache.h"
 #include "os/posix/posix.h"
+#include "tools/device/like/profiles.h"
 #include "tools/report/names.h"
 
 #include <fnmatch.h>
@@ -127,6 +128,26 @@ static void a_library_may_have_any_header(UNUSED void **state)
     text_free(&image);
 }
 
+static void a_report_may_be_damaged_and_cut_anywhere(UNUSED void **state)
+{
+    static const char *const pieces[] = {
+        "\"CL_DEVICE_EXTENSIONS\":", "\"CL_DEVICE_TYPE\": {", "\"", "[", "}", "\n", "\\",
+        "99999999999999999999"};
+    for (int round = 0; round < 400; round++) {
+        const char *rest = built_in_profiles[random_below(8)].report;
+        struct text input;
+        text_init(&input);
+        for (size_t i = random_below(10); i; i--) {
+            size_t length = strnlen(rest, random_below(400));
+            text_add_bytes(&input, rest, length);
+            text_add(&input, PICK(pieces));
+            rest += length;
+        }
+        check_report(input.data, input.length);
+        text_free(&input);
+    }
+}
+
 static void any_damage_to_the_cache_is_noticed(UNUSED void **state)
 {
     struct probe_pass pass = {12, 34, "/a.so\n/b.so\n"}, read;
@@ -196,6 +217,7 @@ int main(void)
         cmocka_unit_test(globs_agree_with_the_c_librarys),
         cmocka_unit_test(parsers_keep_their_promises_on_random_input),
         cmocka_unit_test(a_library_may_have_any_header),
+        cmocka_unit_test(a_report_may_be_damaged_and_cut_anywhere),
         cmocka_unit_test(any_damage_to_the_cache_is_noticed),
         cmocka_unit_test(every_constant_is_found_by_its_value),
         cmocka_unit_test(memory_is_read_safely_without_the_system_call_for_it),

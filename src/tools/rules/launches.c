@@ -253,9 +253,10 @@ static cl_int argument_too_large(struct inquiry *q)
         struct object *buffer = argument_at(q, i).object;
         struct parameter parameter;
         number size = buffer && held(buffer, ARG_MEM) ? buffer->size : 0;
-        bool is_constant = size > most_constant &&
-                           signature_parameter(q->kernel, i, is_refused, &parameter) &&
-                           parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+        bool is_constant =
+            size > most_constant &&
+            signature_parameter(q->kernel, i, is_refused || rules_compare_profiles, &parameter) &&
+            parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
         if (is_constant || (is_refused && size > most_at_once)) {
             cl_device_info query =
                 is_constant ? CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE : CL_DEVICE_MAX_MEM_ALLOC_SIZE;
@@ -276,11 +277,13 @@ enum counted { BYTES, CONSTANTS, READ_IMAGES, WRITTEN_IMAGES, SAMPLERS, COUNTED_
 
 static void count_arguments(const struct inquiry *q, number counts[COUNTED_KINDS])
 {
+    /* Every device takes this many of each kind, so a kernel with fewer is not worth a second build. */
+    enum { ALWAYS_ALLOWED = 8 };
     for (unsigned i = 0, count = argument_count(q); i < count; i++) {
         struct kernel_argument argument = argument_at(q, i);
         struct parameter parameter;
         counts[BYTES] += argument.is_null || !argument.size ? sizeof(void *) : argument.size;
-        if (argument.object && signature_parameter(q->kernel, i, !q->is_before, &parameter)) {
+        if (argument.object && signature_parameter(q->kernel, i, count > ALWAYS_ALLOWED, &parameter)) {
             counts[CONSTANTS] += parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
             counts[READ_IMAGES] += parameter.access == CL_KERNEL_ARG_ACCESS_READ_ONLY && !parameter.is_pipe;
             counts[WRITTEN_IMAGES] +=

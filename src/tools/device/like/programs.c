@@ -106,8 +106,7 @@ static void keep_latest(struct object *program, const char *options, const char 
     objects_unlock();
 }
 
-/* Some drivers take the newest OpenCL C where the options name none, and the specification says 1.2. The
- * rules need to know which arguments are `constant`. */
+/* Some drivers take the newest OpenCL C where the options name none, and the specification says 1.2. */
 static void build_with_our_options(struct call *call, cl_device_id device, bool is_refused)
 {
     const char *given = CALL_POINTER(call, options);
@@ -116,11 +115,8 @@ static void build_with_our_options(struct call *call, cl_device_id device, bool 
     text_init(&options);
     text_add(&options, given ? given : "");
     BELOW(clGetDeviceInfo)(device, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
-    if (api_reported_version(version) >= 12) {
-        if (!strstr(options.data, "-cl-std=") && like_language())
-            text_add(&options, like_language() < 12 ? " -cl-std=CL1.1" : " -cl-std=CL1.2");
-        text_add(&options, " -cl-kernel-arg-info");
-    }
+    if (like_language() && api_reported_version(version) >= 12 && !strstr(options.data, "-cl-std="))
+        text_add(&options, like_language() < 12 ? " -cl-std=CL1.1" : " -cl-std=CL1.2");
     text_add(&options, is_refused ? " -D" REFUSAL_MACRO : "");
     if (!options.failed)
         CALL_SET(call, options, options.data);
