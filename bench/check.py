@@ -68,7 +68,7 @@ class Bench:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
         if report and not json.loads(self.report.read_text())["processes"]:
             sys.exit(f"{' '.join(command)} checked no process")
-        result, cpu_s, before_kib, after_kib = done.stdout.splitlines()[0].split()
+        result, cpu_s, before_kib, after_kib = done.stdout.splitlines()[-1].split()
         return Run(result, float(cpu_s), (int(after_kib) - int(before_kib)) / 1024)
 
     def measure(self, job: list[str], ways: list[str], warms_up: bool = True) -> dict[str, Run]:
