@@ -1,7 +1,6 @@
 /* The tool behind the words `profile` and `timeline`. This file sends each call to the part that it concerns.
  */
 #include "tools/device/profile/flight.h"
-#include "tools/device/profile/memory.h"
 #include "tools/device/profile/process.h"
 #include "tools/device/profile/programs.h"
 #include "tools/device/profile/queues.h"
@@ -98,6 +97,20 @@ static void note_unknown_functions(void)
     text_free(&names);
 }
 
+static void note_memory(void)
+{
+    static _Atomic uint64_t noted_bytes;
+    if (objects_memory_bytes == noted_bytes)
+        return;
+    objects_lock();
+    noted_bytes = objects_memory_bytes;
+    if (noted_bytes > totals_inlock()->peak_memory)
+        totals_inlock()->peak_memory = noted_bytes;
+    if (log_wants(LOG_TIMELINE))
+        timeline_add_memory_inlock(noted_bytes);
+    objects_unlock();
+}
+
 static void after(struct call *call)
 {
     if (enqueues_work(call) && !call->has_failed) {
@@ -112,8 +125,7 @@ static void after(struct call *call)
         queues_note_created(call);
     if (call->row->made == ARG_PROGRAM || call->row->kinds[0] == ARG_PROGRAM)
         programs_note(call);
-    if (!call->has_failed)
-        memory_note(call);
+    note_memory();
     if (log_wants(LOG_TIMELINE))
         timeline_add_call(call, flight_is_timed(call) ? call->command->number : 0);
 }
