@@ -6,7 +6,7 @@
 #include "discover/folder.h"
 #include "os/path.h"
 
-/* A place that nobody named. */
+/* A folder that nobody named. */
 static struct source guessed(enum origin origin, const char *anchor)
 {
     return (struct source){.origin = origin, .anchor = anchor ? anchor : "", .is_optional = true};

@@ -1,4 +1,4 @@
-/* Clutch searches more places than other loaders do. In a place that nobody named, it uses only what no
+/* Clutch searches more folders than other loaders do. In one that nobody named, it uses only what no
  * stranger could have put there. */
 #ifndef CLUTCH_DISCOVER_TRUST_H
 #define CLUTCH_DISCOVER_TRUST_H

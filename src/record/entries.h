@@ -37,7 +37,7 @@ extern const struct origin_facts origins[ORIGIN_COUNT];
 /* What a folder passes on to the files in it. */
 struct source {
     enum origin origin;
-    /* NULL if somebody named the place. Otherwise its files must pass os_is_trusted with this anchor. */
+    /* NULL if somebody named the folder. Otherwise its files must pass os_is_trusted with this anchor. */
     const char *anchor;
     bool is_optional; /* Its absence is nothing to report. */
     bool is_fallback; /* Its drivers are opened only if no other has a device. */

@@ -28,35 +28,35 @@ static void drop(struct entries *entries, const char *path)
 
 /* The entry that a new file would follow: its folder's, or that of the last file there with an earlier
  * name. */
-static struct entry *place_for(const struct entries *entries, const char *path)
+static struct entry *predecessor_of(const struct entries *entries, const char *path)
 {
-    struct entry *place = NULL;
+    struct entry *before = NULL;
     ENTRIES_EACH(entry, entries)
     {
         const clutch_record *record = &entry->record;
         if (record->kind == CLUTCH_KIND_FOLDER
-                ? !place && record->verdict != CLUTCH_UNTRUSTED &&
+                ? !before && record->verdict != CLUTCH_UNTRUSTED &&
                       strcmp(record->path, path_folder(path)) == 0 &&
                       (!*record->name || strcmp(record->name, path_leaf(path)) == 0)
-                : place && strcmp(path_folder(record->path), path_folder(path)) == 0 &&
+                : before && strcmp(path_folder(record->path), path_folder(path)) == 0 &&
                       strcmp(record->path, path) < 0)
-            place = entry;
+            before = entry;
     }
-    return place;
+    return before;
 }
 
 static void rewrite(struct entries *entries, const char *path, const char *content)
 {
-    struct entry *file = NULL, *place = place_for(entries, path);
+    struct entry *file = NULL, *before = predecessor_of(entries, path);
     ENTRIES_EACH(entry, entries)
     file = !file && is_file_at(entry, path) ? entry : file;
-    if (!file && place) {
+    if (!file && before) {
         clutch_kind kind = span_ends_with(span_of(path), ".lay") ? CLUTCH_KIND_LAYER : CLUTCH_KIND_DRIVER;
-        file = entry_name_file(&(struct entries){0}, kind, path, place->source);
+        file = entry_name_file(&(struct entries){0}, kind, path, before->source);
         file->source.is_optional = false;
-        file->next = place->next;
-        place->next = file;
-        entries->last = entries->last == place ? file : entries->last;
+        file->next = before->next;
+        before->next = file;
+        entries->last = entries->last == before ? file : entries->last;
     }
     if (!file)
         return;

@@ -142,9 +142,9 @@ struct list files_below(const char *root, const char *globs)
     return files;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
 {
-    (void)status, (void)kind, (void)place;
+    (void)status, (void)kind, (void)position;
     remove(path);
     return 0;
 }

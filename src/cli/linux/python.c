@@ -62,7 +62,7 @@ static bool is_guessed_environment(const char *prefix)
     return true;
 }
 
-/* A venv's Python is a link to the system's, so the link's own place counts first. */
+/* A venv's Python is a link to the system's, so the link's own folder counts first. */
 const char *python_environment_of(const char *path)
 {
     const char *real = path_real(path);
@@ -91,12 +91,12 @@ const char *python_current_environment(void)
 {
     const char *own = path_folder(path_folder(system_own_program()));
     bool is_separate = name_exists(path_join(own, "pyvenv.cfg")) || name_exists(path_join(own, "conda-meta"));
-    const char *places[] = {is_separate ? own : NULL, system_variable("VIRTUAL_ENV"),
-                            system_variable("CONDA_PREFIX"), own};
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (places[i] && !is_system_prefix(places[i]) && python_environment_of(places[i]) &&
-            (places[i] != own || is_guessed_environment(own)))
-            return python_environment_of(places[i]);
+    const char *candidates[] = {is_separate ? own : NULL, system_variable("VIRTUAL_ENV"),
+                                system_variable("CONDA_PREFIX"), own};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (candidates[i] && !is_system_prefix(candidates[i]) && python_environment_of(candidates[i]) &&
+            (candidates[i] != own || is_guessed_environment(own)))
+            return python_environment_of(candidates[i]);
     return NULL;
 }
 

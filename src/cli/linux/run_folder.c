@@ -96,10 +96,10 @@ static bool make(const char *folder, const struct list *libraries)
 }
 
 /* What lies in it is loaded into programs, so it must be this user's alone. */
-static bool claim(const char *place)
+static bool claim(const char *base)
 {
     struct stat status;
-    return (mkdir(place, 0755) == 0 || errno == EEXIST) && lstat(place, &status) == 0 &&
+    return (mkdir(base, 0755) == 0 || errno == EEXIST) && lstat(base, &status) == 0 &&
            S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
 }
 
@@ -137,9 +137,9 @@ static const char *find_place(const struct list *libraries)
         const char *parent = parents[i] ? path_real(parents[i]) : NULL;
         if (!parent || is_unfit_for_preload(parent))
             continue;
-        const char *place = keep_format("%s%s%lu", parent, mark, (unsigned long)geteuid());
-        const char *folder = keep_format("%s/%016llx", place, (unsigned long long)hash);
-        if (claim(place) && (is_whole(folder, libraries) || make(folder, libraries)))
+        const char *base = keep_format("%s%s%lu", parent, mark, (unsigned long)geteuid());
+        const char *folder = keep_format("%s/%016llx", base, (unsigned long long)hash);
+        if (claim(base) && (is_whole(folder, libraries) || make(folder, libraries)))
             return folder;
     }
     return NULL;

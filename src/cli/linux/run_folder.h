@@ -12,7 +12,7 @@ struct run_folder {
 };
 
 /* Makes it, or finds it made. `libraries` are the paths of the loader and of any others to preload.
- * False if there is no place where it can be written. */
+ * False if there is no folder in which it can be written. */
 bool run_folder_get(struct run_folder *folder, const struct list *libraries);
 /* Whether this path is in a run folder, of any user or any copy of Clutch. */
 bool is_in_run_folder(const char *path);

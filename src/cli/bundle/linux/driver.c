@@ -109,12 +109,12 @@ static const char *linker_name(const char *share)
 
 static const char *find_linker(const char *share, const char *name)
 {
-    const char *places[] = {path_join(share, keep_format("../../bin/%s", name)), find_program("ld.bfd"),
-                            find_program("ld"), find_program(name),
-                            path_join(path_folder(system_own_program()), "../libexec/ld")};
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (places[i] && os_file_kind(places[i]) == OS_REGULAR && !interpreter_of(places[i]))
-            return places[i];
+    const char *candidates[] = {path_join(share, keep_format("../../bin/%s", name)), find_program("ld.bfd"),
+                                find_program("ld"), find_program(name),
+                                path_join(path_folder(system_own_program()), "../libexec/ld")};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (candidates[i] && os_file_kind(candidates[i]) == OS_REGULAR && !interpreter_of(candidates[i]))
+            return candidates[i];
     exit(fail("pocl needs a linker, and there is no ld on PATH; no bundle was made"));
 }
 

@@ -1,4 +1,4 @@
-/* What is wrong with the machine, or with this user's place on it, rather than with a driver. */
+/* What is wrong with the machine, or with this user's rights on it, rather than with a driver. */
 #include "cli/doctor/causes/linux/installing.h"
 #include "cli/doctor/causes/linux/settings.h"
 #include "cli/doctor/steps/linux/gpu_drivers.h"
