@@ -15,7 +15,7 @@ ORDERS = {
                    selection library driver table platform visible listing plain clashes admission
                    rehearsal rivals probe discovery""",
     "cli": """common+system json usage drivers user_folder system_folder linux examine witness like job
-              vendors run check profile+commands adopt bundle doctor elsewhere main""",
+              vendors run check profile adopt bundle doctor elsewhere main""",
     "cli/linux": "files elf_image elf_stub linking python owners clashes in_use run_folder impose",
     "cli/examine": "messages seen plan transcript survey kernel_test properties pretence examine",
     "cli/doctor": "fix checkup machine attempt target causes steps report apply subcommands",

@@ -4,27 +4,11 @@
 #include "cli/doctor/steps/steps.h"
 #include "cli/doctor/target/target.h"
 
-#include "cli/commands/commands.h"
 #include "cli/drivers.h"
 #include "cli/like/like.h"
 #include "cli/usage/subcommand.h"
 
 #include <limits.h>
-#include <stdlib.h>
-
-enum { LONGEST_LIMIT_S = 3600 };
-
-bool take_timeout(char ***arguments, unsigned *seconds)
-{
-    const char *value;
-    uint64_t number;
-    if (!take_option(arguments, "--timeout", &value))
-        return false;
-    if (!span_to_number(span_of(value), LONGEST_LIMIT_S, &number) || !number)
-        exit(usage_error("--timeout takes whole seconds, from 1 to %d", LONGEST_LIMIT_S));
-    *seconds = (unsigned)number;
-    return true;
-}
 
 static const struct flag require_flag = {"--require", "LIST",
                                          "Exit with 0 only if a device meets all of these: gpu, cpu, "
