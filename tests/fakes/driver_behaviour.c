@@ -159,6 +159,9 @@ cl_int behave(unsigned slot, const uint64_t *words, void **made)
         echo(row, words);
     if (fake_option_is("fail", api_name(slot)))
         return slot == SLOT_clBuildProgram ? CL_BUILD_PROGRAM_FAILURE : CL_OUT_OF_RESOURCES;
+    if (slot == SLOT_clBuildProgram && *fake_option("compiler_needs") &&
+        !getenv(fake_option("compiler_needs")))
+        return CL_BUILD_PROGRAM_FAILURE;
 #ifdef __linux__
     if (slot == SLOT_clBuildProgram && *fake_option("compiler_library") &&
         !dlopen(fake_option("compiler_library"), RTLD_NOW))

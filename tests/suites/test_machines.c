@@ -290,6 +290,8 @@ MACHINE(a_folder_that_all_may_write_stays_off_the_library_path,
 MACHINE(a_driver_that_crashes_without_the_module_beside_it,
         "driver a module=libmodule.so; cp $build/tests/libfakehelper.so /opt/a/libmodule.so",
         "missing-dependency", "it crashed with SIGSEGV", "export LD_LIBRARY_PATH=/opt/a\n", TRIED, "a")
+MACHINE(pocl_reads_the_configuration_of_a_newer_clang, "driver pocl compiler_needs=CLANG_NO_DEFAULT_CONFIG",
+        "no-linker", "another version of clang", "export CLANG_NO_DEFAULT_CONFIG=1\n", TRIED, "pocl")
 MACHINE(rocm_cannot_write_its_temporary_files,
         "amd_gpu; rocm_driver only_with=TMPDIR=/tmp/; export TMPDIR=/opt", "no-temporary-folder",
         "temporary files in /opt", "export TMPDIR=\"$(mktemp -d -p /tmp)\"\n", TRIED, "amdocl64")

@@ -125,6 +125,23 @@ static bool try_cache(struct checkup *checkup, const struct seen_record *driver)
     return is_cured;
 }
 
+/* pocl links each kernel through its own version of clang, which reads any clang's configuration files. */
+static bool try_without_clangs_configuration(struct checkup *checkup, const struct seen_record *driver)
+{
+    struct fix *fix = fix_remarking(fix_changing("CLANG_NO_DEFAULT_CONFIG=1"),
+                                    "That also keeps clang itself from reading them. Removing that clang "
+                                    "from the environment is the other way.");
+    return driver->device_count && try_setting(checkup, driver, fix, "no-linker",
+                                               keep_format("pocl cannot link a kernel, because it reads the "
+                                                           ".cfg files of another version of clang. Then %s",
+                                                           symptom_of(&checkup->survey, driver)));
+}
+
+static bool try_pocl(struct checkup *checkup, const struct seen_record *driver)
+{
+    return try_cache(checkup, driver) || try_without_clangs_configuration(checkup, driver);
+}
+
 /* The libraries of the folder whose names the driver's file holds, although it does not link them. */
 static const char *opened_by_name(const char *driver, const char *folder)
 {
@@ -211,7 +228,7 @@ bool diagnose_driver_setting(struct checkup *checkup, const struct seen_record *
     bool is_wanted = hardware == HARDWARE_IDLE || hardware == HARDWARE_UNKNOWN || driver->device_count;
     if (is_kind(driver, rusticl_globs) && try_rusticl(checkup, driver))
         return true;
-    return is_wanted && ((is_kind(driver, "libpocl*") && try_cache(checkup, driver)) ||
+    return is_wanted && ((is_kind(driver, "libpocl*") && try_pocl(checkup, driver)) ||
                          (is_kind(driver, rocm_globs) && try_rocm(checkup, driver)) ||
                          (main_driver_for(&intel, &driver->record) && try_intel(checkup, driver)) ||
                          try_folders(checkup, driver));
