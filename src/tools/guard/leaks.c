@@ -69,6 +69,9 @@ static void report(struct object *const *pile, size_t count)
         return;
     struct cause cause;
     cause_begin(&cause, "leak", pile[0]->made_at);
+    /* Python does not free its globals if a daemon thread is running, and then the context is held too. */
+    cause.is_warning =
+        place_is_in_script(pile[0]->made_at) && pile[0]->context && pile[0]->context->references;
     cause_say(&cause, "%zu %s object%s from %s", count, object_kind_name(pile[0]->kind),
               count == 1 ? "" : "s", api_name(pile[0]->made_by));
     if (bytes)

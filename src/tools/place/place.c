@@ -80,6 +80,11 @@ const char *place_test(const struct place *place)
     return place ? place->test : NULL;
 }
 
+bool place_is_in_script(const struct place *place)
+{
+    return place && !place->frames[0]->address;
+}
+
 static const struct frame *named_frame(const struct place *place, size_t index)
 {
     struct frame *frame = place->frames[index];

@@ -30,6 +30,9 @@ const struct place *place_without_test(const struct place *place);
 /* The name of that test, which lasts; or NULL. */
 const char *place_test(const struct place *place);
 
+/* Whether its frames are those of a Python script. */
+bool place_is_in_script(const struct place *place);
+
 /* The compiled code that makes the call in progress, even under CPython. A string is "" if it is unknown. */
 struct code_place {
     const char *module, *symbol;
