@@ -154,7 +154,7 @@ static bool read_handle(const struct inquiry *q, void **handle)
 {
     *handle = NULL;
     return IS(clSetKernelArg) && q->kernel && NUMBER(arg_size) == sizeof *handle &&
-           (!POINTER(arg_value) || os_read_memory((void *)handle, POINTER(arg_value), sizeof *handle));
+           (!POINTER(arg_value) || read_input(q, (void *)handle, POINTER(arg_value), sizeof *handle));
 }
 
 static cl_int argument_null(struct inquiry *q)

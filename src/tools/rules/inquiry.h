@@ -97,8 +97,9 @@ bool devices_lack(const struct inquiry *q, cl_device_info name);
 /* Whether none of them lists this extension. */
 bool devices_lack_extension(const struct inquiry *q, const char *extension);
 
-/* Copies what an argument of a launch or a wait points to. Before the call that is done directly, which is
- * far quicker, since every driver is about to read it too. After a refusal the pointer may be what was wrong.
+/* Copies what an argument of a launch, a wait or clSetKernelArg points to. Before the call that is done
+ * directly, which is far quicker, since every driver is about to read it too. After a refusal the pointer may
+ * be what was wrong.
  */
 static inline bool read_input(const struct inquiry *q, void *copy, const void *address, size_t size)
 {

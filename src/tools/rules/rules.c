@@ -1,13 +1,15 @@
 #include "tools/rules/rules.h"
 
 #include "record/log.h"
-#include "tools/rules/inquiry.h"
+#include "tools/rules/shapes.h"
 
 /* In the order in which they are tried. */
 static const struct rule *const groups[] = {lifetime_rules,  handle_rules,   parameter_rules,  query_rules,
                                             context_rules,   queue_rules,    allocation_rules, buffer_rules,
                                             new_image_rules, image_rules,    sampler_rules,    svm_rules,
                                             program_rules,   argument_rules, launch_rules,     event_rules};
+/* How many of the first groups it takes to have all the rules about these. */
+enum { ABOUT_LIFETIMES = 1, ABOUT_HANDLES = 2, ABOUT_ANY_PARAMETER = 3 };
 
 static bool read_sizes(const struct inquiry *q, const void *sizes, unsigned count, size_t copy[3])
 {
@@ -102,6 +104,17 @@ static cl_int apply_before(struct inquiry *q, const struct rule *rule, bool only
     return q->is_dangerous ? status : CL_SUCCESS;
 }
 
+static size_t groups_that_can_apply(const struct inquiry *q, bool is_known_shape)
+{
+    if (is_known_shape)
+        return POINTER(event_wait_list) || NUMBER(num_events_in_wait_list) ? ABOUT_ANY_PARAMETER
+                                                                           : ABOUT_LIFETIMES;
+    if (call_does(q->call, DOES_RETAIN | DOES_RELEASE) && !uses_svm(q))
+        return ABOUT_HANDLES;
+    /* No extension changes what a handle is. */
+    return has_unknown_terms(q) ? ABOUT_HANDLES : COUNT_OF(groups);
+}
+
 static bool find_breach(struct call *call, struct cause *cause, struct breach *breach, bool only_profiles)
 {
     struct inquiry q;
@@ -109,9 +122,12 @@ static bool find_breach(struct call *call, struct cause *cause, struct breach *b
     begin(&q, call, true);
     if (asks_for_attribute(&q))
         return false;
-    /* No extension changes what a handle is, and those rules are the first two groups. */
-    size_t group_count = has_unknown_terms(&q) ? 2 : COUNT_OF(groups);
-    size_t general_count = only_profiles ? 0 : may_lack_function(&q) ? 1 : group_count;
+    const uint64_t shape = shape_of(&q, only_profiles);
+    const bool is_known = shape_is_sound(shape);
+    size_t group_count = groups_that_can_apply(&q, is_known);
+    size_t general_count = only_profiles                        ? 0
+                           : !is_known && may_lack_function(&q) ? ABOUT_LIFETIMES
+                                                                : group_count;
     q.cause = cause;
     cause_begin(cause, "", NULL);
     breach->status = CL_SUCCESS;
@@ -123,6 +139,8 @@ static bool find_breach(struct call *call, struct cause *cause, struct breach *b
     if (!q.is_dangerous)
         breach->status = mildest ? apply(&q, mildest) : CL_SUCCESS;
     breach->is_dangerous = q.is_dangerous;
+    if (!breach->status && shape && !is_known)
+        shape_note_sound(shape);
     if (breach->status)
         cause->place = call_place(call);
     else
