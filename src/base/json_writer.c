@@ -4,21 +4,22 @@
 
 static void begin_value(struct json_writer *json, const char *key, bool starts_line)
 {
-    if (json->needs_comma)
-        text_add_char(json->out, ',');
+    struct text *out = json->out;
     if (json->style == JSON_ROOMY && (starts_line || json->depth == 1))
-        text_format(json->out, "\n%*s", 2 * (int)json->depth, "");
-    else if (json->style != JSON_COMPACT && json->needs_comma)
-        text_add_char(json->out, ' ');
+        text_format(out, "%s\n%*s", json->needs_comma ? "," : "", 2 * (int)json->depth, "");
+    else if (json->needs_comma && json->style == JSON_COMPACT)
+        text_add(out, ",");
+    else if (json->needs_comma)
+        text_add(out, ", ");
     json->needs_comma = true;
-    if (!key)
-        return;
-    json_quote_word(json);
-    text_add(json->out, key);
-    if (json->style == JSON_PLAIN)
-        text_add_char(json->out, '=');
-    else
-        text_add(json->out, json->style == JSON_ROOMY ? "\": " : "\":");
+    if (key && json->style == JSON_PLAIN) {
+        text_add(out, key);
+        text_add(out, "=");
+    } else if (key) {
+        text_add(out, "\"");
+        text_add(out, key);
+        text_add_bytes(out, "\": ", json->style == JSON_ROOMY ? 3 : 2);
+    }
 }
 
 bool json_begin_value(struct json_writer *json, const char *key)
@@ -34,12 +35,6 @@ void json_pair_with_next(struct json_writer *json)
         return;
     text_add_char(json->out, '=');
     json->needs_comma = false;
-}
-
-void json_quote_word(struct json_writer *json)
-{
-    if (json->out && json->style != JSON_PLAIN)
-        text_add_char(json->out, '"');
 }
 
 static void open_with(struct json_writer *json, const char *key, char bracket)

@@ -50,6 +50,10 @@ bool json_begin_value(struct json_writer *json, const char *key);
 /* In an array of names and values: JSON_PLAIN joins the last item and the next with `=`. */
 void json_pair_with_next(struct json_writer *json);
 /* Opens or closes a word that is added to `out` in pieces. */
-void json_quote_word(struct json_writer *json);
+static inline void json_quote_word(struct json_writer *json)
+{
+    if (json->style != JSON_PLAIN && json->out)
+        text_add_char(json->out, '"');
+}
 
 #endif

@@ -48,27 +48,6 @@ bool text_grow(struct text *text, size_t more)
     return true;
 }
 
-void text_add_bytes(struct text *text, const char *bytes, size_t length)
-{
-    if (length >= text->capacity - text->length && !text_grow(text, length))
-        return;
-    memcpy(text->data + text->length, bytes, length);
-    text_truncate(text, text->length + length);
-}
-
-void text_add_char(struct text *text, char character)
-{
-    if (text->capacity - text->length <= 1 && !text_grow(text, 1))
-        return;
-    text->data[text->length] = character;
-    text_truncate(text, text->length + 1);
-}
-
-void text_add(struct text *text, const char *string)
-{
-    text_add_bytes(text, string, strlen(string));
-}
-
 /* A trace and a timeline are mostly numbers, and printf would take longer over them than all the rest. */
 void text_add_decimal(struct text *text, uint64_t scaled, unsigned decimals)
 {
@@ -85,7 +64,10 @@ void text_add_decimal(struct text *text, uint64_t scaled, unsigned decimals)
 
 void text_add_unsigned(struct text *text, uint64_t number)
 {
-    text_add_decimal(text, number, 0);
+    if (number < 10)
+        text_add_char(text, (char)('0' + number));
+    else
+        text_add_decimal(text, number, 0);
 }
 
 void text_add_signed(struct text *text, int64_t number)

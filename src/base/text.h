@@ -28,9 +28,27 @@ void text_lend_room(struct text *text, char *room, size_t size);
 /* Makes room for `more` bytes, for a caller that writes them itself. */
 bool text_grow(struct text *text, size_t more);
 
-void text_add_bytes(struct text *text, const char *bytes, size_t length);
-void text_add_char(struct text *text, char character);
-void text_add(struct text *text, const char *string);
+/* These three are inline, since a line of the trace is dozens of short pieces, most of them constants. */
+static inline void text_add_bytes(struct text *text, const char *bytes, size_t length)
+{
+    if (length >= text->capacity - text->length && !text_grow(text, length))
+        return;
+    char *end = text->data + text->length;
+    text->length += length;
+    memcpy(end, bytes, length);
+    end[length] = '\0';
+}
+
+static inline void text_add_char(struct text *text, char character)
+{
+    text_add_bytes(text, &character, 1);
+}
+
+static inline void text_add(struct text *text, const char *string)
+{
+    text_add_bytes(text, string, strlen(string));
+}
+
 void text_add_unsigned(struct text *text, uint64_t number);
 void text_add_signed(struct text *text, int64_t number);
 void text_add_hex(struct text *text, uint64_t number);

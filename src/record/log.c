@@ -17,6 +17,11 @@ static struct os_output output;
 static struct text folder; /* the working folder at the start, where a relative name stays */
 static bool needs_reopening, is_forked_child;
 static uint64_t process_id;
+/* Most programs make all their calls on one thread, so the start of its lines is kept ready. */
+static struct {
+    uint64_t id;
+    char prefix[64];
+} first_thread;
 static unsigned (*destinations_of)(const char *event);
 static void (*write_copy)(const struct text *line);
 
@@ -93,11 +98,30 @@ static int open_output(void)
     return error;
 }
 
+static void add_prefix(struct text *out, uint64_t thread)
+{
+    text_add(out, "clutch[");
+    text_add_unsigned(out, process_id);
+    text_add_char(out, ':');
+    text_add_unsigned(out, thread);
+    text_add_char(out, ' ');
+}
+
+static void meet_process(void)
+{
+    struct text prefix;
+    process_id = os_process_id();
+    first_thread.id = os_thread_id();
+    text_init(&prefix);
+    add_prefix(&prefix, first_thread.id);
+    memcpy(first_thread.prefix, prefix.data, prefix.length + 1);
+}
+
 /* The child's file is opened when it first logs: most children only exec. */
 static void continue_in_child(void)
 {
     lock_release(&output_lock);
-    process_id = os_process_id();
+    meet_process();
     is_forked_child = true;
     needs_reopening = log_options.file && strstr(log_options.file, "%p");
 }
@@ -108,7 +132,7 @@ int log_start(const struct log_options *options)
         return 0;
     log_options = *options;
     log_options.start_ns = options->start_ns ? options->start_ns : os_monotonic_ns();
-    process_id = os_process_id();
+    meet_process();
     text_init(&folder);
     if (options->file)
         os_real_path(".", &folder);
@@ -126,7 +150,20 @@ bool log_is_in_forked_child(void)
     return is_forked_child;
 }
 
-void log_write(const char *bytes, size_t length)
+/* A daemon closes all descriptors, and may since have opened a file of its own under our number. Asking the
+ * system about that costs more than writing a line. But it gives out the lowest free number, so a program must
+ * open hundreds of files to reach a high one, and for as long as that takes at least, the last answer holds. */
+static bool output_is_intact_inlock(uint64_t now_ns)
+{
+    enum { HIGH_NUMBER = 200, ANSWER_HOLDS_NS = 50000 };
+    static uint64_t asked_ns;
+    if (output.handle >= HIGH_NUMBER && now_ns - asked_ns < ANSWER_HOLDS_NS && !needs_reopening)
+        return true;
+    asked_ns = now_ns;
+    return os_output_is_intact(&output);
+}
+
+static void write_at(const char *bytes, size_t length, uint64_t now_ns)
 {
     if (log_options.write) {
         log_options.write(bytes, length);
@@ -134,8 +171,7 @@ void log_write(const char *bytes, size_t length)
     }
     /* A pipe keeps only short writes whole, so threads take turns. */
     lock_take(&output_lock);
-    /* A daemon closes all descriptors, and may since have opened a file of its own under our number. */
-    bool is_ours = os_output_is_intact(&output);
+    bool is_ours = output_is_intact_inlock(now_ns);
     if (is_ours && needs_reopening)
         os_output_close(&output);
     if (!is_ours || needs_reopening)
@@ -143,6 +179,11 @@ void log_write(const char *bytes, size_t length)
     needs_reopening = false;
     os_output_write(&output, bytes, length);
     lock_release(&output_lock);
+}
+
+void log_write(const char *bytes, size_t length)
+{
+    write_at(bytes, length, os_monotonic_ns());
 }
 
 void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns)
@@ -195,11 +236,11 @@ void log_line_finish(struct text *line)
 
 static void begin_text(struct text *out, const char *event, uint64_t elapsed_us)
 {
-    text_add(out, "clutch[");
-    text_add_unsigned(out, process_id);
-    text_add_char(out, ':');
-    text_add_unsigned(out, os_thread_id());
-    text_add_char(out, ' ');
+    const uint64_t thread = os_thread_id();
+    if (thread == first_thread.id)
+        text_add(out, first_thread.prefix);
+    else
+        add_prefix(out, thread);
     text_add_decimal(out, elapsed_us, 6);
     text_add(out, "] ");
     text_add(out, event);
@@ -250,6 +291,7 @@ void log_begin_at(struct log_line *line, const char *event, const char *name, ch
     text_init(&line->text);
     text_init(&line->copy);
     line->destinations = destinations_of ? destinations_of(event) : LOG_TO_OUTPUT;
+    line->time_ns = time_ns;
     line->fields = (struct json_writer){0};
     if (line->destinations & LOG_TO_COPY) {
         line->fields.out = &line->copy;
@@ -345,7 +387,7 @@ void log_finish(struct log_line *line)
         finish_copy(line);
     text_add(&line->text, ends[log_options.format]);
     if (line->destinations & LOG_TO_OUTPUT && !line->text.failed) /* half a line would spoil the JSON */
-        log_write(line->text.data, line->text.length);
+        write_at(line->text.data, line->text.length, line->time_ns);
     text_free(&line->text);
 }
 

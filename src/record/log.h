@@ -102,6 +102,7 @@ struct log_line {
     struct text text, copy;    /* for each destination */
     struct json_writer plain;
     size_t fields_start;
+    uint64_t time_ns;
 };
 
 /* `name` is the label that Perfetto shows. */

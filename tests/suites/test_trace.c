@@ -282,7 +282,7 @@ TEST(nothing_is_asked_about_an_object_whose_release_failed)
 
 static void trace_on_linux(const char *words)
 {
-    skip_if(target_is("windows"), "this needs signals, forks or descriptors");
+    needs_linux("signals, forks or descriptors");
     trace(words, "");
 }
 
