@@ -131,7 +131,7 @@ bool starts_with(const char *string, const char *prefix)
 bool has_word(const char *list, const char *word)
 {
     size_t length = strlen(word);
-    for (const char *at = list; (at = strstr(at, word)); at += length)
+    for (const char *at = list; length && (at = strstr(at, word)); at += length)
         if ((at == list || is_blank(at[-1])) && (!at[length] || is_blank(at[length])))
             return true;
     return false;
