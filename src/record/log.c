@@ -151,8 +151,9 @@ bool log_is_in_forked_child(void)
 }
 
 /* A daemon closes all descriptors, and may since have opened a file of its own under our number. Asking the
- * system about that costs more than writing a line. But it gives out the lowest free number, so a program must
- * open hundreds of files to reach a high one, and for as long as that takes at least, the last answer holds. */
+ * system about that costs more than writing a line. But it gives out the lowest free number, so a program
+ * must open hundreds of files to reach a high one, and for as long as that takes at least, the last answer
+ * holds. */
 static bool output_is_intact_inlock(uint64_t now_ns)
 {
     enum { HIGH_NUMBER = 200, ANSWER_HOLDS_NS = 50000 };
@@ -184,54 +185,6 @@ static void write_at(const char *bytes, size_t length, uint64_t now_ns)
 void log_write(const char *bytes, size_t length)
 {
     write_at(bytes, length, os_monotonic_ns());
-}
-
-void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns)
-{
-    unsigned long long process = process_id, thread = os_thread_id();
-    unsigned long long elapsed_us = (time_ns - log_options.start_ns) / 1000;
-    text_init(line);
-    if (log_options.format == FORMAT_TEXT)
-        text_format(line, "clutch[%llu:%llu %llu.%06llu] %s: ", process, thread, elapsed_us / 1000000,
-                    elapsed_us % 1000000, event);
-    else if (log_options.format == FORMAT_JSON)
-        text_format(line, "{\"pid\":%llu,\"tid\":%llu,\"time\":%llu.%06llu,\"event\":\"%s\"", process, thread,
-                    elapsed_us / 1000000, elapsed_us % 1000000, event);
-    else /* on a clock that all processes share */
-        text_format(line,
-                    "{\"pid\":%llu,\"tid\":%llu,\"ts\":%llu.%03u,\"ph\":\"%c\",%s\"name\":\"%s\","
-                    "\"cat\":\"opencl\",\"args\":{\"event\":\"%s\"",
-                    process, thread, (unsigned long long)time_ns / 1000, (unsigned)(time_ns % 1000), phase,
-                    phase == 'i' ? "\"s\":\"t\"," : "", name, event);
-}
-
-void log_line_add_message(struct text *line, const char *message)
-{
-    if (log_options.format == FORMAT_TEXT)
-        escape_string(line, message, ESCAPE_PROSE);
-    else
-        log_line_add_fields(line, &(struct log_field){"message", message, 0}, 1);
-}
-
-void log_line_add_fields(struct text *line, const struct log_field *fields, size_t count)
-{
-    for (size_t i = 0; i < count && log_options.format != FORMAT_TEXT; i++) {
-        text_format(line, ",\"%s\":", fields[i].name);
-        if (fields[i].text)
-            escape_json_string(line, fields[i].text);
-        else
-            text_add_unsigned(line, fields[i].number);
-    }
-}
-
-void log_line_finish(struct text *line)
-{
-    static const char *const ends[] = {
-        [FORMAT_TEXT] = "\n", [FORMAT_JSON] = "}\n", [FORMAT_PERFETTO] = "}},\n"};
-    text_add(line, ends[log_options.format]);
-    if (!line->failed) /* half a line would spoil the JSON */
-        log_write(line->data, line->length);
-    text_free(line);
 }
 
 static void begin_text(struct text *out, const char *event, uint64_t elapsed_us)

@@ -121,15 +121,6 @@ struct json_writer *log_values(struct log_line *line);
 /* Right after log_begin, in a signal handler: the line uses this room, and never the heap. */
 void log_lend_room(struct log_line *line, char *room, size_t size);
 
-/* For a line of one's own: begin it, add to it, and finish it, which writes and frees it. `phase` is the
- * Trace Event phase, and `name` its name. In the two JSON formats the caller continues an object that
- * has a member already. */
-void log_line_begin(struct text *line, const char *event, const char *name, char phase, uint64_t time_ns);
-void log_line_add_message(struct text *line, const char *message);
-/* Adds nothing in the text format. */
-void log_line_add_fields(struct text *line, const struct log_field *fields, size_t count);
-void log_line_finish(struct text *line);
-
 /* Writes whole lines that are in the log's format already. */
 void log_write(const char *bytes, size_t length);
 

@@ -95,12 +95,7 @@ static void put_frames(struct json_writer *json, const struct kernel_line *line,
         json_put_string(json, "text", line->text ? line->text : "");
         json_end_object(json);
     }
-    struct text host;
-    text_init(&host);
-    place_put_json(&(struct json_writer){.out = json->out ? &host : NULL}, NULL, place);
-    if (host.length > strlen("[]") && !host.failed && json_begin_value(json, NULL))
-        text_add_bytes(json->out, host.data + 1, host.length - 2);
-    text_free(&host);
+    place_put_frames(json, place);
     json_end_array(json);
 }
 
