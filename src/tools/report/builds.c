@@ -1,4 +1,4 @@
-#include "tools/observe/errors/builds.h"
+#include "tools/report/builds.h"
 
 #include "record/log.h"
 #include "tools/report/peek.h"

@@ -1,6 +1,6 @@
 /* The `errors` word: each failed call with its cause, and what drivers say through a context's callback. */
 #include "record/log.h"
-#include "tools/observe/errors/builds.h"
+#include "tools/report/builds.h"
 #include "tools/report/call_lines.h"
 #include "tools/report/repeats.h"
 #include "tools/report/routes.h"
