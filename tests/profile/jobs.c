@@ -100,6 +100,23 @@ SCENE(hung)
     clFinish(queue);
 }
 
+static void *open_gate_late(void *gate)
+{
+    usleep(1500000);
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    return NULL;
+}
+
+SCENE(long_wait)
+{
+    pthread_t thread;
+    cl_event gate = clCreateUserEvent(context, NULL);
+    launch(queue, quick, gate, NULL);
+    pthread_create(&thread, NULL, open_gate_late, gate);
+    OK(clFinish(queue));
+    pthread_join(thread, NULL);
+}
+
 SCENE(two_devices)
 {
     launch_many(queue, 1);

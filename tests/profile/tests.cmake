@@ -1,6 +1,6 @@
 add_fake(timed profile/timed_driver.c)
 target_include_directories(fake_timed PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-add_executable(profiled profile/stage.c profile/jobs.c profile/kernels.c profile/observer.c)
+add_executable(profiled profile/stage.c profile/jobs.c profile/kernels.c profile/extensions.c profile/observer.c)
 target_link_libraries(profiled PRIVATE clutch_flags Threads::Threads OpenCL)
 if(WIN32)
   target_link_options(profiled PRIVATE -static-libgcc -Wl,-Bstatic,--whole-archive -lwinpthread -Wl,--no-whole-archive)

@@ -375,10 +375,36 @@ static cl_int CL_API_CALL build(void)
     return CL_SUCCESS;
 }
 
+static void *CL_API_CALL allocate(void *context, void *properties, size_t size, cl_uint alignment,
+                                  cl_int *status)
+{
+    (void)context, (void)properties, (void)alignment;
+    if (status)
+        *status = CL_SUCCESS;
+    return malloc(size);
+}
+
+static cl_int CL_API_CALL deallocate(void *context, void *memory)
+{
+    (void)context;
+    free(memory);
+    return CL_SUCCESS;
+}
+
+static cl_int CL_API_CALL copy(struct thing *queue, cl_bool blocks, void *to, void *from, size_t size,
+                               WAIT_LIST)
+{
+    return transfer(queue, to, blocks, 0, size, from, count, gates, event);
+}
+
 static void *CL_API_CALL look_up(void *owner, const char *name)
 {
     (void)owner;
-    return strstr(name, "ACME") ? (void *)succeed : NULL;
+    return strstr(name, "ACME")                        ? (void *)succeed
+           : strcmp(name, "clHostMemAllocINTEL") == 0  ? (void *)allocate
+           : strcmp(name, "clMemFreeINTEL") == 0       ? (void *)deallocate
+           : strcmp(name, "clEnqueueMemcpyINTEL") == 0 ? (void *)copy
+                                                       : NULL;
 }
 
 static cl_int CL_API_CALL get_devices(void *owner, cl_device_type type, cl_uint room, void **out,

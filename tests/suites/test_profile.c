@@ -143,6 +143,17 @@ TEST(peak_memory_follows_the_references)
     assert_int_equal(occurrences(timeline, "\"name\":\"device memory\""), 7);
 }
 
+TEST(unified_memory_is_counted_and_its_copies_are_timed)
+{
+    use_timed_driver("");
+    log_json("profile");
+    play("unified_memory");
+    expect(rest_of_line(last.err, "\"command\":\"clEnqueueMemcpyINTEL\",\"count\":2,\"time_ns\":2000000,"),
+           "\"bytes\":2000000,");
+    expect(last.err, "\"peak_memory_bytes\":3100000}");
+    expect_no(last.err, "profile-unseen");
+}
+
 TEST(threads_lose_no_command)
 {
     use_timed_driver("runs=late");
@@ -345,6 +356,21 @@ TEST(on_pocl_the_checkers_own_commands_are_not_counted)
     assert_int_equal(occurrences(last.err, "\"event\":\"device-time\""), 4);
     expect(rest_of_line(last.err, "\"command\":\"clEnqueueReadBuffer\",\"count\":3,"), "\"bytes\":48,");
     expect(last.err, "\"peak_memory_bytes\":100000}");
+}
+
+TEST(on_pocl_a_command_buffer_has_a_row_with_its_kernels)
+{
+    use_pocl();
+    log_json("profile");
+    run_built("profiled", "command_buffer");
+    expect_status(0);
+    skip_if(strstr(last.out, "the driver lacks"), "this pocl has no command buffers");
+    expect(last.err, "\"command\":\"clEnqueueCommandBufferKHR of quick, planted\",\"count\":2,");
+    /* The driver's own figure is under a microsecond, for two million work-items. */
+    assert_true(number_after(last.err, "\"worst_ns\":") > 50000);
+    play("command_buffer", "1");
+    expect(last.err, "\"untimed\":1,");
+    expect(last.err, ": busy for at least ");
 }
 
 TEST(on_pocl_the_program_cannot_tell)

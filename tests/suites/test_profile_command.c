@@ -161,6 +161,13 @@ TEST(tiny_groups_and_slow_builds_are_pointed_out)
     expect(last.err, "slow-builds: builds took 1.");
 }
 
+TEST(waits_that_no_command_explains_are_pointed_out)
+{
+    use_timed_driver("");
+    clutch("profile", PROFILED, "long_wait");
+    expect(rest_of_line(last.err, "long-waits: "), "but commands ran for only 1.02 us");
+}
+
 TEST(after_an_unknown_function_no_time_is_called_idle)
 {
     use_timed_driver("");

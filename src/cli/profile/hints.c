@@ -126,7 +126,7 @@ void find_hints(struct profile *profile)
     const struct ledger *ledger = profile->ledger;
     const struct entry *entry;
     uint64_t busy_ns = 0;
-    bool has_all_times = !report_lacks_commands(ledger) && !profile->lacks_figures;
+    bool has_all_times = !profile->lacks_figures;
     if (!ledger->totals->processes && !profile->lacks_figures)
         add_hint(profile, "no-opencl",
                  "no process of the job used OpenCL through this loader. A program that clears its "
@@ -134,17 +134,19 @@ void find_hints(struct profile *profile)
     if (profile->job.left_processes)
         add_hint(profile, "still-running",
                  "some processes outlived the command, and their later work is left out.");
-    for (size_t at = 0; (entry = ledger_next(ledger, ENTRY_DEVICE, &at));)
+    for (size_t at = 0; (entry = ledger_next(ledger, ENTRY_DEVICE, &at));) {
         busy_ns += entry->device.busy_ns;
+        has_all_times &= report_knows_idle(ledger, entry);
+    }
     hint_at_slow_builds(profile, busy_ns);
     hint_at_repeated_builds(profile);
     for (size_t at = 0; (entry = ledger_next(ledger, ENTRY_ROW, &at));) {
         hint_at_row(profile, entry);
-        has_all_times &= !entry->row.untimed && !row_unfinished(&entry->row);
+        has_all_times &= !row_unfinished(&entry->row);
     }
-    if (has_all_times)
+    if (has_all_times && busy_ns)
         hint_at_waits(profile, busy_ns);
     for (size_t at = 0; (entry = ledger_next(ledger, ENTRY_DEVICE, &at));)
-        if (!report_lacks_commands(ledger))
+        if (report_knows_idle(ledger, entry))
             hint_at_stalls(profile, entry);
 }

@@ -21,7 +21,7 @@ struct flight {
     struct entry *row;
     uint64_t bytes;
     struct work_size size;
-    bool follows_wait;
+    bool follows_wait, has_wait_list;
     /* On the host's clock, and only for the timeline: when its call began, and when the program saw it end.
      */
     uint64_t enqueued_ns, seen_ns;
@@ -128,7 +128,15 @@ static void note_enqueued(const struct call *call, struct queue *queue)
     if (row)
         row_add_enqueued(&row->row, bytes, &size);
     if (flight) {
-        *flight = (struct flight){NULL, queue, row, bytes, size, has_just_waited, call->began_ns, 0};
+        *flight = (struct flight){NULL,
+                                  queue,
+                                  row,
+                                  bytes,
+                                  size,
+                                  has_just_waited,
+                                  CALL_NUMBER(call, num_events_in_wait_list) > 0,
+                                  call->began_ns,
+                                  0};
         call->command->state[TOOL_profile] = flight;
     } else if (row) {
         note_untimed_inlock(queue, row);
@@ -231,6 +239,19 @@ static void draw_inlock(const struct command *command, const struct flight *flig
     timeline_add_command_inlock(&flight->queue->tracks, &drawn);
 }
 
+/* pocl and Intel's runtime give a command buffer the times of a marker at its end. It could start once it was
+ * queued and the command before it had ended. If it waited for anything else, nobody knows when it started.
+ */
+static uint64_t start_of_command_buffer(const struct command *command, const struct flight *flight,
+                                        uint64_t driver_start_ns)
+{
+    if (flight->has_wait_list || !queue_is_in_order(command->queue))
+        return 0;
+    const uint64_t queued_ns = time_of(command->event, CL_PROFILING_COMMAND_QUEUED);
+    const uint64_t free_ns = queued_ns > flight->queue->last_end_ns ? queued_ns : flight->queue->last_end_ns;
+    return free_ns < driver_start_ns ? free_ns : driver_start_ns;
+}
+
 void flight_ended(struct command *command)
 {
     const struct flight *flight = command->state[TOOL_profile];
@@ -240,6 +261,9 @@ void flight_ended(struct command *command)
     if (command->status == CL_COMPLETE)
         run = (struct interval){time_of(command->event, CL_PROFILING_COMMAND_START),
                                 time_of(command->event, CL_PROFILING_COMMAND_END)};
+    if (command->slot == SLOT_clEnqueueCommandBufferKHR)
+        run.start_ns = start_of_command_buffer(command, flight, run.start_ns);
+    flight->queue->last_end_ns = run.end_ns;
     const bool has_time = is_believable(run, flight), is_drawn = has_time && log_wants(LOG_TIMELINE);
     const bool has_failed = !has_time && event_state(command->event) < CL_COMPLETE;
     const uint64_t queued_ns = is_drawn ? time_of(command->event, CL_PROFILING_COMMAND_QUEUED) : 0;

@@ -19,6 +19,7 @@ struct queue {
     bool has_other_list, is_list_null;
     cl_properties list[MOST_QUEUE_PROPERTIES];
 
+    uint64_t last_end_ns; /* on the device's clock; only the thread that is collecting uses it */
     struct queue_tracks tracks;
 };
 

@@ -196,16 +196,20 @@ static void report_row(struct report *report, const char *device, const struct e
     }
 }
 
-bool report_lacks_commands(const struct ledger *ledger)
+bool report_knows_idle(const struct ledger *ledger, const struct entry *device)
 {
-    return ledger_next(ledger, ENTRY_UNSEEN, &(size_t){0}) != NULL;
+    const struct entry *row;
+    for (size_t at = 0; (row = ledger_next(ledger, ENTRY_ROW, &at));)
+        if (row->owner == device->key && row->row.untimed)
+            return false;
+    return !ledger_next(ledger, ENTRY_UNSEEN, &(size_t){0});
 }
 
 static void report_use(struct report *report, const struct entry *entry, const struct row *sum)
 {
     const struct device_figures *device = &entry->device;
     const uint64_t idle_ns = device->span_ns > device->busy_ns ? device->span_ns - device->busy_ns : 0;
-    const bool knows_idle = !report_lacks_commands(report->ledger);
+    const bool knows_idle = report_knows_idle(report->ledger, entry);
     text_format(&report->line, "%s: ", entry->name);
     if (!sum->times.count)
         text_add(&report->line,

@@ -31,8 +31,8 @@ struct report_reader {
  * then the UNSEEN_EVENTs and one TOTALS_EVENT. */
 void report_ledger(const struct ledger *ledger, const struct report_reader *reader);
 
-/* Whether commands may be missing, so that the time in which a device was idle is not known. */
-bool report_lacks_commands(const struct ledger *ledger);
+/* False if commands may be missing or have no time, so that a gap need not have been idle. */
+bool report_knows_idle(const struct ledger *ledger, const struct entry *device);
 
 /* The kernel by which a user knows a program, or "". */
 const char *report_first_kernel(const struct ledger *ledger, const struct build_figures *build);
