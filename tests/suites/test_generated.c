@@ -57,6 +57,21 @@ TEST(the_worst_order_shows_a_missing_wait)
     assert_true(changed >= 3);
 }
 
+TEST(a_missing_wait_is_reported_in_either_order)
+{
+    int dropped = 0;
+    for (int seed = 1; seed <= 40; seed++) {
+        use_worst_driver(seed % 3 ? "" : "order=best,arguments=hidden");
+        if (!strstr(generate(seed % 5 ? "check" : "check,sync", seed, format("drop=%d", seed % 12)),
+                    "dropped a wait"))
+            continue;
+        dropped++;
+        if (!strstr(contents(here("@/log")), "[unordered-commands]"))
+            fail_msg("seed %d draws no report", seed);
+    }
+    assert_true(dropped >= 20);
+}
+
 TEST(no_tool_changes_a_program_in_the_worst_order)
 {
     use_worst_driver("");

@@ -12,7 +12,6 @@ static void continue_in_child(void)
     quarantine_forget_in_child();
     suspects_forget_in_child();
     snapshots_forget_in_child();
-    sources_forget_in_child();
 }
 
 static void start(void)
@@ -38,15 +37,13 @@ static void proceed(struct call *call)
         enqueues_begun++;
     }
     mappings_before(call);
-    sources_before(call);
     quarantine_before(call);
     if (waits_for_device(call))
         suspects_before_wait(CALL_OBJECT(call, command_queue));
     if (call->command && call->command->kernel)
         neighbours_launch(call);
-    else if (!buffers_around(call) && !allocations_around(call) && !sources_around(call))
+    else if (!buffers_around(call) && !allocations_around(call))
         call_proceed(call);
-    sources_proceeded(call);
     if (enqueues)
         enqueues_in_progress--;
 }
@@ -112,7 +109,6 @@ static void after(struct call *call)
         mappings_after(call);
         contexts_after(call);
         buffers_after(call);
-        sources_after(call);
     }
     if (call->command && call->command->kernel && !call->has_failed)
         suspects_after_launch(call->command);

@@ -47,13 +47,6 @@ void neighbours_launch(struct call *call);
 /* How many calls that enqueue have begun, and how many are in progress. */
 extern atomic_uint enqueues_begun, enqueues_in_progress;
 
-/* sources.c: host memory that a non-blocking command has yet to read. */
-void sources_before(struct call *call);
-bool sources_around(struct call *call);
-void sources_proceeded(struct call *call);
-void sources_after(struct call *call);
-void sources_forget_in_child(void);
-
 /* mappings.c */
 void mappings_before(struct call *call);
 void mappings_after(struct call *call);
