@@ -170,6 +170,9 @@ unsigned record(struct program *program, const struct plan *plan)
     struct command *command = &program->commands[number];
     *command = plan->command;
     command->follows.bits[number / 64] |= (uint64_t)1 << number % 64;
+    /* Before OpenCL 2.0 a blocking write only had to copy its source, and Intel's runtime does no more. */
+    if (plan->blocks && command->touches[0].writes)
+        MUST(clWaitForEvents(1, &command->event));
     if (plan->blocks)
         unite(&program->ended, &command->follows);
     command->has_user_event = plan->user_event != NULL;

@@ -2,6 +2,7 @@
  * guard only behind the allocation. No command holds a reference to such memory, and the program may free it
  * the moment that its own commands have ended. So the checker enqueues none: there is a guard only where the
  * host can read it in place. */
+#include "tools/guard/contents/contents.h"
 #include "tools/guard/parts.h"
 
 #include <stdlib.h>
@@ -35,6 +36,7 @@ static void allocate(struct call *call)
         notes->guards = GUARDS_IN_HOST_MEMORY;
         notes->padding = padding;
         notes->in_place = (unsigned char *)(uintptr_t)call->result;
+        contents_fill_new(notes->in_place, size);
         zones_arm(notes, notes->in_place, size);
         call->notes[TOOL_check] = notes;
         return;

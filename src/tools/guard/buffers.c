@@ -6,6 +6,7 @@
  * buffer is a sub-buffer of the padded one. Either way the handle is the driver's own, and the driver sees to
  * sizes, offsets and the host's rights of access. What is left to hide shows in a few queries, and in that a
  * sub-buffer can have no sub-buffers. */
+#include "tools/guard/contents/contents.h"
 #include "tools/guard/parts.h"
 
 #include <stdlib.h>
@@ -53,6 +54,8 @@ static void fill(struct notes *notes, unsigned char *start, const struct request
 {
     if (request->content)
         memcpy(start, request->content, request->size);
+    else
+        contents_fill_new(start, request->size);
     zones_arm(notes, start, request->size);
 }
 

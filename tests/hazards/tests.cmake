@@ -1,0 +1,6 @@
+if(NOT WIN32)
+  add_executable(hazardous check/stage.c hazards/props.c hazards/commands.c hazards/host.c hazards/memory.c)
+  target_link_libraries(hazardous PRIVATE clutch_flags Threads::Threads OpenCL)
+  target_compile_options(hazardous PRIVATE -g -O1)
+  list(APPEND suites hazards)
+endif()
