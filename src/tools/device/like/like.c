@@ -119,16 +119,17 @@ static bool launch_in_smaller_groups(struct call *call)
 {
     const size_t *global = CALL_POINTER(call, global_work_size);
     const struct object *queue = CALL_OBJECT(call, command_queue), *kernel = CALL_OBJECT(call, kernel);
-    size_t sides[16] = {0}, required[3] = {0}, local[3], room = 0;
+    size_t sides[16] = {0}, required[3] = {0}, local[3], for_device = 0, room = 0;
     if (call->slot != SLOT_clEnqueueNDRangeKernel || CALL_POINTER(call, local_work_size) || !global ||
         CALL_NUMBER(call, work_dim) - 1 >= 3 || !object_is_usable(queue, ARG_QUEUE) ||
         !object_is_usable(kernel, ARG_KERNEL))
         return false;
     cl_device_id device = NULL;
     BELOW(clGetCommandQueueInfo)(queue->handle, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
-    if (BELOW(clGetKernelWorkGroupInfo)(kernel->handle, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof room, &room,
+    BELOW(clGetDeviceInfo)(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof for_device, &for_device, NULL);
+    if (within(TRAIT_GROUP, for_device) == for_device ||
+        BELOW(clGetKernelWorkGroupInfo)(kernel->handle, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof room, &room,
                                         NULL) ||
-        within(TRAIT_GROUP, room) == room ||
         BELOW(clGetKernelWorkGroupInfo)(kernel->handle, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                         sizeof required, required, NULL) ||
         required[0] ||
