@@ -58,7 +58,7 @@ static const char *set_up(const char *view, unsigned language, struct list *argu
 /* A `language` of 0 is the view's own. */
 static CXTranslationUnit parse(const struct request *request, const char *view, unsigned language)
 {
-    struct list arguments = {0};
+    struct list arguments = {.capacity = 0};
     const char *macros = set_up(view, language, &arguments), *option;
     list_append(&arguments, "-w");
     list_append(&arguments, keep_format("-I%s/headers", request->folder));
@@ -162,8 +162,8 @@ static const char *read_part(const char *folder, const char *name)
 
 int like_main(const char *folder)
 {
-    struct request request = {folder, read_part(folder, "source"), {0}};
-    struct list views = {0};
+    struct request request = {folder, read_part(folder, "source"), {.capacity = 0}};
+    struct list views = {.capacity = 0};
     struct span line;
     request.source += starts_with(request.source, "\xEF\xBB\xBF") ? 3 : 0;
     front_split_options(read_part(folder, "options"), &request.options);

@@ -42,7 +42,7 @@ cl_int check_range(struct inquiry *q, const struct object *buffer, number offset
 
 static cl_int out_of_bounds(struct inquiry *q)
 {
-    if (!HAS(size) || !call_does(q->call, DOES_MOVE_BYTES))
+    if (!HAS(size) || !call_command_does(q->call, DOES_MOVE_BYTES))
         return CL_SUCCESS;
     bool is_broken = check_range(q, BUFFER(buffer), NUMBER(offset), NUMBER(size)) ||
                      check_range(q, BUFFER(src_buffer), NUMBER(src_offset), NUMBER(size)) ||

@@ -56,7 +56,7 @@ extern const struct rule lifetime_rules[], handle_rules[], parameter_rules[], qu
 #define HAS(name) CALL_HAS(q->call, name)
 #define NUMBER(name) ((number)CALL_NUMBER(q->call, name))
 #define POINTER(name) CALL_POINTER(q->call, name)
-#define IS(function) (q->call->slot == SLOT_##function)
+#define IS(function) (q->call->row->twin == SLOT_##function) /* an extension's twin of it too */
 
 /* Puts a query to the driver, and gives true if it was answered. */
 #define ASK(function, ...) asked(BELOW(function)(__VA_ARGS__, NULL))

@@ -1,5 +1,5 @@
 /* Rules that many functions have for their lists, pointers, callbacks and properties. */
-#include "tools/rules/inquiry.h"
+#include "tools/rules/extensions/extensions.h"
 
 static bool is_input_list(enum api_kind kind)
 {
@@ -69,7 +69,7 @@ static bool is_required(const struct inquiry *q, unsigned position)
     case PARAMETER_ptr:
     case PARAMETER_dst_ptr:
     case PARAMETER_src_ptr: return !HAS(size) || NUMBER(size) || !q->is_before;
-    case PARAMETER_svm_ptr:
+    case PARAMETER_svm_ptr: return !uses_usm(q->call) || call_does(q->call, DOES_FILL);
     case PARAMETER_pattern:
     case PARAMETER_fill_color:
     case PARAMETER_buffer_create_info:
@@ -136,7 +136,7 @@ static cl_int unknown_property(struct inquiry *q)
     struct property properties[16];
     bool is_refused = q->status == CL_INVALID_PROPERTY || q->status == CL_INVALID_VALUE ||
                       q->status == CL_INVALID_QUEUE_PROPERTIES;
-    unsigned count = is_refused && q->call->row->made != ARG_NONE
+    unsigned count = is_refused && q->call->row->made != ARG_NONE && q->call->row->linkage != LINKAGE_LOOK_UP
                          ? read_properties(q, properties, COUNT_OF(properties))
                          : 0;
     for (unsigned i = 0; i < count; i++) {

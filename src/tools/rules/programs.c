@@ -1,6 +1,6 @@
 /* Rules for making and building programs, and for taking kernels from them. */
 #include "base/span.h"
-#include "tools/observe/errors/builds.h"
+#include "tools/report/builds.h"
 #include "tools/rules/inquiry.h"
 
 #include <stdlib.h>

@@ -1,15 +1,16 @@
 #include "tools/rules/rules.h"
 
 #include "record/log.h"
+#include "tools/rules/extensions/extensions.h"
 #include "tools/rules/shapes.h"
 
 /* In the order in which they are tried. */
-static const struct rule *const groups[] = {lifetime_rules,  handle_rules,   parameter_rules,  query_rules,
-                                            context_rules,   queue_rules,    allocation_rules, buffer_rules,
-                                            new_image_rules, image_rules,    sampler_rules,    svm_rules,
-                                            program_rules,   argument_rules, launch_rules,     event_rules};
+static const struct rule *const groups[] = {
+    lifetime_rules, handle_rules, usm_rules,        command_buffer_rules, parameter_rules, query_rules,
+    context_rules,  queue_rules,  allocation_rules, buffer_rules,         new_image_rules, image_rules,
+    sampler_rules,  svm_rules,    program_rules,    argument_rules,       launch_rules,    event_rules};
 /* How many of the first groups it takes to have all the rules about these. */
-enum { ABOUT_LIFETIMES = 1, ABOUT_HANDLES = 2, ABOUT_ANY_PARAMETER = 3 };
+enum { ABOUT_LIFETIMES = 1, ABOUT_HANDLES = 2, ABOUT_ANY_PARAMETER = 5 };
 
 static bool read_sizes(const struct inquiry *q, const void *sizes, unsigned count, size_t copy[3])
 {
@@ -46,7 +47,10 @@ static void begin(struct inquiry *q, struct call *call, bool is_before)
     /* In a forked child the driver's threads are gone, and a question could hang. */
     if (log_is_in_forked_child())
         return;
-    q->queue = HELD(command_queue, ARG_QUEUE);
+    const struct object *recording =
+        call_does(call, DOES_RECORD) ? HELD(command_buffer, ARG_COMMAND_BUFFER) : NULL;
+    q->queue = recording && !POINTER(command_queue) ? held(recording->parent, ARG_QUEUE)
+                                                    : HELD(command_queue, ARG_QUEUE);
     q->kernel = HELD(kernel, ARG_KERNEL);
     q->program = q->kernel ? q->kernel->parent : HELD(program, ARG_PROGRAM);
     struct object *first = held(call->objects[0], call->row->kinds[0]);
@@ -133,7 +137,7 @@ static bool find_breach(struct call *call, struct cause *cause, struct breach *b
     breach->status = CL_SUCCESS;
     /* A dangerous breach comes first, since the call must then not reach the driver. */
     for (size_t i = 0; i < group_count && !q.is_dangerous; i++)
-        for (const struct rule *rule = groups[i]; rule->name && !q.is_dangerous; rule++)
+        for (const struct rule *rule = rules_for(groups[i], call); rule->name && !q.is_dangerous; rule++)
             if ((breach->status = apply_before(&q, rule, i >= general_count)) && !mildest)
                 mildest = rule;
     if (!q.is_dangerous)
@@ -177,7 +181,7 @@ bool rules_after(struct call *call, struct cause *cause)
     cause_begin(cause, "", call_place(call));
     bool is_attribute = asks_for_attribute(&q);
     for (size_t i = 0; i < COUNT_OF(groups) && !is_attribute; i++) {
-        for (const struct rule *rule = groups[i]; rule->name; rule++) {
+        for (const struct rule *rule = rules_for(groups[i], call); rule->name; rule++) {
             cl_int status = apply(&q, rule);
             if (status && (status == call->status || call->status == CL_SUCCESS))
                 return true;

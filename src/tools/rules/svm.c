@@ -1,8 +1,10 @@
 /* Rules for shared virtual memory. */
-#include "tools/rules/inquiry.h"
+#include "tools/rules/extensions/extensions.h"
 
 bool uses_svm(const struct inquiry *q)
 {
+    if (uses_usm(q->call))
+        return false;
     return IS(clSVMAlloc) || HAS(svm_pointers) ||
            call_position_of_kind(q->call, ARG_SVM) < q->call->row->parameter_count;
 }
@@ -74,8 +76,8 @@ static cl_int check_pointer(struct inquiry *q, const char *name, const void *poi
 
 static cl_int svm_pointer(struct inquiry *q)
 {
-    if (q->status != CL_INVALID_VALUE && q->status != CL_INVALID_ARG_VALUE &&
-        q->status != CL_INVALID_OPERATION)
+    if (uses_usm(q->call) || (q->status != CL_INVALID_VALUE && q->status != CL_INVALID_ARG_VALUE &&
+                              q->status != CL_INVALID_OPERATION))
         return CL_SUCCESS;
     cl_int status = CL_SUCCESS;
     for (unsigned i = 0; !status && i < q->call->row->parameter_count; i++)
