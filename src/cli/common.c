@@ -283,24 +283,3 @@ const char *own_command(void)
     return on_path && path_is_same_file(on_path, system_own_program()) ? "clutch"
                                                                        : quoted(system_own_program());
 }
-
-bool take_flag(char ***arguments, const char *name)
-{
-    bool is_there = **arguments && strcmp(**arguments, name) == 0;
-    *arguments += is_there;
-    return is_there;
-}
-
-bool take_option(char ***arguments, const char *name, const char **value)
-{
-    if (take_flag(arguments, name))
-        *value = **arguments;
-    else if (**arguments && starts_with(**arguments, name) && (**arguments)[strlen(name)] == '=')
-        *value = **arguments + strlen(name) + 1;
-    else
-        return false;
-    if (!*value || !**value)
-        exit(usage_error("%s needs a value", name));
-    ++*arguments;
-    return true;
-}

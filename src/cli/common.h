@@ -62,9 +62,4 @@ const char *own_loader(void);
  * set. */
 const char *impose_loader(const char *command);
 
-/* Takes `--name VALUE` or `--name=VALUE` off the front of the arguments. A missing value ends the
- * command with a usage error. */
-bool take_option(char ***arguments, const char *name, const char **value);
-bool take_flag(char ***arguments, const char *name);
-
 #endif
