@@ -14,6 +14,7 @@ ORDERS = {
     "discover": """icd_text probe_cache trust entry folder search locate isolation builds pocl state stage
                    selection library driver table platform visible listing plain clashes admission
                    rehearsal rivals probe discovery""",
+    "tools": "words variables list place call+tool+unknown+model report rules observe guard device layer",
     "cli": """common+system json usage drivers user_folder system_folder linux examine witness like job
               vendors run check profile adopt bundle doctor elsewhere main""",
     "cli/linux": "files elf_image elf_stub linking python owners clashes in_use run_folder impose",
