@@ -178,7 +178,10 @@ static void write_at(const char *bytes, size_t length, uint64_t now_ns)
     if (!is_ours || needs_reopening)
         open_output();
     needs_reopening = false;
-    os_output_write(&output, bytes, length);
+    if (os_output_write(&output, bytes, length) == EBADF && !os_output_is_intact(&output)) {
+        open_output();
+        os_output_write(&output, bytes, length);
+    }
     lock_release(&output_lock);
 }
 
