@@ -1,1 +1,0 @@
-#include "tools/report/builds.h"
