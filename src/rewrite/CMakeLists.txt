@@ -19,7 +19,7 @@ foreach(prefix ${clang_prefixes})
 endforeach()
 if(NOT clang_prefix)
   message(STATUS "clutch-rewrite is not built, so `clutch check` will not look inside kernels. For that, install "
-                 "clang and libclang-dev (Debian, Ubuntu) or clangdev (conda-forge).")
+                 "clang and libclang-dev (Debian, Ubuntu) or clangdev=19 (conda-forge).")
   return()
 endif()
 execute_process(COMMAND "${clang_prefix}/bin/clang" -print-resource-dir OUTPUT_VARIABLE clang_resources

@@ -36,6 +36,7 @@ static bool may_leave_array(const struct node *element, const struct node *array
     return index < 0 || index >= clang_getArraySize(array->type);
 }
 
+/* A variable in local memory cannot be left, but it can be raced for. */
 static bool needs_check(const struct node *place)
 {
     bool may_leave = false;
@@ -44,7 +45,7 @@ static bool needs_check(const struct node *place)
             return true;
         may_leave |= node_is_array(parent) && may_leave_array(place, parent);
     }
-    return survey_variable(place) && may_leave;
+    return survey_variable(place) && (may_leave || type_space(place->type) == KIND_LOCAL);
 }
 
 /* Narrows the lanes to those that a name such as "xy", "s3a" or "odd" chooses. */
@@ -59,9 +60,10 @@ static void choose_lanes(struct target *target, const char *name)
     } else {
         bool is_numbered = tolower(*name) == 's';
         const char *letters = is_numbered ? "0123456789abcdef" : strchr("xyzw", *name) ? "xyzw" : "rgba";
-        for (name += is_numbered; *name && count < COUNT_OF(from); name++)
-            target->lanes[count++] =
-                from[strcspn(letters, (char[]){(char)tolower(*name), 0}) % COUNT_OF(from)];
+        for (name += is_numbered; *name && count < COUNT_OF(from); name++) {
+            const char *letter = strchr(letters, tolower(*name));
+            target->lanes[count++] = from[letter ? letter - letters : 0];
+        }
     }
     target->lane_count = count;
 }
@@ -154,6 +156,7 @@ static const char *check(const struct target *target, unsigned access)
     struct site site = {target->whole, access, type_size(target->type), promised_alignment(target), NULL};
     const char *address = keep_format("(size_t)ck_p%u", target->number), *start = address;
     const char *size = keep_format("sizeof *ck_p%u", target->number);
+    bool is_in_order = !target->lane;
     if (*target->components) {
         unsigned long long lane_size = type_size(clang_getElementType(clang_getCanonicalType(target->type)));
         unsigned first = target->lanes[0], last = first;
@@ -162,12 +165,20 @@ static const char *check(const struct target *target, unsigned access)
             last = target->lanes[i] > last ? target->lanes[i] : last;
         }
         site.size = (last - first + 1) * lane_size;
+        for (unsigned i = 0; i < target->lane_count; i++)
+            is_in_order &= target->lanes[i] == first + i;
+        if (target->lane || target->lane_count != last - first + 1)
+            site.access |= SITE_IS_LOOSE;
         start = keep_format("%s + %llu", address, first * lane_size);
         size = keep_format("%llu", site.size);
     }
     if (space_of(target) == KIND_PRIVATE || !survey_may_misalign(space_of(target), site.alignment))
         site.alignment = 1;
-    return site_check(site, &origin, space_of(target), address, start, size);
+    if (clang_isVolatileQualifiedType(clang_getCanonicalType(target->type)))
+        site.access |= SITE_IS_VOLATILE;
+    bool is_comparable = access == SITE_WRITES && is_in_order && !type_has_padding(target->whole->type);
+    const char *stored = is_comparable ? keep_format("ck_v%u", target->number) : NULL;
+    return site_check(site, &origin, space_of(target), (struct touched){start, size, address, stored});
 }
 
 static void emit_read(const struct target *target)
@@ -191,12 +202,17 @@ static void emit_write(const struct target *target, struct node *value)
 static void emit_update(const struct target *target, struct node *update)
 {
     unsigned number = target->number;
+    long long constant;
+    /* It does not matter which of several work-items sets a flag. */
+    bool sets_flag = node_is_operator(update, CXCursor_CompoundAssignOperator, "|= &=") &&
+                     node_is_constant(update->last, &constant);
+    unsigned access = SITE_READS | SITE_WRITES | (sets_flag ? SITE_IS_LOOSE : 0);
     bool is_prefix = update->start < update->first->start;
     emit_text("bool ck_o%u; %s ck_w%u, ck_v%u = (%s*({ ", number, target->value_type, number, number,
               is_prefix ? node_operator(update) : "(");
     take_address(target);
-    emit_text("ck_o%u = %s; ck_w%u = ck_o%u ? %s : %s; &ck_w%u; })", number,
-              check(target, SITE_READS | SITE_WRITES), number, number, target->memory, target->zero, number);
+    emit_text("ck_o%u = %s; ck_w%u = ck_o%u ? %s : %s; &ck_w%u; })", number, check(target, access), number,
+              number, target->memory, target->zero, number);
     if (!is_prefix)
         emit_text(") %s ", node_operator(update));
     if (update->kind == CXCursor_CompoundAssignOperator)

@@ -76,7 +76,15 @@ static const char *check(struct site site, const struct node *argument, const ch
         site.alignment = survey_may_misalign(space, own_alignment) ? own_alignment : 1;
     if (space == KIND_PRIVATE)
         site.alignment = 1;
-    return site_check(site, &origin, space, start, start, site.size ? keep_format("%llu", site.size) : size);
+    if (clang_isVolatileQualifiedType(clang_getCanonicalType(node_pointee(pointer))) &&
+        !(site.access & SITE_IS_ATOMIC))
+        site.access |= SITE_IS_VOLATILE;
+    const struct node *data = node_argument(site.node, 0);
+    bool stores_data = starts_with(node_name(site.node), "vstore") && type_size(data->type) == site.size &&
+                       type_is_vector(node_without_implicit_casts(data)->type);
+    size = site.size ? keep_format("%llu", site.size) : size;
+    return site_check(site, &origin, space,
+                      (struct touched){start, size, start, stores_data ? kept(data) : NULL});
 }
 
 /* vload4, vstore_half, vloada_half3, vstore_half8_rtz and so on. */
@@ -111,6 +119,40 @@ static unsigned atomic_access(const char *name)
     return SITE_READS | SITE_WRITES;
 }
 
+static bool is_result_used(const struct node *call)
+{
+    const struct node *user = call->parent;
+    while (user->kind == CXCursor_ParenExpr)
+        call = user, user = user->parent;
+    if (user->kind == CXCursor_IfStmt || user->kind == CXCursor_WhileStmt ||
+        user->kind == CXCursor_SwitchStmt)
+        return call == user->first;
+    if (user->kind == CXCursor_ForStmt)
+        return call != user->last;
+    return user->kind != CXCursor_CompoundStmt && user->type.kind != CXType_Void;
+}
+
+/* Locks and flags are made of exchanges and loads. Of a counter, one can be made only together with a fence,
+ * which the atomics of OpenCL C 2.0 have built in. */
+static void note_atomic(const struct node *call, const char *name)
+{
+    bool is_global = node_pointee_space(as_written(node_argument(call, 0))) == KIND_GLOBAL;
+    bool is_used = is_result_used(call);
+    if (strstr(name, "cmpxchg") || strstr(name, "exchange") || strstr(name, "load") || strstr(name, "flag") ||
+        (is_used && strstr(name, "xchg")))
+        emit_function->traits |= TRAIT_SYNCHRONISES_GLOBAL | (is_global ? 0 : TRAIT_SYNCHRONISES_LOCAL);
+    if (is_used)
+        emit_function->traits |= TRAIT_USES_ATOMICS_RESULT | (strstr(name, "fetch") ? TRAIT_HAS_FENCE : 0);
+}
+
+static void emit_collective(struct node *call)
+{
+    begin_call(call);
+    emit_text("%s; ", barrier_arrival(call));
+    emit_kept_call(call);
+    emit_text("; })");
+}
+
 /* Every work-item must make the call, so a faulty one copies nothing. A stride is for the global side. */
 static void emit_group_copy(struct node *call, bool is_strided)
 {
@@ -122,7 +164,8 @@ static void emit_group_copy(struct node *call, bool is_strided)
         const char *size =
             keep_format("(((size_t)%s - 1) * %s + 1) * %llu", count,
                         has_gaps ? kept(node_argument(call, 3)) : "1", type_size(node_pointee(pointer)));
-        checks[i] = check((struct site){call, i ? SITE_READS : SITE_WRITES, 0, 1, NULL}, pointer, "0", size);
+        checks[i] = check((struct site){call, SITE_IS_LOOSE | (i ? SITE_READS : SITE_WRITES), 0, 1, NULL},
+                          pointer, "0", size);
     }
     emit_text("if (%s && !(%s & %s)) %s = 0; ", count, checks[0], checks[1], count);
     emit_kept_call(call);
@@ -196,6 +239,14 @@ bool emit_builtin(struct node *call)
 {
     const char *name = node_name(call);
     const struct node *first = node_argument(call, 0);
+    if (strstr(name, "barrier") && !survey_meets_barrier(call))
+        emit_function->traits |= TRAIT_SYNCHRONISES_LOCAL | TRAIT_SYNCHRONISES_GLOBAL;
+    if (strstr(name, "_fence"))
+        emit_function->traits |= TRAIT_HAS_FENCE;
+    if (first && survey_meets_barrier(call)) {
+        (strstr(name, "barrier") ? emit_barrier : emit_collective)(call);
+        return true;
+    }
     if (!first || starts_with(name, "get_") ||
         has_word("printf prefetch wait_group_events to_global to_local to_private", name))
         return false;
@@ -206,7 +257,8 @@ bool emit_builtin(struct node *call)
         node_is_pointer(call->last)) {
         emit_vector_access(call, name);
     } else if ((starts_with(name, "atomic_") || starts_with(name, "atom_")) && node_is_pointer(first)) {
-        emit_single_access(call, first, atomic_access(name));
+        note_atomic(call, name);
+        emit_single_access(call, first, atomic_access(name) | SITE_IS_ATOMIC);
     } else if (has_word("fract frexp lgamma_r modf remquo sincos", name) && node_is_pointer(call->last)) {
         emit_single_access(call, call->last, SITE_WRITES);
     } else if (has_word("async_work_group_copy async_work_group_strided_copy", name) &&

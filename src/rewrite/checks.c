@@ -4,6 +4,7 @@
 #include "rewrite/modes.h"
 #include "rewrite/sources.h"
 #include "rewrite/twins.h"
+#include "rewrite/varying.h"
 
 #include <stdio.h>
 
@@ -32,6 +33,7 @@ int checks_main(const char *folder)
     struct function *function;
     bool has_failed = false;
     survey_program(root);
+    varying_find_variables();
     LIST_EACH (function, &survey_functions) {
         if (function->kernels.count)
             emit_body(function);

@@ -79,18 +79,22 @@ static void describe_kernel(const struct function *kernel)
     const struct function *function;
     const struct variable *parameter;
     const char *why_not = NULL;
-    unsigned site_count = 0, blind_count = 0, traits = twins_traits(kernel);
+    unsigned site_count = 0, blind_count = 0, watched_count = 0, traits = twins_traits(kernel);
     LIST_EACH (function, &survey_functions) {
         if (survey_reaches(kernel, function)) {
             site_count += function->site_count;
             blind_count += function->blind_count;
+            watched_count += function->watched_count;
             why_not = why_not ? why_not : function->why_not;
         }
     }
-    printf("kernel\t%s\t%u\t%u\t%u\t%s\n", kernel->name, traits, site_count, blind_count,
+    printf("kernel\t%s\t%u\t%u\t%u\t%u\t%s\n", kernel->name, traits, site_count, blind_count, watched_count,
            why_not ? why_not : "");
     LIST_EACH (parameter, &kernel->parameters)
         describe_parameter(parameter, traits);
+    const struct variable *local;
+    LIST_EACH (local, &kernel->locals)
+        printf("local\t%u\t%llu\n", local->access, type_size(local->declaration->type));
 }
 
 static void describe_variable(const struct node *node)
@@ -115,13 +119,15 @@ static void describe_site(const struct site *site)
 {
     CXString presumed;
     unsigned line;
-    clang_getPresumedLocation(clang_getRangeStart(clang_getCursorExtent(site->node->cursor)), &presumed,
-                              &line, NULL);
+    CXSourceRange range = clang_getCursorExtent(site->node->cursor);
+    bool is_closing_brace = site->node->kind == CXCursor_CompoundStmt;
+    clang_getPresumedLocation(is_closing_brace ? clang_getRangeEnd(range) : clang_getRangeStart(range),
+                              &presumed, &line, NULL);
     const char *file = front_string(presumed), *text = sources_line(file, line);
     printf("site\t%u\t%llu\t%u\t%u", site->access, site->size, site->alignment, line);
     put_text(sources_file_name(file));
     put_text(site->function->name);
-    put_text(text ? text : preprocessed_line(site->node->start));
+    put_text(text ? text : preprocessed_line(is_closing_brace ? site->node->end : site->node->start));
     putchar('\n');
 }
 

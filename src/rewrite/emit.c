@@ -91,8 +91,7 @@ static void emit_declarations(struct node *statement)
     copy(done, statement->end);
     for (struct node *child = statement->first; child; child = child->next)
         if (child->kind == CXCursor_VarDecl && type_space(child->type) == KIND_LOCAL)
-            emit_text(" ck_enter_object(ck, CK_VARIABLE(%s, %u), 1);", node_name(child),
-                      survey_object_number(survey_variable(child)));
+            emit_text(" ck_enter_object(ck, %s, 1);", origin_bounds_of(survey_variable(child)));
 }
 
 static void emit_choice_of_pointers(struct node *condition)
@@ -174,6 +173,17 @@ static void emit_assembly(struct node *statement)
     copy(done, statement->end);
 }
 
+/* The semicolon that follows is not part of the node, so braces cannot be put around it. A loop needs none.
+ */
+static void emit_return(struct node *statement)
+{
+    const char *departure = barrier_departure(statement);
+    if (departure)
+        emit_text("for (%s;;) ", departure);
+    emit_children(statement, emit_function->result.is_tracked ? statement->first : NULL,
+                  emit_returned_pointer);
+}
+
 void emit(struct node *node)
 {
     if (clang_isExpression(node->kind))
@@ -182,10 +192,10 @@ void emit(struct node *node)
         emit_declarations(node);
     else if (node->kind == CXCursor_GCCAsmStmt)
         emit_assembly(node);
-    else if (node->kind == CXCursor_ReturnStmt && emit_function->result.is_tracked)
-        emit_children(node, node->first, emit_returned_pointer);
+    else if (node->kind == CXCursor_ReturnStmt)
+        emit_return(node);
     else
-        emit_children(node, NULL, NULL);
+        emit_children(node, barrier_condition(node), emit_decision);
 }
 
 void emit_body(struct function *function)
@@ -199,7 +209,10 @@ void emit_body(struct function *function)
                         node_name(parameter->declaration));
         text_add(&function->declarations, ")) ck_result_type;\n");
     }
-    function->body->start++;
-    emit(function->body);
-    function->body->start--;
+    struct node inside = *function->body;
+    inside.start++;
+    inside.end--;
+    emit(&inside);
+    const char *departure = barrier_departure(function->body);
+    emit_text("%s; }", departure ? departure : "");
 }

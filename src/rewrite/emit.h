@@ -28,6 +28,17 @@ const char *emit_type_of(const struct node *node);
 bool emit_access(struct node *node);
 bool emit_builtin(struct node *call);
 
+/* barriers.c */
+
+void emit_barrier(struct node *call);
+/* OpenCL C to run before a function that the whole group calls together. */
+const char *barrier_arrival(const struct node *call);
+/* The same before a kernel's end, or NULL if there is no need. */
+const char *barrier_departure(const struct node *end);
+/* A statement's condition, if a barrier may depend on it; emit_decision writes such a condition. */
+struct node *barrier_condition(struct node *statement);
+void emit_decision(struct node *condition);
+
 /* sites.c */
 
 struct site {
@@ -42,9 +53,18 @@ extern struct list sites;
 
 /* Gives the new site's number. */
 unsigned site_add(struct site site);
-/* Adds a site, and gives the condition under which its access may go ahead. `start` and `size` are OpenCL C
- * for the bytes that it touches, and `aligned` for the address that must have the site's alignment. */
+
+/* OpenCL C for what an access touches. */
+struct touched {
+    const char *start, *size;
+    const char *aligned; /* the address that must have the site's alignment */
+    const char *stored;  /* a variable that holds just the bytes that are written, or NULL */
+};
+
+/* Adds a site, and gives the condition under which its access may go ahead. */
 const char *site_check(struct site site, const struct origin *origin, enum parameter_kind space,
-                       const char *aligned, const char *start, const char *size);
+                       struct touched touched);
+/* How many bits a site's number needs. */
+unsigned site_bits(void);
 
 #endif

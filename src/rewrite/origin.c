@@ -9,6 +9,12 @@ static struct origin of_variable(struct variable *variable, const char *bounds)
     return origin;
 }
 
+const char *origin_bounds_of(struct variable *variable)
+{
+    return keep_format("CK_VARIABLE(%s, %u, %u)", node_name(variable->declaration),
+                       survey_object_number(variable), variable->row);
+}
+
 struct node *place_parent(const struct node *place)
 {
     struct node *parent = place->first;
@@ -33,8 +39,7 @@ struct origin origin_of_place(const struct node *place)
     if (!variable || !type_size(place->type) ||
         (place->type.kind != CXType_Pointer && node_is_pointer(place)))
         return unknown;
-    return (struct origin){
-        .bounds = keep_format("CK_VARIABLE(%s, %u)", node_name(place), survey_object_number(variable))};
+    return of_variable(variable, origin_bounds_of(variable));
 }
 
 static const char *space_name(enum parameter_kind space)
@@ -129,5 +134,6 @@ static void note_access(const struct list *variables, unsigned access)
 
 void origin_note_access(const struct origin *origin, unsigned access)
 {
-    note_access(&origin->variables, access & (SITE_READS | SITE_WRITES));
+    note_access(&origin->variables,
+                access & (SITE_READS | SITE_WRITES | SITE_SPLITS_WORDS | SITE_SPLITS_SHORTS));
 }

@@ -11,7 +11,7 @@
 
 struct origin {
     const char *bounds;    /* OpenCL C, which holds right after the expression has been evaluated */
-    struct list variables; /* the tracked ones that it may come from */
+    struct list variables; /* those that it may come from, or point into */
     bool has_unknown;      /* apart from those */
     bool is_null;
 };
@@ -19,6 +19,8 @@ struct origin {
 struct origin origin_of_pointer(const struct node *value);
 /* Of the memory that an expression such as `p[i].x` stands for. */
 struct origin origin_of_place(const struct node *place);
+/* OpenCL C for the bounds of a variable itself. */
+const char *origin_bounds_of(struct variable *variable);
 
 /* These two are for after the survey. */
 bool origin_may_be_unknown(const struct origin *origin);

@@ -54,6 +54,24 @@ bool survey_reaches(const struct function *kernel, const struct function *functi
     return holds(&function->kernels, kernel);
 }
 
+size_t survey_kernel_number(const struct function *wanted)
+{
+    const struct function *kernel;
+    LIST_EACH (kernel, &survey_kernels)
+        if (kernel == wanted)
+            return kernel_at;
+    return 0;
+}
+
+bool survey_meets_barrier(const struct node *node)
+{
+    if (node->kind != CXCursor_CallExpr)
+        return false;
+    const struct function *callee = survey_function(node);
+    const char *name = callee ? "" : node_name(node);
+    return callee ? callee->meets_barrier : strcmp(name, "barrier") == 0 || starts_with(name, "work_group_");
+}
+
 bool survey_may_misalign(enum parameter_kind space, unsigned alignment)
 {
     for (unsigned other = KIND_GLOBAL; other <= KIND_GENERIC; other++)
@@ -82,8 +100,10 @@ static void find_variables(struct node *node, void *context)
     struct function *function = context;
     if (node->kind == CXCursor_VarDecl) {
         struct variable *variable = add_variable(node, function);
-        if (type_space(node->type) == KIND_LOCAL)
+        if (type_space(node->type) == KIND_LOCAL) {
             list_append(&function->locals, variable);
+            variable->row = (unsigned)(function->parameters.count + function->locals.count);
+        }
     } else if (node->kind == CXCursor_ParmDecl && node->parent == function->definition) {
         list_append(&function->parameters, add_variable(node, function));
     } else if (node_is_operator(node, CXCursor_UnaryOperator, "&") && survey_tracked(node->first)) {
@@ -174,7 +194,8 @@ static void find_flows(struct node *node, void *context)
     if (node->kind == CXCursor_BlockExpr)
         function->why_not = "it uses a block";
     if (node->kind == CXCursor_GCCAsmStmt)
-        function->traits |= TRAIT_HIDES_ACCESSES;
+        function->traits |= TRAIT_HIDES_ACCESSES | TRAIT_SYNCHRONISES_LOCAL | TRAIT_SYNCHRONISES_GLOBAL;
+    function->meets_barrier |= survey_meets_barrier(node);
 }
 
 static void spread_unknowns(void)
@@ -195,8 +216,10 @@ static void reach(struct function *kernel, struct function *function)
     if (survey_reaches(kernel, function))
         return;
     list_append(&function->kernels, kernel);
-    LIST_EACH (callee, &function->callees)
+    LIST_EACH (callee, &function->callees) {
         reach(kernel, callee);
+        function->meets_barrier |= callee->meets_barrier;
+    }
 }
 
 void survey_program(struct node *root)

@@ -10,6 +10,8 @@ struct variable {
     /* It is a pointer or an image, and the variable ck_b<number of its declaration> holds its bounds. */
     bool is_tracked;
     bool may_be_unknown; /* its value may be a pointer whose object is not known */
+    bool is_varying;     /* see varying.h */
+    unsigned row;        /* in the shadow's table, from 1, if it is a kernel's variable in local memory */
     unsigned access;     /* what may be done through it */
     struct list sources; /* the tracked variables that it gets values from */
 };
@@ -18,13 +20,14 @@ struct function {
     struct node *definition, *body;
     const char *name;
     bool is_kernel;
+    bool meets_barrier;     /* itself, or in what it calls */
     struct list parameters; /* of struct variable */
     struct variable result;
     struct list callees;
     struct list kernels; /* those that reach it */
     /* These are of its own body. */
     const char *why_not; /* why a kernel that reaches it cannot have a twin */
-    unsigned traits, site_count, blind_count;
+    unsigned traits, site_count, blind_count, watched_count;
     struct list locals; /* its variables in local memory */
     struct text declarations, rewritten;
 };
@@ -43,6 +46,9 @@ struct function *survey_function(const struct node *node);
 /* The tracked variable that an expression is, or NULL. */
 struct variable *survey_tracked(const struct node *node);
 unsigned survey_object_number(struct variable *variable);
+size_t survey_kernel_number(const struct function *kernel);
+/* Whether the node is a call of a barrier, or of a function that the whole group must call together. */
+bool survey_meets_barrier(const struct node *node);
 bool survey_reaches(const struct function *kernel, const struct function *function);
 /* Whether the program's casts can give a pointer into this space less than that alignment. */
 bool survey_may_misalign(enum parameter_kind space, unsigned alignment);

@@ -240,6 +240,11 @@ bool type_is_vector(CXType type)
     return type.kind == CXType_ExtVector || type.kind == CXType_Vector;
 }
 
+bool type_has_padding(CXType type)
+{
+    return type.kind == CXType_Record || (type_is_vector(type) && clang_getNumElements(type) == 3);
+}
+
 bool type_is_image(CXType type)
 {
     return type.kind >= CXType_OCLImage1dRO && type.kind <= CXType_OCLImage3dRW;

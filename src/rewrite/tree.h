@@ -55,6 +55,8 @@ CXType node_pointee(const struct node *node);
 enum parameter_kind node_pointee_space(const struct node *node);
 
 bool type_is_vector(CXType type);
+/* Whether equal values of it may differ in their bytes. */
+bool type_has_padding(CXType type);
 bool type_is_image(CXType type);
 enum parameter_kind type_space(CXType type);
 /* 0 if it has none. */

@@ -5,10 +5,14 @@
  * whatever the chosen kernel does not reach, so that the driver does not compile it. */
 #include "rewrite/twins.h"
 
+#include "rewrite/emit.h"
+
 #include <ctype.h>
 
-extern const unsigned char device_bounds[], device_notes[];
-extern const size_t device_bounds_size, device_notes_size;
+extern const unsigned char device_notes[], device_races[], device_bounds[];
+extern const size_t device_notes_size, device_races_size, device_bounds_size;
+
+enum { MOST_SITE_BITS = 14 };
 
 /* Offsets in a function's declaration. */
 struct header {
@@ -23,7 +27,13 @@ unsigned twins_traits(const struct function *kernel)
         if (survey_reaches(kernel, function))
             traits |=
                 function == kernel ? function->traits : function->traits & ~(unsigned)TRAIT_HAS_GROUP_SIZE;
-    return traits;
+    if (traits & TRAIT_USES_ATOMICS_RESULT && traits & TRAIT_HAS_FENCE)
+        traits |= TRAIT_SYNCHRONISES_LOCAL | TRAIT_SYNCHRONISES_GLOBAL;
+    /* A barrier is a fence too, so a counter can tell one group that another is done. */
+    if (traits & TRAIT_USES_ATOMICS_RESULT && kernel->meets_barrier)
+        traits |= TRAIT_SYNCHRONISES_GLOBAL;
+    return traits | (kernel->meets_barrier ? TRAIT_HAS_BARRIER : 0) |
+           (site_bits() > MOST_SITE_BITS ? TRAIT_TOO_MANY_SITES : 0);
 }
 
 /* libclang's extent may lack an attribute in front, so the start is found from what came before. */
@@ -106,7 +116,7 @@ static void add_kernel_start(struct text *out, const struct header *header, cons
         const struct node *declaration = parameter->declaration;
         size_t object = OBJECT_FIRST_ARGUMENT + parameter_at;
         if (type_is_image(declaration->type))
-            text_format(out, "ck_bounds ck_b%u = ck_object(0, 0, %zu);\n", declaration->number, object);
+            text_format(out, "ck_bounds ck_b%u = ck_object(0, 0, %zu, 0);\n", declaration->number, object);
         if (!node_is_pointer(declaration))
             continue;
         enum parameter_kind space = node_pointee_space(declaration);
@@ -117,21 +127,12 @@ static void add_kernel_start(struct text *out, const struct header *header, cons
     }
 }
 
-static size_t number_of(const struct function *wanted)
-{
-    const struct function *kernel;
-    LIST_EACH (kernel, &survey_kernels)
-        if (kernel == wanted)
-            return kernel_at;
-    return 0;
-}
-
 static void add_if_reached(struct text *out, const struct function *function)
 {
     const struct function *kernel;
     text_add(out, "\n#if 0");
     LIST_EACH (kernel, &function->kernels)
-        text_format(out, " || CK_KERNEL == %zu", number_of(kernel));
+        text_format(out, " || CK_KERNEL == %zu", survey_kernel_number(kernel));
     text_add_char(out, '\n');
 }
 
@@ -140,7 +141,7 @@ static void add_definition(struct text *out, const struct header *header, const 
     add_if_reached(out, function);
     text_format(out, "#undef __func__\n#define __func__ \"%s\"\n", function->name);
     if (function->is_kernel) {
-        text_format(out, "#if CK_KERNEL == %zu\n", number_of(function));
+        text_format(out, "#if CK_KERNEL == %zu\n", survey_kernel_number(function));
         add_kernel_start(out, header, function);
         text_add(out, "#else\n");
     }
@@ -175,7 +176,9 @@ static void add_device_code(struct text *out)
         text_format(out, "#if CK_KERNEL == %zu\n#define CK_OBJECT_ROOM %zu\n#endif\n", kernel_at,
                     twins_traits(kernel) & TRAIT_SEARCHES ? kernel->parameters.count + kernel->locals.count
                                                           : 0);
+    text_format(out, "#define CK_SITE_BITS %u\n", site_bits());
     text_add_bytes(out, (const char *)device_notes, device_notes_size);
+    text_add_bytes(out, (const char *)device_races, device_races_size);
     text_add_bytes(out, (const char *)device_bounds, device_bounds_size);
 }
 

@@ -4,9 +4,12 @@
 #define KERNELS SOURCE_FOLDER "/tests/kernels/"
 #define CHECKED "\"what\":\"launches\",\"why\":\"\""
 
-static void play_plainly(const char *scene)
+static void play_at(const char *level, const char *scene)
 {
     use_real_driver();
+    set("OCL_ICD_DEBUG", level ? "check" : NULL);
+    set("OCL_ICD_DEBUG_FORMAT", "json");
+    set("OCL_ICD_CHECK_KERNELS", level);
     set("XDG_CACHE_HOME", "@/cache");
     run_built("checked_kernels", scene);
     expect_status(0);
@@ -14,10 +17,7 @@ static void play_plainly(const char *scene)
 
 static void play(const char *scene)
 {
-    set("OCL_ICD_DEBUG", "check");
-    set("OCL_ICD_DEBUG_FORMAT", "json");
-    play_plainly(scene);
-    set("OCL_ICD_DEBUG", NULL);
+    play_at("all", scene);
 }
 
 /* The log's lines that have all of these parts. */
@@ -71,7 +71,7 @@ static int expect_marks(const char *file, const char *shown_name)
 static void expect_unchanged(const char *file)
 {
     set("KERNEL_FILE", format(KERNELS "%s", file));
-    play_plainly("file");
+    play_at(NULL, "file");
     const char *plain = last.out;
     play("file");
     expect(last.err, CHECKED);
@@ -93,6 +93,40 @@ TEST(each_access_outside_its_object_is_found_at_its_line)
 TEST(correct_code_gets_no_finding_and_the_same_results)
 {
     expect_unchanged("inside.cl");
+}
+
+TEST(races_and_reads_of_unwritten_memory_are_found)
+{
+    set("KERNEL_FILE", KERNELS "racing.cl");
+    set("KERNEL_GROUPS", "2");
+    set("KERNEL_BLANK", "1");
+    play("file");
+    expect_marks("racing.cl", "<source>");
+    assert_true(count_lines("local-race", "\"line\":15,", "\"line\":14,") > 0);
+    assert_int_equal(count_lines("\"severity\":\"warning\"", "`tile`", "-race") +
+                         count_lines("\"severity\":\"warning\"", "updated it", ""),
+                     0);
+    assert_int_equal(count_lines("\"severity\":\"warning\"", "in_step", "-race"),
+                     count_lines("`in_step", "-race", ""));
+    play_at("bounds", "file");
+    assert_int_equal(kernel_findings(), 0);
+}
+
+TEST(work_items_that_share_memory_correctly_get_no_finding)
+{
+    set("KERNEL_GROUPS", "2");
+    set("KERNEL_BLANK", "1");
+    expect_unchanged("orderly.cl");
+    expect(last.err, "\"what\":\"launches for races\",\"why\":\"\"");
+}
+
+TEST(a_barrier_that_only_some_reach_is_found)
+{
+    set("KERNEL_FILE", KERNELS "parting.cl");
+    set("KERNEL_GROUPS", "100");
+    play("file");
+    assert_int_equal(expect_marks("parting.cl", "<source>"), kernel_findings());
+    expect(last.err, "only the first and the last 16 of a launch are watched\",\"count\":68");
 }
 
 TEST(each_kind_of_memory_has_its_own_bounds)
@@ -130,6 +164,7 @@ TEST(one_wrong_launch_among_many_is_named)
 {
     play("many_launches");
     expect_finding("write-past-buffer", "mem#353 with 15 elements", "");
+    expect(last.err, "outside the sample");
     assert_int_equal(kernel_findings(), 1);
 }
 
@@ -203,7 +238,7 @@ TEST(the_cache_saves_the_rewriting_until_an_included_file_changes)
 
 TEST(none_leaves_kernels_alone)
 {
-    set("OCL_ICD_CHECK_KERNELS", "none");
-    play("in_bounds");
+    play_at("none", "in_bounds");
+    expect(last.err, "the checks inside kernels are turned off");
     expect_no(last.err, CHECKED);
 }

@@ -3,6 +3,7 @@
 typedef struct {
     size_t start, size;
     uint object;
+    uint row;       /* in the shadow's table, from 1; or 0 */
     uint forbidden; /* CK_EXTENT_NO_READS and CK_EXTENT_NO_WRITES */
 } ck_bounds;
 
@@ -10,6 +11,9 @@ typedef struct {
 typedef struct {
     __global uint *report;
     uint launch;
+#if CK_THOROUGH
+    ck_watcher watcher;
+#endif
 #if CK_OBJECT_ROOM
     uint object_count;
     ck_bounds objects[CK_OBJECT_ROOM];
@@ -17,11 +21,26 @@ typedef struct {
 #endif
 } ck_context;
 
+#if CK_THOROUGH
+#define CK_PARAMETERS __global uint *ck_report, uint ck_launch, __global uint *ck_shadow
+#define CK_BEGIN_WATCHING ck_begin_watching(&ck->watcher, ck_shadow);
+#define CK_IS_ASTRAY ck->watcher.stray
+#else
 #define CK_PARAMETERS __global uint *ck_report, uint ck_launch
+#define CK_BEGIN_WATCHING
+#define CK_IS_ASTRAY 0
+#endif
+
 #define CK_BEGIN                        \
     ck_context ck_own;                  \
     __private ck_context *ck = &ck_own; \
-    ck_begin(ck, ck_report, ck_launch);
+    ck_begin(ck, ck_report, ck_launch); \
+    CK_BEGIN_WATCHING
+
+#define CK_NOTE(fault, site, object, first, second, third)                                         \
+    if (!CK_IS_ASTRAY)                                                                             \
+    ck_write_note(ck->report, ck->launch, fault, site, object, get_global_id(0), get_global_id(1), \
+                  get_global_id(2), first, second, third)
 
 CK_INLINE void ck_begin(__private ck_context *ck, __global uint *report, uint launch)
 {
@@ -32,19 +51,20 @@ CK_INLINE void ck_begin(__private ck_context *ck, __global uint *report, uint la
 #endif
 }
 
-CK_INLINE ck_bounds ck_object(size_t start, size_t size, uint object)
+CK_INLINE ck_bounds ck_object(size_t start, size_t size, uint object, uint row)
 {
     ck_bounds bounds;
     bounds.start = start;
     bounds.size = size;
     bounds.object = object;
+    bounds.row = row;
     bounds.forbidden = 0;
     return bounds;
 }
 
-#define CK_ANYWHERE ck_object(0, ~(size_t)0, CK_OBJECT_UNKNOWN)
-#define CK_NULL ck_object(0, 0, CK_OBJECT_NULL)
-#define CK_VARIABLE(name, object) ck_object((size_t)&name, sizeof name, object)
+#define CK_ANYWHERE ck_object(0, ~(size_t)0, CK_OBJECT_UNKNOWN, 0)
+#define CK_NULL ck_object(0, 0, CK_OBJECT_NULL, 0)
+#define CK_VARIABLE(name, object, row) ck_object((size_t)&name, sizeof name, object, row)
 #define CK_MOVED(bounds, from, to)                                      \
     ({                                                                  \
         ck_bounds ck_moved = bounds;                                    \
@@ -57,7 +77,7 @@ CK_INLINE ck_bounds ck_object(size_t start, size_t size, uint object)
 CK_INLINE ck_bounds ck_argument(size_t pointer, ulong2 extent, uint object)
 {
     ulong offset = extent.x & (((ulong)1 << CK_EXTENT_FLAG_SHIFT) - 1);
-    ck_bounds bounds = ck_object(pointer - (size_t)offset, (size_t)extent.y, object);
+    ck_bounds bounds = ck_object(pointer - (size_t)offset, (size_t)extent.y, object, object - CK_OBJECT_FIRST_ARGUMENT + 1);
     bounds.forbidden = CK_HAS_FORBIDDEN ? (uint)(extent.x >> CK_EXTENT_FLAG_SHIFT) : 0;
     return bounds;
 }
@@ -118,7 +138,18 @@ CK_INLINE bool ck_allows(__private ck_context *ck, uint site, uint access, ck_bo
     return true;
 }
 
-#define CK_PAIR(low, high) ((ulong)(high) << 32 | (uint)(low))
+CK_INLINE bool ck_allows_and_watches(__private ck_context *ck, uint site, uint access, ck_bounds bounds, size_t start,
+                                     size_t size, size_t aligned, uint alignment, __private const uchar *stored)
+{
+    if (!ck_allows(ck, site, access, bounds, start, size, aligned, alignment))
+        return false;
+#if CK_THOROUGH
+    if (bounds.row && ck->watcher.group < CK_WATCHED_GROUPS && !ck->watcher.stray)
+        ck_watch(&ck->watcher, ck->report, ck->launch, bounds.row, bounds.object, site, access, start - bounds.start,
+                 size, stored);
+#endif
+    return true;
+}
 
 CK_INLINE bool ck_has_pixel(__private ck_context *ck, uint site, ck_bounds image, uint x, uint y, uint z,
                             uint width, uint height, uint depth)

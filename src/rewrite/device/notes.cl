@@ -43,6 +43,16 @@ CK_RARE void ck_write_note(volatile __global uint *report, uint launch, uint fau
     report[CK_REPORT_NOTES * CK_NOTE_WORDS] = 1;
 }
 
-#define CK_NOTE(fault, site, object, first, second, third)                                                 \
-    ck_write_note(ck->report, ck->launch, fault, site, object, get_global_id(0), get_global_id(1), \
-                  get_global_id(2), first, second, third)
+#define CK_PAIR(low, high) ((ulong)(high) << 32 | (uint)(low))
+
+/* A work-item's part in the thorough checks. */
+typedef struct {
+    __global uint *shadow;
+    uint group; /* its number among the watched ones, or CK_WATCHED_GROUPS */
+    uint item, item_bits;
+    uint barriers, local_barriers; /* that it has passed, and those of them that order local memory */
+    /* If the compiler has sent it another way than it chose: 2 more than that condition's site, and 1 once that
+     * has been noted. What it does from then on is no fault of its own. */
+    uint stray;
+    uint x, y, z;
+} ck_watcher;

@@ -5,7 +5,7 @@
 
 const char rewriter_is_missing[] =
     "clutch-rewrite is not installed; it is built with Clutch where clang and libclang-dev (conda-forge: "
-    "clangdev) are";
+    "clangdev=19) are";
 
 #ifdef __GLIBC__
 

@@ -98,13 +98,7 @@ static bool keep_as_spare(struct batch *batch)
 /* Gives whether the report is still clean. */
 static bool tell(struct batch *batch, const char *why_not)
 {
-    bool is_clean = !why_not;
-    for (unsigned i = 0; !why_not && i < REPORT_NOTES; i++) {
-        const uint32_t *note = batch->copy + i * NOTE_WORDS;
-        is_clean &= !note[NOTE_KEY];
-        if (note[NOTE_FAULT] && note[NOTE_LAUNCH] < batch->record_count)
-            finding_tell(note, batch->records[note[NOTE_LAUNCH]]);
-    }
+    bool is_clean = !why_not && !findings_tell(batch->copy, batch->records, batch->record_count);
     if (!why_not && batch->copy[REPORT_NOTES * NOTE_WORDS])
         why_not = "they had more faults than their report has room for";
     if (batch->launch_count)
@@ -275,7 +269,7 @@ void batches_finish(void)
     }
     for (struct batch *batch = being_read; batch; batch = batch->next) {
         tell(batch, *(volatile uint32_t *)&batch->copy[END_AT] == END_MARK ? NULL : unread);
-        drop_records(batch);
+        batch->launch_count = 0;
     }
     objects_unlock();
 }

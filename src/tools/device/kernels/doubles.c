@@ -19,7 +19,7 @@ struct description {
     struct description *next;
     cl_device_id device;
     struct rewriting *rewriting;
-    const struct rewritten_kernel *kernel;
+    struct rewritten_kernel *kernel;
     size_t largest_group;
 };
 
@@ -141,7 +141,7 @@ void doubles_meet(struct object *object, const struct object *cloned_from)
     objects_unlock();
 
     struct rewriting *rewriting = programs_rewriting(object, NULL);
-    struct rewritten_kernel *rewritten = (struct rewritten_kernel *)rewriting_kernel(rewriting, object->name);
+    struct rewritten_kernel *rewritten = rewriting_kernel(rewriting, object->name);
     if (rewritten && !atomic_exchange(&rewritten->is_taught, true))
         teach_model(object, rewritten);
     rewriting_unpin(rewriting);
@@ -181,8 +181,7 @@ static const struct description *add_description(struct object *object, cl_devic
     return description;
 }
 
-const struct rewritten_kernel *doubles_describe(struct object *object, cl_device_id device,
-                                                const char **why_not)
+struct rewritten_kernel *doubles_describe(struct object *object, cl_device_id device, const char **why_not)
 {
     if (!kernel_of(object)) {
         *why_not = "the kernel was made where the checker could not see it";

@@ -23,8 +23,7 @@ void doubles_forget(struct object *kernel);
 
 /* What the rewriter says of the kernel, for as long as that lives; or NULL and a reason that lasts as long.
  */
-const struct rewritten_kernel *doubles_describe(struct object *kernel, cl_device_id device,
-                                                const char **why_not);
+struct rewritten_kernel *doubles_describe(struct object *kernel, cl_device_id device, const char **why_not);
 /* The largest work-group that the kernel itself takes, once it has been described for that device. */
 size_t doubles_largest_group(const struct object *kernel, cl_device_id device);
 /* A double for this thread alone, until it clears `is_taken`; or NULL and a reason. */

@@ -7,7 +7,7 @@
 
 bool launch_records_are_equal(const struct launch_record *one, const struct launch_record *other)
 {
-    return one->kernel == other->kernel && one->place == other->place &&
+    return one->kernel == other->kernel && one->place == other->place && one->shadow == other->shadow &&
            one->dimensions == other->dimensions &&
            memcmp(one->arguments, other->arguments, one->kernel->parameter_count * sizeof *one->arguments) ==
                0;
@@ -17,6 +17,8 @@ void launch_record_free(struct launch_record *record)
 {
     for (unsigned i = 0; i < record->kernel->parameter_count; i++)
         object_unpin(record->arguments[i]);
+    if (record->shadow)
+        BELOW(clReleaseMemObject)(record->shadow);
     rewriting_unpin(record->rewriting);
     free(record);
 }
@@ -42,11 +44,16 @@ static struct kernel_line line_of(const struct rewritten_site *site)
                                 site->line};
 }
 
-static void begin(struct fault *fault, const char *rule, bool is_write)
+static void begin_at(struct fault *fault, const char *rule, const struct rewritten_site *site)
 {
     cause_begin(&fault->cause, rule, fault->launch->place);
     fault->cause.kernel = fault->launch->kernel->name;
-    fault->cause.in_kernel = line_of(fault->site);
+    fault->cause.in_kernel = line_of(site);
+}
+
+static void begin(struct fault *fault, const char *rule, bool is_write)
+{
+    begin_at(fault, rule, fault->site);
     cause_say(&fault->cause, "%s %s ", fault->cause.kernel, is_write ? "wrote" : "read");
 }
 
@@ -58,6 +65,8 @@ static uint64_t element_size(const struct fault *fault)
 static void say_bytes(struct fault *fault, int64_t offset, uint64_t size)
 {
     int64_t element = (int64_t)element_size(fault);
+    if (fault->variable && !strchr(fault->variable->declarator, '[') && !offset && size == (uint64_t)element)
+        return;
     int64_t inside = element ? (offset % element + element) % element : 0;
     if (!element || (uint64_t)inside + size > (uint64_t)element) {
         cause_say(&fault->cause, "%" PRIu64 " byte%s at offset %" PRId64 " of ", size, size == 1 ? "" : "s",
@@ -170,6 +179,84 @@ static void tell_pixel(struct fault *fault, bool is_write)
         cause_say(&fault->cause, "; its sampler has no addressing mode, so the value is undefined");
 }
 
+/* The second site of a race or of a barrier, or NULL. */
+static const struct rewritten_site *other_site(const struct fault *fault)
+{
+    uint64_t number = fault->details[1] >> 32;
+    return number < fault->launch->rewriting->site_count ? &fault->launch->rewriting->sites[number] : NULL;
+}
+
+static bool is_update(const struct rewritten_site *site)
+{
+    return (site->access & (SITE_READS | SITE_WRITES | SITE_IS_ATOMIC)) == (SITE_READS | SITE_WRITES);
+}
+
+static const char *verb_of(const struct rewritten_site *site)
+{
+    return site->access & SITE_IS_ATOMIC ? "atomically changed"
+           : is_update(site)             ? "updated"
+           : site->access & SITE_WRITES  ? "wrote"
+                                         : "read";
+}
+
+/* Either side may be the one that notices, so the write is put first, to make one finding of the two. In
+ * global memory programs often race on purpose, and only a lost update is certain to be a mistake. */
+static void tell_race(struct fault *fault)
+{
+    const struct rewritten_site *other = other_site(fault), *sites[] = {fault->site, other};
+    uint32_t items[] = {(uint32_t)fault->details[2], (uint32_t)(fault->details[2] >> 32)};
+    bool is_local = fault->variable || (fault->parameter && fault->parameter->kind == KIND_LOCAL);
+    bool are_writes = fault->site->access & SITE_WRITES && (!other || other->access & SITE_WRITES);
+    unsigned first = other && (are_writes ? other < fault->site : (other->access & SITE_WRITES) != 0);
+    begin_at(fault, is_local ? "local-race" : "global-race", sites[first]);
+    cause_say(&fault->cause, "%s has a race on ", fault->cause.kernel);
+    say_bytes(fault, (int64_t)fault->details[0], (uint32_t)fault->details[1]);
+    say_name(fault);
+    const char *second_verb = other ? verb_of(sites[!first]) : "wrote";
+    if (items[1] == UINT32_MAX)
+        cause_say(&fault->cause, ": one work-group %s it and another %s it, and no barrier orders two groups",
+                  verb_of(sites[first]), second_verb);
+    else
+        cause_say(&fault->cause,
+                  ": work-item %u of a group %s it and work-item %u %s it, with no barrier%s between them",
+                  items[first], verb_of(sites[first]), items[!first], second_verb,
+                  is_local ? " for local memory" : "");
+    if (other)
+        cause_point_to_kernel_line(&fault->cause, line_of(sites[!first]), "the other access is");
+    bool loses_update = are_writes && (is_update(fault->site) || (other && is_update(other)));
+    /* Code that relies on work-items running in step marks its memory volatile. */
+    fault->cause.is_warning = (!is_local && !loses_update) ||
+                              (fault->site->access | (other ? other->access : 0)) & SITE_IS_VOLATILE;
+}
+
+static void tell_unwritten(struct fault *fault)
+{
+    begin(fault, "read-of-unwritten-memory", false);
+    say_bytes(fault, (int64_t)fault->details[0], (uint32_t)fault->details[1]);
+    say_name(fault);
+    say_work_item(fault);
+    cause_say(&fault->cause, ", and nothing had written it");
+    fault->cause.is_warning = true;
+}
+
+static void tell_divergence(struct fault *fault)
+{
+    const struct rewritten_site *other = other_site(fault), *sites[] = {fault->site, other};
+    unsigned first = other && other->access & SITE_IS_BARRIER &&
+                     (!(fault->site->access & SITE_IS_BARRIER) || other < fault->site);
+    begin_at(fault, "divergent-barrier", sites[first]);
+    cause_say(&fault->cause,
+              sites[first]->access & SITE_IS_BARRIER
+                  ? "in %s, only some work-items of a group reach this barrier, which all of them must"
+                  : "in %s, some work-items of a group end here while others go on to a barrier",
+              fault->cause.kernel);
+    if (other)
+        cause_point_to_kernel_line(&fault->cause, line_of(sites[!first]),
+                                   sites[!first]->access & SITE_IS_DECISION ? "they part"
+                                   : sites[!first]->access & SITE_IS_END    ? "the others end"
+                                                                            : "the others wait");
+}
+
 static bool put_into_words(struct fault *fault)
 {
     bool is_write = fault->site->access & SITE_WRITES;
@@ -177,6 +264,9 @@ static bool put_into_words(struct fault *fault)
     case FAULT_OUTSIDE: tell_outside(fault, is_write); return true;
     case FAULT_FORBIDDEN: tell_forbidden(fault); return true;
     case FAULT_PIXEL: tell_pixel(fault, is_write); return true;
+    case FAULT_RACE: tell_race(fault); return true;
+    case FAULT_UNWRITTEN: tell_unwritten(fault); return true;
+    case FAULT_DIVERGED: tell_divergence(fault); return true;
     case FAULT_MISALIGNED:
         say_access(fault, "misaligned-access", is_write, fault->details[2]);
         cause_say(&fault->cause, ", at an address that is not a multiple of %u, as the type demands",
@@ -186,7 +276,7 @@ static bool put_into_words(struct fault *fault)
     }
 }
 
-void finding_tell(const uint32_t *note, const struct launch_record *launch)
+static void tell_note(const uint32_t *note, const struct launch_record *launch)
 {
     const struct rewriting *rewriting = launch->rewriting;
     if (note[NOTE_SITE] >= rewriting->site_count)
@@ -212,4 +302,38 @@ void finding_tell(const uint32_t *note, const struct launch_record *launch)
         text_free(&name);
     }
     cause_log(&fault.cause, NULL);
+}
+
+/* Each side of a race may have noted the other. */
+static bool are_one_race(const uint32_t *one, const uint32_t *other)
+{
+    enum { OTHER_SITE = NOTE_DETAILS + 3 };
+    return one[NOTE_FAULT] == FAULT_RACE && other[NOTE_FAULT] == FAULT_RACE &&
+           one[NOTE_LAUNCH] == other[NOTE_LAUNCH] && one[NOTE_OBJECT] == other[NOTE_OBJECT] &&
+           one[NOTE_SITE] == other[OTHER_SITE] && other[NOTE_SITE] == one[OTHER_SITE];
+}
+
+static int compare_notes(const void *left, const void *right)
+{
+    const uint32_t *one = *(const uint32_t *const *)left, *other = *(const uint32_t *const *)right;
+    unsigned word = one[NOTE_LAUNCH] == other[NOTE_LAUNCH] ? NOTE_SITE : NOTE_LAUNCH;
+    return (one[word] > other[word]) - (one[word] < other[word]);
+}
+
+bool findings_tell(const uint32_t *report, struct launch_record *const *launches, unsigned launch_count)
+{
+    const uint32_t *notes[REPORT_NOTES];
+    size_t count = 0;
+    for (size_t i = 0; i < REPORT_NOTES; i++)
+        if (report[i * NOTE_WORDS + NOTE_KEY])
+            notes[count++] = report + i * NOTE_WORDS;
+    qsort(notes, count, sizeof *notes, compare_notes);
+    for (size_t i = 0; i < count; i++) {
+        bool is_new = notes[i][NOTE_LAUNCH] < launch_count;
+        for (size_t j = 0; j < i; j++)
+            is_new &= !are_one_race(notes[i], notes[j]);
+        if (is_new)
+            tell_note(notes[i], launches[notes[i][NOTE_LAUNCH]]);
+    }
+    return count > 0;
 }

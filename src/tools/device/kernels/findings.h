@@ -11,13 +11,15 @@ struct launch_record {
     const struct rewritten_kernel *kernel;
     const struct place *place;
     unsigned dimensions;
+    cl_mem shadow; /* or NULL; it is kept, since a driver may block if it is released while in use */
     struct object *arguments[]; /* pinned, or NULL; one for each parameter */
 };
 
 bool launch_records_are_equal(const struct launch_record *one, const struct launch_record *other);
 void launch_record_free(struct launch_record *record);
 
-/* Logs the cause that a note stands for. A note that makes no sense is left out. */
-void finding_tell(const uint32_t *note, const struct launch_record *launch);
+/* Logs the causes that a report's notes stand for, and gives whether it has any. A note that makes no sense
+ * is left out. */
+bool findings_tell(const uint32_t *report, struct launch_record *const *launches, unsigned launch_count);
 
 #endif

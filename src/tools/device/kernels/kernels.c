@@ -3,15 +3,18 @@
 #include "record/log.h"
 #include "tools/device/kernels/batches.h"
 #include "tools/device/kernels/doubles.h"
+#include "tools/device/kernels/shadow.h"
 #include "tools/device/rewriter.h"
 #include "tools/report/coverage.h"
 
 static bool is_on, is_declined;
+bool kernels_are_thorough;
 
 static void start(void)
 {
     const char *level = tool_variable("OCL_ICD_CHECK_KERNELS");
     is_declined = level && strcmp(level, "none") == 0;
+    kernels_are_thorough = !level || strcmp(level, "bounds") != 0;
     /* The simulator must see the kernels as they are. */
     is_on = !is_declined && !tool_variable("CLUTCH_CHECK_DEEP") && !tools_are_passive;
 }
@@ -90,14 +93,18 @@ static void forget(struct object *object)
         doubles_forget(object);
     else if (object->kind == ARG_PROGRAM)
         programs_forget(object);
+    else if (object->kind == ARG_MEM)
+        shadow_forget(object);
 }
 
 const struct tool kernels_tool = {.topics = LOG_CHECK,
-                                  .needs = NEEDS_STACKS | NEEDS_COMMANDS | NEEDS_ARGUMENT_BYTES,
+                                  .needs =
+                                      NEEDS_STACKS | NEEDS_COMMANDS | NEEDS_ACCESSES | NEEDS_ARGUMENT_BYTES,
                                   .ignores_own_calls = true,
                                   .start = start,
                                   .around = around,
                                   .after = after,
                                   .forget = forget,
+                                  .enqueued_inlock = shadow_note_command_inlock,
                                   .settle = batches_settle,
                                   .finish = batches_finish};

@@ -11,6 +11,12 @@
 
 /* What the coverage calls the things that this tool counts. */
 #define COVERED_LAUNCHES "launches"
+#define COVERED_THOROUGHLY "launches for races"
+#define COVERED_GROUPS "work-groups for races"
+#define COVERED_SITES "accesses in kernels' source"
+
+/* Whether the checks go beyond bounds. */
+extern bool kernels_are_thorough;
 
 /* launches.c */
 

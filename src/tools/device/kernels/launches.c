@@ -2,10 +2,12 @@
 #include "tools/device/kernels/batches.h"
 #include "tools/device/kernels/doubles.h"
 #include "tools/device/kernels/kernels.h"
+#include "tools/device/kernels/shadow.h"
 #include "tools/device/rewriter.h"
 #include "tools/model/commands.h"
 #include "tools/model/kernels.h"
 #include "tools/report/coverage.h"
+#include "tools/unknown.h"
 
 #include <stdlib.h>
 
@@ -19,7 +21,7 @@ struct argument {
 struct launch {
     struct call *call;
     struct object *queue, *kernel;
-    const struct rewritten_kernel *rewritten;
+    struct rewritten_kernel *rewritten;
     struct variant variant;
     struct argument *arguments;
     unsigned argument_count;
@@ -75,6 +77,7 @@ static bool measure(struct launch *launch, const struct rewritten_parameter *par
     const struct kernel_argument *given = &argument->given;
     const struct object *memory = given->object;
     uint64_t offset = 0, size = 0;
+    argument->extent = (cl_ulong2){{0, 0}};
     if (parameter->kind == KIND_PRIVATE)
         return given->size == parameter->size;
     if (!parameter_is_pointer(parameter))
@@ -128,6 +131,9 @@ static void choose_group(struct launch *launch)
 
 static bool prepare(struct launch *launch)
 {
+    launch->why_not = "an extension that the checker does not know may have set its arguments";
+    if (unknown_functions_may(UNKNOWN_SETS_ARGUMENTS))
+        return false;
     launch->why_not = "an argument is unset, released or of the wrong size";
     if (!copy_arguments(launch))
         return false;
@@ -135,7 +141,6 @@ static bool prepare(struct launch *launch)
         if (!measure(launch, &launch->rewritten->parameters[i], &launch->arguments[i]))
             return false;
     launch->variant.shares_memory &= (launch->rewritten->traits & TRAIT_SEARCHES) != 0;
-    choose_group(launch);
     return true;
 }
 
@@ -148,11 +153,14 @@ static cl_int set_again(cl_kernel twin, cl_uint index, const struct kernel_argum
     return BELOW(clSetKernelArgSVMPointer)(twin, index, argument_value(given));
 }
 
-static bool set_arguments(const struct launch *launch, cl_kernel twin, cl_mem report, cl_uint number)
+static bool set_arguments(const struct launch *launch, cl_kernel twin, cl_mem report, cl_uint number,
+                          cl_mem shadow)
 {
     cl_uint next = launch->argument_count;
     cl_int status = BELOW(clSetKernelArg)(twin, next++, sizeof report, &report);
     status |= BELOW(clSetKernelArg)(twin, next++, sizeof number, &number);
+    if (shadow)
+        status |= BELOW(clSetKernelArg)(twin, next++, sizeof shadow, &shadow);
     for (cl_uint i = 0; i < launch->argument_count; i++) {
         const struct argument *argument = &launch->arguments[i];
         status |= set_again(twin, i, &argument->given);
@@ -162,6 +170,19 @@ static bool set_arguments(const struct launch *launch, cl_kernel twin, cl_mem re
     return status == CL_SUCCESS;
 }
 
+static cl_mem new_shadow(const struct launch *launch)
+{
+    struct watched_argument *watched =
+        launch->queue->context ? calloc(launch->argument_count + 1, sizeof *watched) : NULL;
+    for (unsigned i = 0; watched && i < launch->argument_count; i++)
+        if (launch->rewritten->parameters[i].kind != KIND_PRIVATE)
+            watched[i] = (struct watched_argument){launch->arguments[i].given.object,
+                                                   launch->arguments[i].extent.s[1]};
+    cl_mem shadow = watched ? shadow_make(launch->queue->context->handle, launch->rewritten, watched) : NULL;
+    free(watched);
+    return shadow;
+}
+
 static struct launch_record *new_record(const struct launch *launch, const struct twin *twin)
 {
     struct launch_record *record =
@@ -169,7 +190,8 @@ static struct launch_record *new_record(const struct launch *launch, const struc
     if (!record)
         return NULL;
     *record = (struct launch_record){rewriting_pin(twin->rewriting), twin->kernel, call_place(launch->call),
-                                     (unsigned)CALL_NUMBER(launch->call, work_dim)};
+                                     (unsigned)CALL_NUMBER(launch->call, work_dim),
+                                     launch->variant.is_thorough ? new_shadow(launch) : NULL};
     for (unsigned i = 0; i < launch->argument_count; i++)
         record->arguments[i] = object_pin(launch->arguments[i].given.object);
     return record;
@@ -199,7 +221,9 @@ static bool run_double(struct launch *launch, const struct kernel_double *taken)
     struct launch_record *record = taken->twin->kernel->parameter_count == launch->argument_count
                                        ? new_record(launch, taken->twin)
                                        : NULL;
-    struct batch *batch = record ? batch_take(launch->queue) : NULL;
+    cl_mem shadow = record ? record->shadow : NULL;
+    struct batch *batch =
+        record && (shadow || !launch->variant.is_thorough) ? batch_take(launch->queue) : NULL;
     cl_event launched = NULL;
     launch->why_not = "there was no memory for their report";
     if (!batch) {
@@ -208,8 +232,9 @@ static bool run_double(struct launch *launch, const struct kernel_double *taken)
         return false;
     }
     launch->why_not = "the driver refused to launch its checked form";
-    bool has_run = set_arguments(launch, taken->handle, batch->report, batch_add_record(batch, record)) &&
-                   enqueue(launch, taken->handle, &launched);
+    bool has_run =
+        set_arguments(launch, taken->handle, batch->report, batch_add_record(batch, record), shadow) &&
+        enqueue(launch, taken->handle, &launched);
     batch->launch_count += has_run;
     batch_give_back(batch, launched);
     if (launched)
@@ -227,13 +252,43 @@ static bool run_variant(struct launch *launch)
     return has_run;
 }
 
+/* A thorough twin is larger, so the driver may refuse it and still take the other. */
+static bool run_best_variant(struct launch *launch)
+{
+    const char *why_not = NULL;
+    if (kernels_are_thorough && shadow_is_due(launch->call, launch->rewritten, &why_not)) {
+        launch->variant.is_thorough = true;
+        if (run_variant(launch)) {
+            shadow_count(launch->call, launch->rewritten);
+            return true;
+        }
+        launch->variant.is_thorough = false;
+        why_not = launch->why_not;
+    }
+    choose_group(launch);
+    bool has_run = run_variant(launch);
+    if (has_run && why_not)
+        coverage_add(COVERED_THOROUGHLY, why_not, 1);
+    return has_run;
+}
+
+static void count_sites(struct rewritten_kernel *kernel)
+{
+    if (kernel->is_counted || atomic_exchange(&kernel->is_counted, true))
+        return;
+    coverage_add(COVERED_SITES, NULL, kernel->site_count - kernel->blind_count);
+    if (kernel->blind_count)
+        coverage_add(COVERED_SITES, "their pointer's object is not known, or a vendor's function makes them",
+                     kernel->blind_count);
+}
+
 static bool run_twin(struct launch *launch)
 {
     struct argument few[FEW_ARGUMENTS];
     unsigned count = launch->rewritten->parameter_count;
     launch->why_not = "there was no memory for the checker";
     launch->arguments = count <= FEW_ARGUMENTS ? few : malloc(count * sizeof *few);
-    bool has_run = launch->arguments && prepare(launch) && run_variant(launch);
+    bool has_run = launch->arguments && prepare(launch) && run_best_variant(launch);
     drop_arguments(launch);
     if (launch->arguments != few)
         free(launch->arguments);
@@ -263,6 +318,7 @@ void launch_around(struct call *call)
     if (rewriter_path())
         launch.rewritten = doubles_describe(launch.kernel, launch.queue->queue.device, &launch.why_not);
     if (launch.rewritten && run_twin(&launch)) {
+        count_sites(launch.rewritten);
         if (call->command)
             call->command->is_checked_inside = !(launch.rewritten->traits & TRAIT_HIDES_ACCESSES);
         return;

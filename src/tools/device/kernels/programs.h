@@ -7,6 +7,7 @@
 
 /* A twin is built anew for each of these, so that it pays only for what its launch needs. */
 struct variant {
+    bool is_thorough;
     bool has_forbidden; /* the kernel may use an argument in a way that its flags forbid */
     bool shares_memory; /* it may reach memory besides its arguments */
     size_t group[3];    /* the work-group's size, or 0 for any */
@@ -37,7 +38,8 @@ const struct twin *programs_twin(struct object *kernel, cl_device_id device, con
 
 static inline bool variants_are_equal(const struct variant *one, const struct variant *other)
 {
-    return one->has_forbidden == other->has_forbidden && one->shares_memory == other->shares_memory &&
+    return one->is_thorough == other->is_thorough && one->has_forbidden == other->has_forbidden &&
+           one->shares_memory == other->shares_memory &&
            memcmp(one->group, other->group, sizeof one->group) == 0;
 }
 

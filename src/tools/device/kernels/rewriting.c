@@ -32,6 +32,8 @@ static void take_kernel(struct rewriting *rewriting, char *record)
     kernel->traits = take_number(&record);
     kernel->site_count = take_number(&record);
     kernel->blind_count = take_number(&record);
+    kernel->watched_count = take_number(&record);
+    kernel->locals = rewriting->locals + rewriting->local_count;
     kernel->why_not = *record ? record : NULL;
     kernel->parameters = rewriting->parameters + rewriting->parameter_count;
 }
@@ -47,6 +49,14 @@ static void take_parameter(struct rewriting *rewriting, char *record)
     parameter->type = take_text(&record);
     parameter->declaration = take_text(&record);
     rewriting->kernels[rewriting->kernel_count - 1].parameter_count++;
+}
+
+static void take_local(struct rewriting *rewriting, char *record)
+{
+    struct rewritten_local *local = &rewriting->locals[rewriting->local_count++];
+    local->access = take_number(&record);
+    local->size = take_wide_number(&record);
+    rewriting->kernels[rewriting->kernel_count - 1].local_count++;
 }
 
 static void take_variable(struct rewriting *rewriting, char *record)
@@ -78,6 +88,8 @@ static void take_record(struct rewriting *rewriting, char *record)
         take_variable(rewriting, record);
     } else if (strcmp(kind, "parameter") == 0 && rewriting->kernel_count) {
         take_parameter(rewriting, record);
+    } else if (strcmp(kind, "local") == 0 && rewriting->kernel_count) {
+        take_local(rewriting, record);
     } else if (strcmp(kind, "kernel") == 0) {
         take_kernel(rewriting, record);
     } else if (strcmp(kind, "depends") == 0) {
@@ -119,11 +131,12 @@ struct rewriting *rewriting_parse(const char *answer)
         memcpy(fields, answer, length);
         rewriting->kernels = room_for(fields, "kernel", sizeof *rewriting->kernels);
         rewriting->parameters = room_for(fields, "parameter", sizeof *rewriting->parameters);
+        rewriting->locals = room_for(fields, "local", sizeof *rewriting->locals);
         rewriting->variables = room_for(fields, "variable", sizeof *rewriting->variables);
         rewriting->sites = room_for(fields, "site", sizeof *rewriting->sites);
     }
-    if (!rewriting->answer || !rewriting->kernels || !rewriting->parameters || !rewriting->variables ||
-        !rewriting->sites) {
+    if (!rewriting->answer || !rewriting->kernels || !rewriting->parameters || !rewriting->locals ||
+        !rewriting->variables || !rewriting->sites) {
         rewriting_unpin(rewriting);
         return NULL;
     }
@@ -161,12 +174,13 @@ void rewriting_unpin(struct rewriting *rewriting)
     free(rewriting->fields);
     free(rewriting->kernels);
     free(rewriting->parameters);
+    free(rewriting->locals);
     free(rewriting->variables);
     free(rewriting->sites);
     free(rewriting);
 }
 
-const struct rewritten_kernel *rewriting_kernel(const struct rewriting *rewriting, const char *name)
+struct rewritten_kernel *rewriting_kernel(const struct rewriting *rewriting, const char *name)
 {
     for (size_t i = 0; rewriting && name && i < rewriting->kernel_count; i++)
         if (strcmp(rewriting->kernels[i].name, name) == 0)

@@ -1,5 +1,5 @@
-/* A *rewriting* is clutch-rewrite's answer for one program and one kind of device (see protocol.h). It never
- * changes, and is pinned like the model's records. */
+/* A *rewriting* is clutch-rewrite's answer for one program and one kind of device (see protocol.h).
+ * Only its kernels' counters change. It is pinned like the model's records. */
 #ifndef CLUTCH_TOOLS_DEVICE_KERNELS_REWRITING_H
 #define CLUTCH_TOOLS_DEVICE_KERNELS_REWRITING_H
 
@@ -15,12 +15,20 @@ struct rewritten_parameter {
     const char *name, *type, *declaration;
 };
 
+struct rewritten_local {
+    unsigned access;
+    uint64_t size;
+};
+
 struct rewritten_kernel {
     const char *name, *why_not; /* the second is NULL if it has a twin */
-    unsigned traits, site_count, blind_count;
+    unsigned traits, site_count, blind_count, watched_count;
     const struct rewritten_parameter *parameters;
-    unsigned parameter_count;
-    atomic_bool is_taught; /* to the model; the one thing that changes */
+    const struct rewritten_local *locals;
+    unsigned parameter_count, local_count;
+
+    atomic_bool is_taught, is_counted;            /* to the model, and in the coverage */
+    _Atomic uint64_t launch_count, shapes, spent; /* shadow.c's own */
 };
 
 struct rewritten_variable {
@@ -46,9 +54,10 @@ struct rewriting {
 
     struct rewritten_kernel *kernels;
     struct rewritten_parameter *parameters;
+    struct rewritten_local *locals;
     struct rewritten_variable *variables;
     struct rewritten_site *sites;
-    size_t kernel_count, parameter_count, variable_count, site_count;
+    size_t kernel_count, parameter_count, local_count, variable_count, site_count;
 
     char *fields;
     atomic_uint pins;
@@ -61,7 +70,7 @@ struct rewriting *rewriting_refuse(const char *why);
 /* These accept NULL. */
 struct rewriting *rewriting_pin(struct rewriting *rewriting);
 void rewriting_unpin(struct rewriting *rewriting);
-const struct rewritten_kernel *rewriting_kernel(const struct rewriting *rewriting, const char *name);
+struct rewritten_kernel *rewriting_kernel(const struct rewriting *rewriting, const char *name);
 
 static inline bool parameter_is_pointer(const struct rewritten_parameter *parameter)
 {

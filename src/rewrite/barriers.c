@@ -1,0 +1,89 @@
+/* Barriers, the kernel's ends, and the conditions that decide which of them a work-item comes to. */
+#include "rewrite/emit.h"
+#include "rewrite/varying.h"
+
+#include <ctype.h>
+
+enum { LOCAL_FENCE = 1 };
+
+static unsigned add_site(const struct node *node, unsigned kind)
+{
+    return site_add((struct site){node, kind, 0, 1, NULL});
+}
+
+/* A barrier's flags stay in place, since some drivers need them to be constant. */
+void emit_barrier(struct node *call)
+{
+    long long flags = LOCAL_FENCE;
+    if (node_argument(call, 0) && !node_is_constant(node_argument(call, 0), &flags))
+        flags = LOCAL_FENCE;
+    emit_text("(CK_ARRIVE(%u, 0, %d), %s(", add_site(call, SITE_IS_BARRIER), (flags & LOCAL_FENCE) != 0,
+              node_name(call));
+    for (struct node *argument = node_argument(call, 0); argument; argument = argument->next) {
+        emit(argument);
+        emit_text(argument->next ? ", " : "))");
+    }
+}
+
+const char *barrier_arrival(const struct node *call)
+{
+    return keep_format("CK_ARRIVE(%u, 0, 1)", add_site(call, SITE_IS_BARRIER));
+}
+
+/* A kernel's body also serves the kernels that call it, and for those it is no end. */
+const char *barrier_departure(const struct node *end)
+{
+    if (!emit_function->is_kernel || !emit_function->meets_barrier)
+        return NULL;
+    return keep_format("(CK_KERNEL == %zu ? CK_ARRIVE(%u, 1, 0) : (void)0)",
+                       survey_kernel_number(emit_function), add_site(end, SITE_IS_END));
+}
+
+struct search {
+    bool has_barrier, has_jump;
+};
+
+static void find_barriers_and_jumps(struct node *node, void *context)
+{
+    struct search *search = context;
+    search->has_barrier |= survey_meets_barrier(node);
+    search->has_jump |= node->kind == CXCursor_ReturnStmt || node->kind == CXCursor_BreakStmt ||
+                        node->kind == CXCursor_ContinueStmt || node->kind == CXCursor_GotoStmt;
+}
+
+/* libclang leaves out the parts that a `for` lacks, so its condition is known by the semicolons around it. */
+static struct node *condition_of(const struct node *statement)
+{
+    if (statement->kind == CXCursor_IfStmt || statement->kind == CXCursor_WhileStmt)
+        return statement->first;
+    if (statement->kind == CXCursor_DoStmt)
+        return statement->last;
+    for (struct node *part = statement->first; statement->kind == CXCursor_ForStmt && part != statement->last;
+         part = part->next) {
+        unsigned before = part->start;
+        while (before && isspace((unsigned char)tree_text[before - 1]))
+            before--;
+        if (before && tree_text[before - 1] == ';' && tree_text[tree_skip_blanks(part->end)] == ';')
+            return part;
+    }
+    return NULL;
+}
+
+struct node *barrier_condition(struct node *statement)
+{
+    struct node *condition = emit_function->meets_barrier ? condition_of(statement) : NULL;
+    struct search search = {false, false};
+    if (!condition || !varying_is(condition))
+        return NULL;
+    tree_walk(statement, find_barriers_and_jumps, &search);
+    return search.has_barrier || (search.has_jump && statement->kind == CXCursor_IfStmt) ? condition : NULL;
+}
+
+void emit_decision(struct node *condition)
+{
+    unsigned number = condition->number, site = add_site(condition, SITE_IS_DECISION);
+    text_format(&emit_function->declarations, "CK_DECISION ck_d%u;\n", number);
+    emit_text("(ck_d%u = !!(", number);
+    emit(condition);
+    emit_text(")) ? CK_TOOK(1, ck_d%u, %u) : CK_TOOK(0, ck_d%u, %u)", number, site, number, site);
+}
