@@ -2,7 +2,6 @@
 
 #include "record/log.h"
 #include "tools/device/profile/process.h"
-#include "tools/device/profile/report.h"
 #include "tools/model/watcher.h"
 
 #include <inttypes.h>
@@ -78,12 +77,53 @@ static void put_time(const char *key, uint64_t time_ns)
     json_put_decimal(&json, key, (int64_t)time_ns, 3);
 }
 
-static void begin_line(uint64_t track)
+/* The members that say what an event is, and where it belongs. Its strings last, and any but the first may be
+ * NULL. */
+struct label {
+    uint64_t track;
+    const char *phase, *category, *name;
+};
+
+/* A loop has few labels, and writing one costs more than the rest of its event. So what the writer has made
+ * of each recent one is kept. */
+static struct written_label {
+    struct label label;
+    size_t length;
+    char text[200];
+} written_labels[61];
+
+static void put_label(struct label label)
+{
+    struct written_label *known =
+        &written_labels[(label.track + (uintptr_t)label.phase + (uintptr_t)label.name) %
+                        COUNT_OF(written_labels)];
+    if (known->label.track == label.track && known->label.phase == label.phase &&
+        known->label.category == label.category && known->label.name == label.name) {
+        text_add_bytes(&unwritten, known->text, known->length);
+        return;
+    }
+    const size_t start = unwritten.length;
+    json_put_unsigned(&json, "pid", process_id);
+    json_put_unsigned(&json, "tid", label.track);
+    json_put_word(&json, "ph", label.phase);
+    if (*label.phase == 'f') /* the arrow ends in the slice that holds its time, and not in the next */
+        json_put_word(&json, "bp", "e");
+    if (label.category)
+        json_put_word(&json, "cat", label.category);
+    if (label.name)
+        json_put_string(&json, "name", label.name);
+    if (unwritten.failed || unwritten.length - start > sizeof known->text)
+        return;
+    known->label = label;
+    known->length = unwritten.length - start;
+    memcpy(known->text, unwritten.data + start, known->length);
+}
+
+static void begin_line(uint64_t time_ns)
 {
     json.needs_comma = false;
     json_begin_object(&json, NULL);
-    json_put_unsigned(&json, "pid", process_id);
-    json_put_unsigned(&json, "tid", track);
+    put_time("ts", time_ns);
 }
 
 /* Closes the event, and its arguments if it has any. */
@@ -98,9 +138,8 @@ static void end_event(void)
 
 static void add_title(const char *what, uint64_t track, const char *title)
 {
-    begin_line(track);
-    json_put_word(&json, "ph", "M");
-    json_put_word(&json, "name", what);
+    begin_line(0);
+    put_label((struct label){track, "M", NULL, what});
     json_begin_object(&json, "args");
     json_put_string(&json, "name", title);
     end_event();
@@ -123,33 +162,27 @@ static void open_timeline(void)
     text_free(&program);
 }
 
-static void begin_event(uint64_t track, uint64_t time_ns)
+static void begin_event(struct label label, uint64_t time_ns)
 {
     if (!is_open)
         open_timeline();
-    begin_line(track);
-    put_time("ts", time_ns);
+    begin_line(time_ns);
+    put_label(label);
 }
 
 static void begin_slice(uint64_t track, struct interval span, const char *category, const char *name)
 {
-    begin_event(track, span.start_ns);
+    if (!is_open)
+        open_timeline();
+    begin_line(span.start_ns);
     put_time("dur", span.end_ns - span.start_ns);
-    json_put_word(&json, "ph", "X");
-    json_put_word(&json, "cat", category);
-    json_put_string(&json, "name", name);
+    put_label((struct label){track, "X", category, name});
 }
 
-/* Each end of an arrow belongs to the slice that holds its time. Processes may share a file, so the id has
- * theirs. */
+/* Processes may share a file, so an arrow's id has theirs. */
 static void add_arrow(bool is_start, uint64_t track, uint64_t time_ns, uint64_t arrow)
 {
-    begin_event(track, time_ns);
-    json_put_word(&json, "ph", is_start ? "s" : "f");
-    if (!is_start)
-        json_put_word(&json, "bp", "e");
-    json_put_word(&json, "cat", "arrow");
-    json_put_word(&json, "name", "enqueue");
+    begin_event((struct label){track, is_start ? "s" : "f", "arrow", "enqueue"}, time_ns);
     json_begin_value(&json, "id");
     json_quote_word(&json);
     text_add_unsigned(&unwritten, process_id * ARROW_IDS + arrow % ARROW_IDS);
@@ -224,8 +257,15 @@ static struct lane *choose_lane(struct queue_tracks *tracks, const struct drawn_
 
 static void put_sizes(const char *key, const uint64_t sizes[3], uint64_t dimensions)
 {
-    if (sizes[0])
-        json_put_word(&json, key, figure_of_sizes(sizes, dimensions).text);
+    if (!sizes[0])
+        return;
+    json_begin_value(&json, key);
+    json_quote_word(&json);
+    for (unsigned i = 0; i < 3 && i < dimensions; i++) {
+        text_add(&unwritten, i ? "x" : "");
+        text_add_unsigned(&unwritten, sizes[i]);
+    }
+    json_quote_word(&json);
 }
 
 void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn_command *command)
@@ -254,9 +294,7 @@ void timeline_add_command_inlock(struct queue_tracks *tracks, const struct drawn
 
 void timeline_add_memory_inlock(uint64_t bytes)
 {
-    begin_event(process_id, os_monotonic_ns());
-    json_put_word(&json, "ph", "C");
-    json_put_word(&json, "name", "device memory");
+    begin_event((struct label){process_id, "C", NULL, "device memory"}, os_monotonic_ns());
     json_begin_object(&json, "args");
     json_put_unsigned(&json, "bytes", bytes);
     end_event();
@@ -270,10 +308,8 @@ void timeline_note_untimed_inlock(const struct device *device, const struct entr
     text_init(&message);
     text_format(&message, "%s is not drawn: the driver of %s gives no useful times for it", row->name,
                 device->name);
-    begin_event(os_thread_id(), os_monotonic_ns());
-    json_put_word(&json, "ph", "i");
+    begin_event((struct label){os_thread_id(), "i", "note", NULL}, os_monotonic_ns());
     json_put_word(&json, "s", "p");
-    json_put_word(&json, "cat", "note");
     json_put_string(&json, "name", message.data);
     end_event();
     if (log_options.format != FORMAT_PERFETTO && !log_wants(LOG_PROFILE)) /* whose table says so itself */
@@ -291,6 +327,7 @@ void timeline_continue_in_child(void)
 {
     process_id = os_process_id();
     is_open = false;
+    memset(written_labels, 0, sizeof written_labels);
     text_truncate(&unwritten, 0);
     text_truncate(&path, 0);
 }
