@@ -378,7 +378,7 @@ SCENE(leak_after_cleaning_up)
 SCENE(svm_mapped_at_exit)
 {
     need_svm();
-    MUST(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, clSVMAlloc(context, CL_MEM_READ_WRITE, 72, 0), 72, 0,
+    MUST(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, clSVMAlloc(context, CL_MEM_READ_WRITE, 72, 0), 72, 0,
                          NULL, NULL));
 }
 
