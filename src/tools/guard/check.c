@@ -31,11 +31,6 @@ static bool waits_for_device(const struct call *call)
 
 static void proceed(struct call *call)
 {
-    bool enqueues = call_does(call, DOES_ENQUEUE);
-    if (enqueues) {
-        enqueues_in_progress++;
-        enqueues_begun++;
-    }
     mappings_before(call);
     quarantine_before(call);
     if (waits_for_device(call))
@@ -44,8 +39,6 @@ static void proceed(struct call *call)
         neighbours_launch(call);
     else if (!buffers_around(call) && !allocations_around(call))
         call_proceed(call);
-    if (enqueues)
-        enqueues_in_progress--;
 }
 
 /* A broken rule that cannot do harm is left to the driver. If the driver refuses, `errors` explains. */

@@ -1,11 +1,10 @@
 /* Writes of a kernel beyond a sub-buffer. Next to it lie the program's own data, so those are read before and
  * after a launch. They can be compared only if nothing else can have changed them meanwhile. */
 #include "tools/guard/parts.h"
+#include "tools/observe/hazards/hazards.h"
 #include "tools/report/coverage.h"
 
 enum { MOST_PARTS = 8, COMPARED_LAUNCHES = 64 };
-
-atomic_uint enqueues_begun, enqueues_in_progress;
 
 /* Whether another argument of the kernel may rightly write to these bytes of the part's buffer. */
 static bool is_shared(struct object *kernel, struct object *part, uint64_t start, uint64_t end)
@@ -51,8 +50,8 @@ void neighbours_launch(struct call *call)
     struct command *launch = call->command;
     struct snapshot *snapshots[MOST_PARTS];
     size_t count = 0, parts = 0;
-    const unsigned enqueues = enqueues_begun;
-    const bool was_alone = enqueues_in_progress == 1;
+    const unsigned enqueues = hazards_enqueues_begun;
+    const bool was_alone = hazards_enqueues_in_progress == 1;
     struct object *part;
     for (unsigned index = 0; argument_of(launch->kernel, index, &part); index++) {
         if (part && part->kind == ARG_MEM && part->size && part != memory_root(part) &&
@@ -70,7 +69,7 @@ void neighbours_launch(struct call *call)
         if (is_wanted)
             snapshot_read(snapshots[i]);
         /* Another thread's command between ours could rightly have changed the program's data. */
-        snapshots[i]->is_void |= !is_wanted || enqueues != enqueues_begun;
+        snapshots[i]->is_void |= !is_wanted || enqueues != hazards_enqueues_begun;
         snapshot_keep(snapshots[i]);
     }
     if (is_wanted)

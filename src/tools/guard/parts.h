@@ -44,8 +44,6 @@ void suspects_forget_in_child(void);
 
 /* neighbours.c: takes a launch on to the driver. */
 void neighbours_launch(struct call *call);
-/* How many calls that enqueue have begun, and how many are in progress. */
-extern atomic_uint enqueues_begun, enqueues_in_progress;
 
 /* mappings.c */
 void mappings_before(struct call *call);

@@ -197,9 +197,9 @@ size_t commands_in_flight(struct object *queue, struct command **copies, size_t 
 
 const cl_event *call_awaited_events(const struct call *call, size_t *count)
 {
-    const cl_event *events = call_pointer(call, call_position_of_kind(call, ARG_EVENTS));
-    *count =
-        events ? (size_t)(CALL_NUMBER(call, num_events) + CALL_NUMBER(call, num_events_in_wait_list)) : 0;
+    const size_t given = (size_t)(CALL_NUMBER(call, num_events) + CALL_NUMBER(call, num_events_in_wait_list));
+    const cl_event *events = given ? call_pointer(call, call_position_of_kind(call, ARG_EVENTS)) : NULL;
+    *count = events ? given : 0;
     return events;
 }
 
