@@ -241,3 +241,29 @@ SCENE(right_many_commands_take_no_more_memory)
     const long before = peak_kilobytes_after(10000, other, data);
     REQUIRE(peak_kilobytes_after(15000, other, data) < before + 1024);
 }
+
+/* These four have had one signature in all versions of cl_khr_command_buffer. */
+SCENE(a_command_buffer_races_with_a_write)
+{
+    cl_platform_id platform;
+    MUST(clGetPlatformIDs(1, &platform, NULL));
+#define FIND(name) clGetExtensionFunctionAddressForPlatform(platform, name)
+    void *(*create)(cl_uint, const cl_command_queue *, void *, cl_int *) = FIND("clCreateCommandBufferKHR");
+    cl_int (*record)(void *, void *, void *, cl_kernel, cl_uint, void *, const size_t *, const size_t *,
+                     cl_uint, void *, void *, void *) = FIND("clCommandNDRangeKernelKHR");
+    cl_int (*finalize)(void *) = FIND("clFinalizeCommandBufferKHR");
+    cl_int (*enqueue)(cl_uint, void *, void *, cl_uint, void *, void *) = FIND("clEnqueueCommandBufferKHR");
+    need(create && record && finalize && enqueue);
+    cl_mem data = zeros(0);
+    cl_command_queue other = new_queue(0);
+    void *recording = create(1, &queue, NULL, &status);
+    MUST(record(recording, NULL, NULL, painter(data, 0), 1, NULL, &(size_t){COUNT}, &(size_t){1}, 0, NULL,
+                NULL, NULL));
+    MUST(finalize(recording));
+    MUST(enqueue(0, NULL, recording, 0, NULL, NULL));
+    write_on(queue, data, host, NULL);
+    MUST(clFinish(queue));
+    MUST(enqueue(0, NULL, recording, 0, NULL, NULL));
+    write_on(other, data, host, NULL);
+    finish_both(other);
+}

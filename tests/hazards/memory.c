@@ -111,3 +111,23 @@ SCENE(right_buffers_on_one_array_are_only_read_or_take_turns)
     MUST(clReleaseMemObject(first));
     wait_for(paint_on(queue, second, NULL));
 }
+
+static float *filled_svm(void)
+{
+    need_svm();
+    float *shared = clSVMAlloc(context, CL_MEM_READ_WRITE, SIZE, 0);
+    MUST(clEnqueueSVMMemFill(queue, shared, &(float){2}, sizeof(float), SIZE, 0, NULL, NULL));
+    MUST(clFlush(queue));
+    nap_ms(100);
+    return shared;
+}
+
+SCENE(svm_is_freed_with_no_wait)
+{
+    clSVMFree(context, filled_svm());
+}
+
+SCENE(svm_is_freed_on_another_queue)
+{
+    MUST(clEnqueueSVMFree(new_queue(0), 1, (void *[]){filled_svm()}, NULL, NULL, 0, NULL, NULL));
+}

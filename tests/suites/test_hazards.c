@@ -12,7 +12,7 @@ static const char *const set_ups[][2] = {
 static void play(const char *words, const char *scene)
 {
     set("OCL_ICD_DEBUG", words);
-    set("ASAN_OPTIONS", "detect_leaks=0");
+    set("ASAN_OPTIONS", "detect_leaks=0 alloc_dealloc_mismatch=0");
     run_built("hazardous", scene);
     expect_status(0);
 }
@@ -154,6 +154,16 @@ TEST(host_memory_that_is_shared_wrongly_is_named)
     expect_cause("two_buffers_share_host_memory", WARNING("host-memory-overlaps"), "mem#2 and mem#1");
 }
 
+TEST(svm_must_outlast_its_commands)
+{
+    /* The worst order would really use the freed memory. */
+    expect_cause_list(
+        1, "svm_is_freed_with_no_wait",
+        (const char *[]){FINDING("freed-while-in-use"), "clEnqueueSVMMemFill on queue#1", NULL});
+    expect_cause_list(1, "svm_is_freed_on_another_queue",
+                      (const char *[]){FINDING("freed-while-in-use"), NULL});
+}
+
 TEST(mistakes_with_arguments_and_events_are_warnings)
 {
     expect_cause("another_thread_changes_an_argument", WARNING("kernel-shared-by-threads"), "`long from`",
@@ -184,4 +194,8 @@ TEST(a_real_driver_gives_the_same_verdicts)
     expect_status(0);
     expect_cause_count("the scenes", 1);
     expect(last.out, "before the wait: 0\n");
+    play("check", "a_command_buffer_races_with_a_write");
+    skip_if(strstr(last.err, "cannot play"), "the driver has no command buffers");
+    expect_cause_count("the scene", 1);
+    expect(last.err, "clEnqueueCommandBufferKHR on queue#1");
 }

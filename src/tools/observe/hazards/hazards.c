@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-enum { COMMANDS_COUNTED_AT_ONCE = 1024 };
-
 atomic_uint hazards_enqueues_begun, hazards_enqueues_in_progress;
 
 static atomic_bool has_reached_further;
@@ -61,13 +59,15 @@ static void count_commands_inlock(void)
 
 static void enqueued_inlock(struct call *call, struct command *command)
 {
-    if (command_count++ % COMMANDS_COUNTED_AT_ONCE == 0)
+    /* A process that is killed has still told of half of them. */
+    if (++command_count >= 2 * counted)
         count_commands_inlock();
     if (!has_reached_further && hazards_reaches_further_inlock(call))
         has_reached_further = true;
     order_enqueued_inlock(call, command);
     flushes_enqueued_inlock(command);
     host_enqueued_inlock(call, command);
+    frees_enqueued_inlock(call, command);
     for (unsigned i = 0; i < command->access_count; i++) {
         const struct access *access = &command->accesses[i];
         struct memory_notes *notes = access->memory ? notes_of_inlock(access->memory) : NULL;
@@ -108,6 +108,8 @@ static void around(struct call *call)
         unordered_user_event_is_set();
     if (call->slot == SLOT_clReleaseEvent)
         piles_before_release(call);
+    if (CALL_IS(call, clSVMFree) && call->slot != SLOT_clMemBlockingFreeINTEL)
+        frees_before(call);
     flushes_before(call);
     host_before(call);
     if (call->command) {

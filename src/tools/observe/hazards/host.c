@@ -115,10 +115,15 @@ void host_after(const struct call *call)
 /* The model stops telling of the oldest commands of a very long queue. */
 static void drop_lost_users_inlock(void)
 {
-    while (user_count && !users[0].command->is_listed && users[0].mode == ACCESS_READS) {
-        command_unpin(users[0].command);
-        memmove(users, users + 1, --user_count * sizeof *users);
+    unsigned kept = 0;
+    for (EACH_USER(user)) {
+        if (user->command->is_listed ||
+            (user->mode != ACCESS_READS && !command_is_seen_inlock(user->command)))
+            users[kept++] = *user;
+        else
+            command_unpin(user->command);
     }
+    user_count = kept;
 }
 
 static void add_user_inlock(const struct call *call, struct command *command, const struct access *access)
@@ -131,7 +136,8 @@ static void add_user_inlock(const struct call *call, struct command *command, co
     /* A driver may give one pointer for several mappings, which is no conflict. */
     if (!is_mapping)
         ledger_add_inlock(&transfers, command, access);
-    drop_lost_users_inlock();
+    if (user_count == MOST_USERS)
+        drop_lost_users_inlock();
     const bool has_room = user_count < MOST_USERS, is_source = !writes && !call_blocks(call);
     const bool is_watched = is_source && has_room && !is_touched_inlock(&access->range, ACCESS_WRITES);
     if (is_source)

@@ -75,6 +75,10 @@ void sharing_seen_inlock(const struct command *command, const struct access *acc
 void sharing_after(struct call *call);
 bool sharing_lends_inlock(const struct range *range);
 
+/* frees.c */
+void frees_before(struct call *call);
+void frees_enqueued_inlock(struct call *call, struct command *command);
+
 /* flushes.c */
 void flushes_before(struct call *call);
 void flushes_enqueued_inlock(struct command *command);
