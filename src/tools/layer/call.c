@@ -186,7 +186,9 @@ uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller, api_f
         .slot = slot, .row = &api_rows[slot], .caller = caller, .words = words, .function = function};
     if (call.row->first_given)
         words[0] = (uintptr_t)look_up_implied_queue(&call);
-    if (!log_wants(LOG_TOOLS & ~LOG_ERRORS) && lifetimes_is_routine(&call)) {
+    /* The profiler has no use for a kernel's arguments either. */
+    const unsigned indifferent = slot == SLOT_clSetKernelArg ? LOG_ERRORS | LOG_PROFILE : LOG_ERRORS;
+    if (!log_wants(LOG_TOOLS & ~indifferent) && lifetimes_is_routine(&call)) {
         run_routine(&call);
         return call.result;
     }
