@@ -2,7 +2,7 @@
  * extension's versions differ in what they allow, so most of these only explain a driver's refusal. */
 #include "tools/rules/extensions/extensions.h"
 
-enum state { RECORDING, EXECUTABLE, PENDING };
+enum { RECORDING = 0 }; /* of CL_COMMAND_BUFFER_STATE_KHR */
 
 static struct object *buffer_of(const struct inquiry *q)
 {
@@ -23,9 +23,10 @@ static cl_int wrong_state(struct inquiry *q)
     if (state == RECORDING && (enqueues || IS(clUpdateMutableCommandsKHR)))
         return broken(q, q->status, "%s is still recording; call clFinalizeCommandBufferKHR first",
                       name_of(q, buffer));
-    if (state == PENDING && enqueues)
+    /* It may have ended since the refusal, but the specification gives no other reason for this error. */
+    if (enqueues)
         return broken(q, q->status,
-                      "%s is still running, and only one that is made for simultaneous use may be enqueued "
+                      "%s was still running, and only one that is made for simultaneous use may be enqueued "
                       "again before it ends",
                       name_of(q, buffer));
     return CL_SUCCESS;
