@@ -3,6 +3,8 @@
 #include "../client/client.h"
 #include "extender.h"
 
+#include <sys/mman.h>
+
 #define AS_DECLARED(id, name)                                                   \
     _Static_assert(__builtin_types_compatible_p(api_##id, __typeof__(&(name))), \
                    #name " differs from its header")
@@ -93,4 +95,17 @@ SCENARIO(look_up)
         CHECK(function && dladdr(function, &place) && function == clGetExtensionFunctionAddress(*arguments));
         printf("%s: %s\n", *arguments, strstr(place.dli_fname, "extender") ? "own" : "wrapped");
     }
+}
+
+/* The list's first item is readable, and its second is in the next page, which is not. */
+SCENARIO(list_into_a_hole)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *room = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(room != MAP_FAILED && mprotect(room + page, page, PROT_NONE) == 0);
+    api_clCommandBarrierWithWaitListKHR barrier =
+        (api_clCommandBarrierWithWaitListKHR)clGetExtensionFunctionAddress("clCommandBarrierWithWaitListKHR");
+    /* The second list has an item that straddles the two pages. */
+    for (size_t left = sizeof(cl_uint); left <= sizeof(cl_uint) + 2; left += 2)
+        barrier(NULL, NULL, NULL, 3, (const cl_uint *)(void *)(room + page - left), NULL, NULL);
 }

@@ -162,6 +162,25 @@ SCENARIO(command_buffer)
     end();
 }
 
+/* The driver keeps a command buffer's queue for it. */
+SCENARIO(command_buffer_alone)
+{
+    begin();
+    cl_mem buffer = buffer_as_argument();
+    cl_command_queue queue = clCreateCommandQueue(session.context, session.device, 0, NULL);
+    api_command_buffer commands = EXTENSION(clCreateCommandBufferKHR)(1, &queue, NULL, NULL);
+    cl_event event;
+    OK(record_fill(commands, buffer, BYTES, NULL));
+    OK(EXTENSION(clFinalizeCommandBufferKHR)(commands));
+    OK(clReleaseCommandQueue(queue));
+    OK(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, commands, 0, NULL, &event));
+    OK(clWaitForEvents(1, &event));
+    OK(clReleaseEvent(event));
+    OK(EXTENSION(clReleaseCommandBufferKHR)(commands));
+    OK(clReleaseMemObject(buffer));
+    end();
+}
+
 SCENARIO(command_buffer_mistakes)
 {
     begin();

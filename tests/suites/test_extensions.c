@@ -41,6 +41,14 @@ TEST(each_function_reaches_its_own_driver_with_its_arguments_and_is_traced)
     }
 }
 
+TEST(a_readable_page_does_not_vouch_for_the_next)
+{
+    add_driver("good", "");
+    extend("9008,9005", "calls");
+    client("list_into_a_hole");
+    assert_int_equal(occurrences(last.err, "sync_point_wait_list=[0, unreadable]"), 2);
+}
+
 TEST(only_known_versions_of_command_buffers_are_wrapped)
 {
     static const char *const cases[][3] = {
@@ -61,6 +69,15 @@ TEST(only_known_versions_of_command_buffers_are_wrapped)
     expect(last.out, ": own");
 }
 
+TEST(passive_tools_do_not_ask_for_a_version)
+{
+    add_driver("good", "");
+    extend("9008,9005", "calls,passive");
+    client("look_up", "clCommandCopyBufferKHR", "clMemFreeINTEL");
+    expect(last.out, "KHR: own\nclMemFreeINTEL: wrapped");
+    expect(last.err, "`passive` forbids asking");
+}
+
 TEST(an_unknown_function_stays_the_drivers_and_is_reported_once)
 {
     add_driver("good", "");
@@ -72,6 +89,9 @@ TEST(an_unknown_function_stays_the_drivers_and_is_reported_once)
     assert_int_equal(occurrences(last.err, "unknown: "), 2);
     assert_int_equal(occurrences(last.err, "extension functions not checked"), 1);
     expect(last.err, "looked up clEnqueueUnheardFAKE, and Clutch does not know this function; the rules");
+    extend("usm", "profile");
+    client("look_up", "clEnqueueUnheardFAKE");
+    expect(last.err, "clEnqueueUnheardFAKE");
     extend("usm", "errors");
     client("look_up", "clEnqueueUnheardFAKE");
     assert_string_equal(last.err, "");
@@ -94,13 +114,13 @@ TEST(a_command_buffer_is_traced_and_timed)
     EXPECT_ALL("clCreateCommandBufferKHR(num_queues=1, queues=[queue#1], properties=NULL) = CL_SUCCESS, "
                "result=command_buffer#1",
                "enter: clCommandNDRangeKernelKHR(command_buffer#1, NULL, kernel#1 \"add\")",
-               "sync_point_wait_list=[1]", "enter: clEnqueueCommandBufferKHR(command_buffer#1)",
+               "sync_point_wait_list=[1]", "enter: clEnqueueCommandBufferKHR(command_buffer#1)", "100.0%",
                "leaks: 0 objects");
 }
 
 TEST(correct_programs_draw_nothing_from_check)
 {
-    static const char *const programs[] = {"usm", "command_buffer"};
+    static const char *const programs[] = {"usm", "command_buffer", "command_buffer_alone"};
     use_pocl("check");
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
         client(programs[i]);
