@@ -84,6 +84,14 @@ TEST(no_tool_changes_a_program_in_the_worst_order_on_shared_memory)
     compare_tools(13, 8, "without=");
 }
 
+TEST(the_pattern_changes_no_program_where_there_are_no_guards)
+{
+    use_worst_driver("");
+    set("OCL_ICD_CHECK_GUARDS", "none");
+    for (int seed = 1; seed <= 6; seed++)
+        expect_no_change("check", seed, "", generate(NULL, seed, ""));
+}
+
 TEST(no_tool_changes_a_program_on_a_real_driver)
 {
     skip_if(target_is("cross") || target_is("thread"), "this build cannot load a real driver");

@@ -25,6 +25,18 @@ void pattern_fill(void *bytes, size_t size)
     }
 }
 
+/* Some drivers take no flags as CL_MEM_READ_WRITE and show that, but not once there is another flag. */
+static cl_mem_flags default_flags_of(cl_context context)
+{
+    cl_mem_flags flags = 0;
+    cl_mem plain = BELOW(clCreateBuffer)(context, 0, 1, NULL, NULL);
+    if (plain) {
+        BELOW(clGetMemObjectInfo)(plain, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+        BELOW(clReleaseMemObject)(plain);
+    }
+    return flags & CL_MEM_READ_WRITE;
+}
+
 static bool create_filled(struct call *call)
 {
     const uint64_t flags = CALL_NUMBER(call, flags), size = CALL_NUMBER(call, size);
@@ -41,7 +53,8 @@ static bool create_filled(struct call *call)
         return false;
     }
     pattern_fill(bytes, (size_t)size);
-    CALL_SET(call, flags, flags | CL_MEM_COPY_HOST_PTR);
+    CALL_SET(call, flags,
+             (flags ? flags : default_flags_of(CALL_POINTER(call, context))) | CL_MEM_COPY_HOST_PTR);
     CALL_SET(call, host_ptr, bytes);
     call_proceed(call);
     CALL_SET(call, flags, flags);
