@@ -171,6 +171,17 @@ TEST(a_source_that_no_device_builds_is_left_to_the_driver)
     expect(last.err, "clang does not take their source for the real device either");
 }
 
+TEST(the_checks_inside_kernels_do_not_count_against_a_limit)
+{
+    like("portable");
+    with_rewriter();
+    set("OCL_ICD_CHECK_KERNELS", "all");
+    clutch("check", "--", "^/bin/like_jobs", "adapt");
+    expect_status(0);
+    expect(last.out, "told 256, got 200\n");
+    expect(last.err, "launches: 2 checked");
+}
+
 TEST(a_missing_map_shows_where_the_device_has_its_own_memory)
 {
     like("mali");

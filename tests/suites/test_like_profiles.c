@@ -212,6 +212,14 @@ TEST(the_doctors_json_is_a_profile)
     assert_string_equal(last.err, "");
 }
 
+TEST(the_profile_nvidia_has_the_figures_of_its_report)
+{
+    const char *built_in = read_back("nvidia"), *reported = read_back(SOURCE_FOLDER "/tests/like/h200.txt");
+    size_t traits = (size_t)(strstr(built_in, "\"extensions\"") - built_in);
+    assert_memory_equal(built_in, reported, traits);
+    assert_int_equal(strlen(built_in), strlen(reported));
+}
+
 TEST(each_built_in_profile_is_listed_with_its_source)
 {
     clutch("list", "--profiles");

@@ -1,5 +1,6 @@
 /* Rules for launching kernels. */
 #include "tools/model/signature.h"
+#include "tools/report/coverage.h"
 #include "tools/report/names.h"
 #include "tools/rules/inquiry.h"
 
@@ -253,10 +254,12 @@ static cl_int argument_too_large(struct inquiry *q)
         struct object *buffer = argument_at(q, i).object;
         struct parameter parameter;
         number size = buffer && held(buffer, ARG_MEM) ? buffer->size : 0;
-        bool is_constant =
-            size > most_constant &&
-            signature_parameter(q->kernel, i, is_refused || rules_compare_profiles, &parameter) &&
-            parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+        bool is_known = size > most_constant &&
+                        signature_parameter(q->kernel, i, is_refused || rules_compare_profiles, &parameter);
+        bool is_constant = is_known && parameter.space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+        if (size > most_constant && !is_known && rules_compare_profiles)
+            coverage_add("arguments too large for constant memory",
+                         "the driver does not tell their address space", 1);
         if (is_constant || (is_refused && size > most_at_once)) {
             cl_device_info query =
                 is_constant ? CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE : CL_DEVICE_MAX_MEM_ALLOC_SIZE;
