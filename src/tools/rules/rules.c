@@ -165,6 +165,9 @@ bool rules_beyond_profiles(struct call *call, struct cause *cause, struct breach
 /* Asking is the only way to learn that a driver lacks a query, or a platform a type of device. */
 static bool is_harmless_query(const struct call *call)
 {
+    /* pocl refuses to describe a pointer that is not USM, although the extension allows the question. */
+    if (call->slot == SLOT_clGetMemAllocInfoINTEL && call->status == CL_INVALID_MEM_OBJECT)
+        return true;
     return call->status == CL_DEVICE_NOT_FOUND ||
            (call_does(call, DOES_ASK) &&
             (call->status == CL_INVALID_VALUE || call->status == CL_INVALID_OPERATION));
