@@ -60,7 +60,6 @@ void print_profile_text(const struct profile *profile, FILE *out)
 {
     const uint64_t processes = profile->ledger->totals->processes;
     const struct hint *hint;
-    const struct entry *device;
     size_t devices = 0;
     fprintf(out, "\nThe command %s after %s; %" PRIu64 " process%s used OpenCL.\n", job_ending(&profile->job),
             figure_of_time(profile->job.duration_ns).text, processes, processes == 1 ? "" : "es");
@@ -69,7 +68,7 @@ void print_profile_text(const struct profile *profile, FILE *out)
                       &(struct report_reader){print_line, &(struct printing){out, ""}, demangled});
     LIST_EACH (hint, &profile->hints)
         fprintf(out, "%s%s: %s\n", hint_at ? "" : "\n", hint->name, printable(hint->message));
-    for (size_t at = 0; (device = ledger_next(profile->ledger, ENTRY_DEVICE, &at));)
+    for (size_t at = 0; ledger_next(profile->ledger, ENTRY_DEVICE, &at);)
         devices++;
     if (profile->baseline.path) {
         print_times(&profile->baseline, devices > 1, out);
