@@ -23,7 +23,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *data)
 {
     struct truth *truth = data;
     const char *address = (const char *)_Unwind_GetIP(context);
-    if (truth->count || address == truth->caller)
+    if (address && (truth->count || address == truth->caller))
         truth->addresses[truth->count++] = address - 1;
     return truth->count < PLACE_MOST_FRAMES ? _URC_NO_REASON : _URC_NORMAL_STOP;
 }
