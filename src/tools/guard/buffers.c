@@ -281,6 +281,26 @@ bool buffers_around(struct call *call)
     return true;
 }
 
+/* NVIDIA's driver gives a sub-buffer memory of its own for as long as no command has used its parent, and a
+ * stray write then lands elsewhere. So one byte of a guard is written, with the value that it has. */
+void buffers_before_launch(const struct command *launch)
+{
+    struct object *memory;
+    if (notes_of(launch->queue->context)->guards != GUARDS_BY_SUB_BUFFER ||
+        notes_of(launch->queue->context)->has_several_devices_in_use)
+        return;
+    for (unsigned index = 0; argument_of(launch->kernel, index, &memory); index++) {
+        struct object *whole =
+            memory && memory->kind == ARG_MEM && object_is_alive(memory) ? memory_root(memory) : NULL;
+        struct notes *notes = whole && whole->context == launch->queue->context ? notes_for(whole) : NULL;
+        if (notes && notes->padded && !atomic_exchange(&notes->is_on_device, true))
+            BELOW(clEnqueueWriteBuffer)
+            (launch->queue->handle, notes->padded, CL_FALSE, notes->padding.front - FRONT_GUARD, 1,
+             notes->pattern, 0, NULL, NULL);
+        object_unpin(memory);
+    }
+}
+
 /* A buffer dies with the last of its references, sub-buffers and images. */
 void buffers_after(struct call *call)
 {

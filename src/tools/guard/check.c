@@ -35,10 +35,12 @@ static void proceed(struct call *call)
     quarantine_before(call);
     if (waits_for_device(call))
         suspects_before_wait(CALL_OBJECT(call, command_queue));
-    if (call->command && call->command->kernel)
+    if (call->command && call->command->kernel) {
+        buffers_before_launch(call->command);
         neighbours_launch(call);
-    else if (!buffers_around(call) && !allocations_around(call))
+    } else if (!buffers_around(call) && !allocations_around(call)) {
         call_proceed(call);
+    }
 }
 
 /* A broken rule that cannot do harm is left to the driver. If the driver refuses, `errors` explains. */

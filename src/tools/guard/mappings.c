@@ -45,6 +45,7 @@ static void report_mapped_arguments(struct call *call, struct object *kernel)
             find_mapping(memory, CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION, &mapping) &&
             (!memory->size || mapping.size == memory->size)) {
             cause_begin(&cause, "argument-mapped", call_place(call));
+            cause.kernel = kernel->name;
             signature_add_argument(&cause.message, kernel, index);
             cause_say(&cause, " is ");
             object_add_name(&cause.message, memory);

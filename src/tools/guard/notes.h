@@ -29,6 +29,7 @@ struct notes {
     unsigned char *reported;
     /* The program's sub-buffer of a guarded buffer holds a reference to that buffer. */
     _Atomic cl_mem held_whole;
+    atomic_bool is_on_device; /* the padded buffer has been given to a command */
     atomic_uint mapped_parts, compared_launches;
 
     /* These are suspects.c's own. */

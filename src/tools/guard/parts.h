@@ -15,6 +15,7 @@ void quarantine_forget_in_child(void);
 
 /* buffers.c: guarded buffers. Its `around` gives false for a call that is none of its business. */
 bool buffers_around(struct call *call);
+void buffers_before_launch(const struct command *launch);
 void buffers_after(struct call *call);
 
 /* contexts.c */
