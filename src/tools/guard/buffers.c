@@ -155,9 +155,10 @@ const char *buffers_try(cl_context context, struct notes *notes_of_context, bool
 static const char *make_guarded(struct call *call)
 {
     const struct notes *context = notes_of(CALL_OBJECT(call, context));
-    const struct request request = {CALL_POINTER(call, context), context->alignment,
-                                    (size_t)CALL_NUMBER(call, size), CALL_NUMBER(call, flags),
-                                    CALL_POINTER(call, host_ptr)};
+    const cl_mem_flags flags = CALL_NUMBER(call, flags);
+    const struct request request = {
+        CALL_POINTER(call, context), context->alignment, (size_t)CALL_NUMBER(call, size),
+        flags ? flags : context->default_flags & CL_MEM_READ_WRITE, CALL_POINTER(call, host_ptr)};
     struct padding padding;
     if (request.flags & CL_MEM_USE_HOST_PTR)
         return "memory of CL_MEM_USE_HOST_PTR has no guards";
@@ -295,8 +296,8 @@ void buffers_before_launch(const struct command *launch)
         struct notes *notes = whole && whole->context == launch->queue->context ? notes_for(whole) : NULL;
         if (notes && notes->padded && !atomic_exchange(&notes->is_on_device, true))
             BELOW(clEnqueueWriteBuffer)
-            (launch->queue->handle, notes->padded, CL_FALSE, notes->padding.front - FRONT_GUARD, 1,
-             notes->pattern, 0, NULL, NULL);
+        (launch->queue->handle, notes->padded, CL_FALSE, notes->padding.front - FRONT_GUARD, 1,
+         notes->pattern, 0, NULL, NULL);
         object_unpin(memory);
     }
 }
