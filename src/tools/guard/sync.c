@@ -2,6 +2,7 @@
  * that caused it. Long waits and crashes are watched for under `check` too. */
 #include "record/log.h"
 #include "tools/guard/watch.h"
+#include "tools/report/coverage.h"
 
 static void start(void)
 {
@@ -12,6 +13,10 @@ static void start(void)
 static void finish_command(struct call *call)
 {
     struct object *queue = call->command->queue;
+    if (!queue->references) { /* A command buffer may outlive the program's reference to its queue. */
+        coverage_add("waits of sync", "the program had released the queue", 1);
+        return;
+    }
     struct waiting *wait = wait_begin(call);
     cl_int status = BELOW(clFinish)(queue->handle);
     wait_end(wait);
