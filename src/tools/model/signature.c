@@ -1,6 +1,7 @@
 #include "tools/model/signature.h"
 
 #include "tools/model/accesses.h"
+#include "tools/model/programs.h"
 
 #include <stdlib.h>
 
@@ -50,8 +51,8 @@ static bool ask(cl_kernel kernel, unsigned index, struct parameter *parameter)
     return *parameter->name && *parameter->type;
 }
 
-/* The source, or with a device the build options; to be freed. `spare` bytes follow it. */
-static char *program_text(cl_program program, cl_device_id device, size_t spare)
+/* The source, or with a device the build options; to be freed. */
+static char *program_text(cl_program program, cl_device_id device)
 {
     size_t size = 0;
     char *text = NULL;
@@ -59,7 +60,7 @@ static char *program_text(cl_program program, cl_device_id device, size_t spare)
         cl_int status = device ? BELOW(clGetProgramBuildInfo)(program, device, CL_PROGRAM_BUILD_OPTIONS, size,
                                                               text, &size)
                                : BELOW(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, size, text, &size);
-        if (status != CL_SUCCESS || (!text && !(text = calloc(size + spare + 1, 1)))) {
+        if (status != CL_SUCCESS || (!text && !(text = calloc(size + 1, 1)))) {
             free(text);
             return NULL;
         }
@@ -85,21 +86,28 @@ static cl_program build_twin(const struct object *program)
 {
     /* The compiler has given its warnings once already, and some print them. */
     static const char added[] = " -cl-kernel-arg-info -w";
+    /* Some drivers tell nothing of a program that only its kernels keep alive, so a recipe is preferred. */
+    struct recipe *recipe = recipe_of(program);
     cl_device_id device = built_device(program->handle);
-    char *source = device ? program_text(program->handle, NULL, 0) : NULL;
-    char *options = source && *source ? program_text(program->handle, device, sizeof added) : NULL;
-    cl_program twin = NULL;
-    if (options) {
-        memcpy(options + strlen(options), added, sizeof added);
-        twin =
-            BELOW(clCreateProgramWithSource)(program->context->handle, 1, (const char **)&source, NULL, NULL);
-    }
-    if (twin && BELOW(clBuildProgram)(twin, 1, &device, options, NULL, NULL) != CL_SUCCESS) {
+    char *asked_source = device && !recipe ? program_text(program->handle, NULL) : NULL;
+    char *asked_options = asked_source ? program_text(program->handle, device) : NULL;
+    const char *source = recipe ? recipe->content : asked_source,
+               *given = recipe ? recipe->options : asked_options;
+    struct text options;
+    text_init(&options);
+    text_format(&options, "%s%s", given ? given : "", added);
+    cl_program twin = given && *source
+                          ? BELOW(clCreateProgramWithSource)(program->context->handle, 1, &source, NULL, NULL)
+                          : NULL;
+    if (twin && BELOW(clBuildProgram)(twin, device != NULL, device ? &device : NULL, options.data, NULL,
+                                      NULL) != CL_SUCCESS) {
         BELOW(clReleaseProgram)(twin);
         twin = NULL;
     }
-    free(source);
-    free(options);
+    text_free(&options);
+    free(asked_source);
+    free(asked_options);
+    recipe_unpin(recipe);
     return twin;
 }
 
