@@ -54,7 +54,7 @@ const char *rewriter_path(void)
 
 struct job {
     const char *mode;
-    struct text folder, output, errors, library_path;
+    struct text folder, output, errors, path, library_path;
 };
 
 struct outcome {
@@ -67,15 +67,21 @@ static void run_and_wait(struct os_trial_progress *progress, void *context)
     const struct job *job = context;
     struct outcome *outcome = progress->results;
     char *arguments[] = {found_path.data, (char *)job->mode, job->folder.data, NULL};
-    /* What the job preloads, and clang's own variables, must not reach it. */
-    char *environment[] = {job->library_path.length ? job->library_path.data : NULL, NULL};
+    /* What the job preloads, and clang's own variables, must not reach it. A package's rewriter looks for
+     * clang on PATH. */
+    char *environment[] = {job->path.data, job->library_path.length ? job->library_path.data : NULL, NULL};
     posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
     pid_t child;
     progress->step = 1;
+    /* Before 2.24, glibc would otherwise run the program's fork handlers, which wait for threads that are not
+     * here. */
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_USEVFORK);
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, job->output.data, O_WRONLY | O_CREAT, 0600);
     posix_spawn_file_actions_addopen(&files, STDERR_FILENO, job->errors.data, O_WRONLY | O_CREAT, 0600);
-    outcome->start_error = posix_spawn(&child, arguments[0], &files, NULL, arguments, environment);
+    outcome->start_error = posix_spawn(&child, arguments[0], &files, &attributes, arguments, environment);
     if (!outcome->start_error && waitpid(child, &outcome->status, 0) != child)
         outcome->start_error = errno;
 }
@@ -148,7 +154,7 @@ bool rewriter_run(const char *mode, const struct rewriter_file *files, size_t co
     }
     const char *temporary = tool_variable("TMPDIR"), *library_path = tool_variable("LD_LIBRARY_PATH");
     struct job job = {.mode = mode};
-    struct text *texts[] = {&job.folder, &job.output, &job.errors, &job.library_path};
+    struct text *texts[] = {&job.folder, &job.output, &job.errors, &job.path, &job.library_path};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         text_init(texts[i]);
     text_format(&job.folder, "%s/clutch-rewrite-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
@@ -156,6 +162,7 @@ bool rewriter_run(const char *mode, const struct rewriter_file *files, size_t co
     int error = has_folder ? 0 : errno;
     text_format(&job.output, "%s/.output", job.folder.data);
     text_format(&job.errors, "%s/.errors", job.folder.data);
+    text_format(&job.path, "PATH=%s", tool_variable("PATH") ? tool_variable("PATH") : "");
     if (library_path)
         text_format(&job.library_path, "LD_LIBRARY_PATH=%s", library_path);
     for (size_t i = 0; !error && i < count; i++)
