@@ -99,6 +99,10 @@ SCENE(kinds_of_memory)
         run_once(run);
         MUST(clSetKernelArg(run, 2, sizeof(cl_int), &(cl_int){12}));
         run_once(run);
+        /* This leaves the part, and stays in the SVM that the whole lies on. */
+        part = part_of(buffer(CL_MEM_USE_HOST_PTR, COUNT * sizeof *shared, shared), 0, 8);
+        MUST(clSetKernelArg(run, 1, sizeof part, &part));
+        run_once(run);
         puts("has SVM");
     }
 }

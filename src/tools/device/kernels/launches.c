@@ -6,6 +6,7 @@
 #include "tools/device/rewriter.h"
 #include "tools/model/commands.h"
 #include "tools/model/kernels.h"
+#include "tools/model/memory.h"
 #include "tools/report/coverage.h"
 #include "tools/unknown.h"
 
@@ -69,6 +70,14 @@ static unsigned forbidden_uses(const struct object *memory)
     return flags & CL_MEM_READ_ONLY ? EXTENT_NO_WRITES : flags & CL_MEM_WRITE_ONLY ? EXTENT_NO_READS : 0;
 }
 
+static bool lies_in_svm(const struct object *buffer)
+{
+    struct object *allocation =
+        buffer->mem.host_pointer ? objects_find_allocation(buffer->mem.host_pointer) : NULL;
+    object_unpin(allocation);
+    return allocation != NULL;
+}
+
 /* False for an argument that cannot safely be given to the driver again. */
 static bool measure(struct launch *launch, const struct rewritten_parameter *parameter,
                     struct argument *argument)
@@ -104,6 +113,16 @@ static bool measure(struct launch *launch, const struct rewritten_parameter *par
         return false;
     }
     unsigned forbidden = memory ? forbidden_uses(memory) & parameter->access : 0;
+    /* Addresses in SVM mean the same everywhere, so a pointer may go on from one part of a buffer to the
+     * next. */
+    if (memory && !given->is_pointer && lies_in_svm(memory_root(given->object))) {
+        struct object *part = given->object, *whole = memory_root(part);
+        offset = whole == part ? 0 : part->mem.offset;
+        size = whole->size;
+        argument->given.object = object_pin(whole);
+        object_unpin(part);
+        launch->variant.shares_memory = true;
+    }
     launch->variant.has_forbidden |= forbidden != 0;
     argument->extent = (cl_ulong2){
         {offset % ((uint64_t)1 << EXTENT_FLAG_SHIFT) | (uint64_t)forbidden << EXTENT_FLAG_SHIFT, size}};
