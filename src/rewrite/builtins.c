@@ -241,6 +241,8 @@ bool emit_builtin(struct node *call)
     const struct node *first = node_argument(call, 0);
     if (strstr(name, "barrier") && !survey_meets_barrier(call))
         emit_function->traits |= TRAIT_SYNCHRONISES_LOCAL | TRAIT_SYNCHRONISES_GLOBAL;
+    if (strstr(name, "sub_group"))
+        emit_function->traits |= TRAIT_USES_SUB_GROUPS;
     if (strstr(name, "_fence"))
         emit_function->traits |= TRAIT_HAS_FENCE;
     if (first && survey_meets_barrier(call)) {
