@@ -107,7 +107,7 @@ static cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, 
         return api_no_object(CL_INVALID_HOST_PTR, status);
     cl_mem memory = make(sizeof *memory, context, clear, status);
     memory->type = CL_MEM_OBJECT_BUFFER;
-    memory->flags = flags;
+    memory->flags = flags ? flags : CL_MEM_READ_WRITE; /* as in pocl */
     memory->size = size;
     memory->host = flags & CL_MEM_USE_HOST_PTR ? host : NULL;
     retain(memory->whole = svm);
