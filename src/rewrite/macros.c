@@ -190,7 +190,8 @@ bool macros_ask(void)
         if (lacks_facts(macro))
             printf("ck_asked_%s;ck_%s_%s;", macro->name, macro->needs_value ? "valued" : "asked",
                    macro->name);
-    puts("\n");
+    /* A driver may refuse to list no kernels. */
+    puts("\n\n__kernel void asking(void) {}");
     LIST_EACH (macro, &macros)
         if (lacks_facts(macro))
             write_questions(macro);

@@ -81,10 +81,25 @@ static void add_result_type(struct text *out, const struct header *header)
     text_free(&words);
 }
 
+/* pocl moves a kernel's local variables, and overlooks an address that the optimiser has carried into another
+ * function. A function that was small enough to be inlined may no longer be. */
+static bool may_get_local_memory(const struct function *function)
+{
+    const struct variable *parameter;
+    LIST_EACH (parameter, &function->parameters) {
+        enum parameter_kind space = node_is_pointer(parameter->declaration)
+                                        ? node_pointee_space(parameter->declaration)
+                                        : KIND_PRIVATE;
+        if (space == KIND_LOCAL || space == KIND_GENERIC)
+            return true;
+    }
+    return false;
+}
+
 static void add_helper_header(struct text *out, const struct header *header, const struct function *function)
 {
     const struct variable *parameter;
-    text_add(out, "CK_HELPER ");
+    text_add(out, may_get_local_memory(function) ? "CK_INLINE " : "CK_HELPER ");
     if (function->is_kernel)
         text_add(out, "void");
     else

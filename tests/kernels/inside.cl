@@ -34,10 +34,24 @@ __attribute__((overloadable)) int sum_of(private const int cells[2]) { return ce
 void advance(global int **pointer, int by) { *pointer += by; }
 int bump(global int *cell) { return ++*cell; }
 int nothing(void) { return sizeof __func__; }
+int around(local const int *cells, int at)
+{
+    int sum = 0;
+    for (int i = -1; i <= 1; i++)
+        sum += cells[(at + i) & 3] * cells[(at - i) & 3] + cells[(at * i) & 3];
+    return sum;
+}
+global int *either(global int *one, global int *other, int which)
+{
+    if (which)
+        return one;
+    return other;
+}
 kernel void called(global int *b, int at) { b[at] += 3; }
 
 kernel void run(global int *a, global int *b, local int *tile, int n)
 {
+    local int ring[4];
     int me = get_local_id(0), pair[2] = {me, n}, sum = FROM_DRIVER + GUESSED + nothing();
     global int *mine = b + 4 * me, *before = a - 1, *end = &a[n], *moved = a;
     sum += before[1] + end[-1] + 2[a] + sizeof a[1000] + (n < 16 ? a[1000] : 0) + (n < 16 && a[1000]);
@@ -55,8 +69,10 @@ kernel void run(global int *a, global int *b, local int *tile, int n)
     mine[1] += bump(mine + 1);
     mine[0] = mine[2] = mine[3]-- - 1;
     called(b, 4 * me);
-    tile[me] = sum;
+    tile[me] = sum + *either(a, mine, me & 1);
+    ring[me] = me;
     barrier(CLK_LOCAL_MEM_FENCE);
+    mine[3] += around(ring, me) + around(ring, n) + around(ring, sum);
     ((global float *)mine)[2] += 0.1f * tile[3 - me];
 }
 

@@ -98,8 +98,9 @@ CK_INLINE void ck_enter_object(__private ck_context *ck, ck_bounds bounds, bool 
 
 #if CK_OBJECT_ROOM
 /* For a pointer that may have lost its bounds: the object that holds the access, or else the nearest one.
- * With shared virtual memory, a kernel may also reach memory that is not among its arguments. */
-CK_STATIC ck_bounds ck_search(__private ck_context *ck, ck_bounds bounds, bool is_local, size_t start, size_t size)
+ * With shared virtual memory, a kernel may also reach memory that is not among its arguments. It is not
+ * static, so that the optimiser cannot carry a local variable's address into it, which pocl would overlook. */
+ck_bounds ck_search(__private ck_context *ck, ck_bounds bounds, bool is_local, size_t start, size_t size)
 {
     if (bounds.object != CK_OBJECT_UNKNOWN)
         return bounds;
