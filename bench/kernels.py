@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""What the checks inside kernels cost, beside a plain run and Oclgrind. It exits with 1 if a target is missed.
+"""What the checks inside kernels cost, beside a plain run and Oclgrind. It fails if a target is missed.
 
-A launch's time includes the wait for it. `bounds` is the quickest launch, and `all` is the mean of all but the first,
-so that it has the thorough launches and the second build in it. A build is timed with its first launch, since some
-drivers compile only then, and with empty caches. Oclgrind gets a smaller input, and so does the run that it is held to.
+A launch's time includes the wait for it. `bounds` is the quickest launch, and `all` is the mean of all but
+the first, so that it has the thorough launches and the second build in it. A build is timed with its first
+launch, since some drivers compile only then, and with empty caches. Oclgrind gets a smaller input, and so
+does the run that it is held to.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[1]
 MOST_SLOWDOWN, LEAST_LEAD_OVER_OCLGRIND, MOST_ADDED_BUILDS = 3, 100, 2
 # The side of each kernel's input, and of the one that Oclgrind gets.
-SIDES = {"saxpy": (2048, 512), "stencil": (2048, 512), "product": (256, 96), "reduction": (1024, 256)}
+SIDES = {"saxpy": (2048, 256), "stencil": (2048, 256), "product": (256, 64), "reduction": (1024, 128)}
 
 
 class Run(NamedTuple):
@@ -61,7 +62,9 @@ class Bench:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, nargs="?", default=ROOT / "build")
-    parser.add_argument("--vendors", default="/etc/OpenCL/vendors/pocl.icd", help="the driver, as in OCL_ICD_VENDORS")
+    parser.add_argument(
+        "--vendors", default="/etc/OpenCL/vendors/pocl.icd", help="the driver, as in OCL_ICD_VENDORS"
+    )
     parser.add_argument("--launches", type=int, default=50)
     parser.add_argument("--scale", type=int, default=1, help="multiplies each side; a GPU needs 4 or more")
     parser.add_argument("--no-oclgrind", action="store_true")
@@ -70,10 +73,12 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.build.resolve(), options.vendors, scratch)
         bench.run("bounds", "saxpy", 16, 2)
-        print(f"{'':10} {'plain ms':>9} {'bounds':>7} {'all':>7} {'build s':>8} {'+bounds':>8} {'+all':>6} {'Oclgrind':>9}")
+        print("            plain ms  bounds     all  build s  +bounds   +all  Oclgrind")
         for kernel, (side, small_side) in SIDES.items():
             ways = ("plain", "bounds", "all")
-            plain, bounds, every = (bench.run(way, kernel, side * options.scale, options.launches) for way in ways)
+            plain, bounds, every = (
+                bench.run(way, kernel, side * options.scale, options.launches) for way in ways
+            )
             if not plain.checksum == bounds.checksum == every.checksum:
                 sys.exit(f"{kernel} gave another result when it was checked")
             slowdowns.append(bounds.quickest_s / plain.quickest_s)
@@ -84,13 +89,18 @@ def main() -> int:
                 leads.append(simulated / bench.run("bounds", kernel, small_side, 10).quickest_s)
                 lead = f"{leads[-1]:.0f}x"
             print(
-                f"{kernel:10} {plain.quickest_s * 1e3:9.3f} {slowdowns[-1]:6.2f}x {every.mean_s / plain.mean_s:6.1f}x "
-                f"{plain.first_s:8.2f} {bounds.first_s / plain.first_s - 1:7.1f}x {builds[-1]:5.1f}x {lead:>9}",
+                f"{kernel:10} {plain.quickest_s * 1e3:9.3f} {slowdowns[-1]:6.2f}x",
+                f"{every.mean_s / plain.mean_s:6.1f}x {plain.first_s:8.2f}",
+                f"{bounds.first_s / plain.first_s - 1:7.1f}x {builds[-1]:5.1f}x {lead:>9}",
                 flush=True,
             )
     mean, added = statistics.geometric_mean(slowdowns), statistics.median(builds)
-    print(f"bounds cost {mean:.2f} times a plain launch, and the median build adds {added:.1f} times its own time")
-    return int(mean > MOST_SLOWDOWN or added > MOST_ADDED_BUILDS or any(x < LEAST_LEAD_OVER_OCLGRIND for x in leads))
+    print(
+        f"bounds cost {mean:.2f} times a plain launch; the median build adds {added:.1f} times its own time"
+    )
+    return int(
+        mean > MOST_SLOWDOWN or added > MOST_ADDED_BUILDS or any(x < LEAST_LEAD_OVER_OCLGRIND for x in leads)
+    )
 
 
 if __name__ == "__main__":
