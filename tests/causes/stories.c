@@ -126,6 +126,8 @@ static void at_the_limits(void)
     cl_kernel idle = new_kernel("idle"), tiled = new_kernel("tiled");
     size_t group;
     cl_ulong local;
+    MUST(!clEnqueueFillBuffer(queue, buffer, host, 1, 0, 4800, NO_EVENTS));
+    MUST(!clEnqueueFillImage(queue, image, host, SIZES(0), SIZES(40, 30, 1), NO_EVENTS));
     MUST(!clEnqueueReadBuffer(queue, buffer, CL_TRUE, 4000, 800, host, NO_EVENTS));
     MUST(!clEnqueueCopyBuffer(queue, buffer, buffer, 100, 0, 100, NO_EVENTS));
     MUST(!clEnqueueCopyBuffer(queue, buffer, buffer, 0, 100, 100, NO_EVENTS));
