@@ -9,6 +9,10 @@
 /* The linker's name for the ELF header of the file that this code is in. */
 extern const elf_header __ehdr_start __attribute__((visibility("hidden"))); // NOLINT
 
+#ifndef EM_RISCV /* glibc 2.17, which conda builds against, is older than that processor. */
+#define EM_RISCV 243
+#endif
+
 enum { MOST_SEGMENTS = 256, MOST_DYNAMIC_ENTRIES = 4096, BATCH = 64 };
 
 /* Gives the number of bytes, which is less than `size` at the end of the file. */
