@@ -57,6 +57,10 @@ add_subdirectory(tools)
 if(CLUTCH_TOOLS_ON_DEMAND)
   set_source_files_properties(loader/tools.c PROPERTIES COMPILE_DEFINITIONS CLUTCH_TOOLS_ON_DEMAND)
 endif()
+if(CLUTCH_DISTRIBUTION)
+  # The tools have been asked for, so their own copy of this file allows the trials in which they run the rewriter.
+  target_sources(clutch-tools PRIVATE os/restraint.c)
+endif()
 # These need tail calls in any build, so that a layer sees the program as the caller.
 set(tail_calls -Os)
 if(CLUTCH_SANITIZE MATCHES "thread" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
