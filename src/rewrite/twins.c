@@ -118,8 +118,7 @@ static void add_helper_header(struct text *out, const struct header *header, con
 static void add_kernel_start(struct text *out, const struct header *header, const struct function *kernel)
 {
     const struct variable *parameter;
-    text_add(out, twins_traits(kernel) & TRAIT_USES_SUB_GROUPS ? "CK_GROUP_SIZE "
-                                                               : "CK_GROUP_SIZE CK_ONE_BY_ONE ");
+    text_add(out, "CK_GROUP_SIZE CK_ONE_BY_ONE ");
     tree_copy(out, header->start, header->open);
     add_parameters(out, header, kernel);
     text_add(out, "CK_PARAMETERS");

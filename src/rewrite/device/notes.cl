@@ -12,8 +12,8 @@
 #define CK_RARE CK_STATIC __attribute__((noinline))
 #define CK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
-/* Intel's vectoriser for CPUs has been seen to give a work-item of a thorough twin its neighbour's bounds. Such a
- * twin gains little from it. The width is also that of a sub-group, so a kernel that has those keeps it. */
+/* Intel's vectoriser for CPUs has been seen to give a work-item of a thorough twin its neighbour's bounds and
+ * values. Such a twin gains little from it. */
 #if CK_THOROUGH && defined cl_intel_vec_len_hint
 #define CK_ONE_BY_ONE __attribute__((intel_vec_len_hint(1)))
 #else

@@ -117,10 +117,10 @@ enum kernel_trait {
     TRAIT_SYNCHRONISES_LOCAL = 32,
     TRAIT_SYNCHRONISES_GLOBAL = 64,
     TRAIT_TOO_MANY_SITES = 128, /* in its program, for a cell to name them */
-    /* These are the rewriter's own. */
-    TRAIT_HAS_FENCE = 256,
-    TRAIT_USES_ATOMICS_RESULT = 512,
-    TRAIT_USES_SUB_GROUPS = 1024,
+    TRAIT_USES_SUB_GROUPS = 256,
+    /* These two are the rewriter's own. */
+    TRAIT_HAS_FENCE = 512,
+    TRAIT_USES_ATOMICS_RESULT = 1024,
 };
 
 #endif

@@ -79,6 +79,11 @@ bool shadow_is_due(const struct call *launch, struct rewritten_kernel *kernel, c
 {
     if (!has_something_to_watch(kernel))
         return false;
+    /* Their work-items may rely on running in step, and a thorough twin's sub-groups may have another size.
+     */
+    *why_not = "their kernel uses sub-groups";
+    if (kernel->traits & TRAIT_USES_SUB_GROUPS)
+        return false;
     *why_not = "their kernel has too many accesses";
     if (kernel->watched_count > MOST_WATCHED_SITES || kernel->traits & TRAIT_TOO_MANY_SITES)
         return false;
@@ -104,7 +109,7 @@ void shadow_count(const struct call *launch, const struct rewritten_kernel *kern
     uint64_t groups = product(launch, CALL_POINTER(launch, global_work_size)) / (group ? group : 1);
     coverage_add(COVERED_THOROUGHLY,
                  kernel->traits & (TRAIT_SYNCHRONISES_GLOBAL | TRAIT_SYNCHRONISES_LOCAL)
-                     ? "their kernel may order its accesses with atomics, sub-groups or assembly"
+                     ? "their kernel may order its accesses with atomics or assembly"
                      : NULL,
                  1);
     if (!local)
