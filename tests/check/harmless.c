@@ -90,6 +90,18 @@ SCENE(right_loop_of_launches)
     MUST(clFinish(queue));
 }
 
+SCENE(right_loop_of_launches_and_waits)
+{
+    cl_mem canvas = buffer(0, 400, NULL);
+    cl_kernel paint = painter(canvas, 0);
+    for (int i = 0; i < 1000; i++) {
+        MUST(launch(paint, 100));
+        MUST(clFinish(queue));
+    }
+    MUST(clReleaseMemObject(canvas));
+    MUST(clFinish(queue));
+}
+
 SCENE(right_many_allocations_are_told_apart)
 {
     enum { COUNT = 3000 };

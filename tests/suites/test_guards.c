@@ -40,6 +40,13 @@ TEST(a_loop_of_launches_gets_few_commands_and_no_wait_of_the_checkers)
     }
 }
 
+TEST(a_loop_that_waits_for_each_launch_gets_a_snapshot_only_now_and_then)
+{
+    play_on(devices[0], "right_loop_of_launches_and_waits");
+    assert_in_range(atoi(strstr(last.out, "the driver saw ") + strlen("the driver saw ")), 1000, 1250);
+    expect(last.err, "coverage: arguments checked: 1000\n");
+}
+
 TEST(a_late_write_is_found_with_all_its_suspects)
 {
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
@@ -74,7 +81,7 @@ TEST(a_guard_that_could_not_be_read_is_counted_and_not_judged)
 
 TEST(memory_without_guards_is_counted)
 {
-    play_on("", "write_past_svm");
+    play_on("", "right_svm_is_used_and_freed");
     expect(last.err, "arguments not checked: 1, since USM and coarse-grained SVM have no guards on a GPU");
 }
 

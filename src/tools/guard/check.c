@@ -81,7 +81,7 @@ static void inspect(void)
 static void settle(void)
 {
     inspect();
-    suspects_before_wait(NULL);
+    suspects_read_all();
 }
 
 /* These are the errors with which drivers tell of a kernel that has faulted, and has spoilt its context. */

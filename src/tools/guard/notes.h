@@ -36,7 +36,7 @@ struct notes {
     struct suspect *suspects;
     struct object *next_watched;
     bool is_watched, has_unlisted_suspects;
-    unsigned snapshots;
+    unsigned snapshots, waits;
 
     /* A context's: the limits that its devices share, and the queues that it has had. */
     size_t alignment;

@@ -35,6 +35,7 @@ void suspects_note_inlock(struct command *launch);
 void suspects_after_launch(struct command *launch);
 /* `queue` is the one that the program is about to wait for, or NULL if it may be any. */
 void suspects_before_wait(const struct object *queue);
+void suspects_read_all(void);
 /* Looks at the guards that the host can read in place, where a suspect has ended. */
 void suspects_inspect(bool may_ask_driver);
 /* Before guarded memory is given back to the driver. */

@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-enum { SINGLED_OUT_LAUNCHES = 4, MOST_SUSPECTS = 64 };
+enum { SINGLED_OUT_LAUNCHES = 4, MOST_SUSPECTS = 64, WAITS_WITH_SNAPSHOTS = 64, LATER_EVERY = 32 };
 
 /* The launches of one kernel from one place on one queue, through one argument. */
 struct suspect {
@@ -227,7 +227,15 @@ void suspects_inspect(bool may_ask_driver)
     inspect_all(false, may_ask_driver);
 }
 
-enum occasion { AFTER_LAUNCH, BEFORE_WAIT, AT_RELEASE };
+enum occasion { AFTER_LAUNCH, BEFORE_WAIT, ON_DEMAND, AT_RELEASE };
+
+/* A snapshot takes as long as twenty tiny launches on NVIDIA's driver, so a loop that waits for each launch
+ * gets one only now and then. A stray write stays in its guard until then. */
+static bool is_its_turn_inlock(struct notes *notes)
+{
+    notes->waits++;
+    return notes->waits <= WAITS_WITH_SNAPSHOTS || notes->waits % LATER_EVERY == 0;
+}
 
 /* Gives a queue on which this memory needs a snapshot now, pinned, and takes that as done. */
 static struct object *queue_to_read_on_inlock(struct notes *notes, enum occasion occasion,
@@ -242,8 +250,10 @@ static struct object *queue_to_read_on_inlock(struct notes *notes, enum occasion
                           : occasion == AT_RELEASE ||
                                 (!notes->in_place && latest && (!waited_for || waited_for == latest->queue));
         if (!queue && is_uncovered && is_due)
-            queue = object_pin(latest->queue);
+            queue = latest->queue;
     }
+    if (queue && occasion == BEFORE_WAIT && !is_its_turn_inlock(notes))
+        return NULL;
     for (struct suspect *suspect = queue ? notes->suspects : NULL; suspect; suspect = suspect->next) {
         if (suspect->latest.launch && suspect->latest.launch->queue == queue) {
             suspect->covered_up_to = suspect->latest.launch->sequence;
@@ -251,7 +261,7 @@ static struct object *queue_to_read_on_inlock(struct notes *notes, enum occasion
         }
     }
     notes->snapshots += queue != NULL;
-    return queue;
+    return object_pin(queue);
 }
 
 /* It lets go of the lock meanwhile. */
@@ -306,6 +316,11 @@ void suspects_before_wait(const struct object *queue)
     take_all(BEFORE_WAIT, queue);
 }
 
+void suspects_read_all(void)
+{
+    take_all(ON_DEMAND, NULL);
+}
+
 void suspects_before_end(struct object *memory, bool may_ask_driver)
 {
     struct verdict verdict = {0};
@@ -331,7 +346,7 @@ void suspects_finish(void)
     objects_lock();
     for (const struct object *memory = watched; memory; memory = notes_inlock(memory)->next_watched)
         for (struct suspect *suspect = notes_inlock(memory)->suspects; suspect; suspect = suspect->next)
-            clear_inlock(suspect, "the program ended before it had waited for the launch");
+            clear_inlock(suspect, "the program ended before their guards had been looked at");
     objects_unlock();
 }
 
