@@ -91,6 +91,13 @@ TEST(a_guard_hides_no_error_of_a_buffer_on_svm)
     expect(last.err, "CL_INVALID_BUFFER_SIZE");
 }
 
+/* With CHECK_TEST_VENDORS, this shows that NVIDIA's driver is not left with a pile of sub-buffers. */
+TEST(sub_buffers_may_come_and_go_on_a_real_driver)
+{
+    play_on(NULL, "right_another_thread_writes_next_to_a_part");
+    expect_no(last.err, "] cause: ");
+}
+
 TEST(a_callback_of_a_link_may_retain_its_program)
 {
     play_on(NULL, "right_linked_program_is_retained_by_its_callback");

@@ -124,6 +124,9 @@ static void before_last_release(struct object *object)
         quarantine_empty();
         return;
     }
+    /* NVIDIA's driver crashes when a thousand overlapping sub-buffers of one buffer are alive. */
+    if (object != memory_root(object) && !notes_of(object->context)->is_on_cpu)
+        return;
     uint64_t bytes = bytes_kept_by(object);
     if (bytes > LARGEST_OBJECT) /* some drivers' events and kernels hold the buffers that they used */
         quarantine_empty();
