@@ -22,6 +22,7 @@ TEST(the_properties_of_pocl_are_those_that_clinfo_prints)
                                         "CL_DEVICE_IMAGE3D_MAX_DEPTH",
                                         "CL_DEVICE_OPENCL_C_VERSION"};
     need_pocl();
+    skip_if(target_is("sanitized"), "clinfo cannot load a sanitized library");
     shell("command -v clinfo");
     skip_if(last.status != 0, "it needs clinfo");
     set("OCL_ICD_VENDORS", "^/lib/icd-vendors/pocl.icd");
