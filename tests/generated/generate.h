@@ -41,7 +41,8 @@ struct memory {
 struct touch {
     struct memory memory;
     size_t first, count;
-    bool writes, has_gaps;
+    bool writes;
+    bool is_unsure; /* it may leave bytes of the range alone, so a missing wait need not be a mistake */
 };
 
 struct set {

@@ -28,7 +28,7 @@ static bool conflict(const struct command *first, const struct command *second, 
         const struct touch *one = &first->touches[i / 2], *other = &second->touches[i % 2];
         if (!one->memory.root || one->memory.root != other->memory.root || !(one->writes || other->writes))
             continue;
-        if (must_be_plain ? overlap(one, other) && !one->has_gaps && !other->has_gaps
+        if (must_be_plain ? overlap(one, other) && !one->is_unsure && !other->is_unsure
                           : overlap(one, other) || one->memory.handle != other->memory.handle)
             return true;
     }

@@ -22,9 +22,9 @@ static struct touch writing(const struct memory *memory, size_t first, size_t co
     return (struct touch){*memory, first, count, .writes = true};
 }
 
-static struct touch with_gaps(struct touch touch)
+static struct touch unsure(struct touch touch)
 {
-    touch.has_gaps = true;
+    touch.is_unsure = true;
     return touch;
 }
 
@@ -175,7 +175,7 @@ static void transfer_rectangle(struct program *program, struct choice at)
         return;
     const struct memory *array = new_array(program, height * (width + 1));
     const bool is_read = pick(program, 2);
-    struct touch device = with_gaps(reading(at.memory, at.first, at.count));
+    struct touch device = unsure(reading(at.memory, at.first, at.count));
     device.writes = !is_read;
     struct plan plan = plan_command(program, device, writing(array, 0, array->size), true);
     const size_t origin[] = {at.first * WORD, 0, 0}, zero[3] = {0}, region[] = {width * WORD, height, 1};
@@ -207,7 +207,8 @@ static void map(struct program *program, struct choice at)
     const cl_map_flags flags = CL_MAP_READ | (touch.writes ? CL_MAP_WRITE : 0U);
     cl_mem buffer = at.memory->handle;
     cl_int status;
-    struct plan plan = plan_command(program, touch, nothing, true);
+    /* A mapping for writing does not write until it is undone, and one for reading moves no bytes then. */
+    struct plan plan = plan_command(program, touch.writes ? unsure(touch) : touch, nothing, true);
     cl_uint *words = buffer ? clEnqueueMapBuffer(plan.queue, buffer, plan.blocks, flags, at.first * WORD,
                                                  at.count * WORD, WAITS(plan), &status)
                             : at.memory->pointer + at.first;
@@ -217,7 +218,7 @@ static void map(struct program *program, struct choice at)
     print_hash(program, "mapping", words, at.count);
     if (touch.writes)
         words[pick(program, at.count)] = 7;
-    plan = plan_command(program, touch, nothing, false);
+    plan = plan_command(program, touch.writes ? touch : unsure(touch), nothing, false);
     MUST(buffer ? clEnqueueUnmapMemObject(plan.queue, buffer, words, WAITS(plan))
                 : clEnqueueSVMUnmap(plan.queue, words, WAITS(plan)));
     record(program, &plan);
@@ -243,7 +244,7 @@ static void launch(struct program *program, const struct memory *target)
     MUST(clSetKernelArg(kernel, 2, sizeof number, &number));
     /* A short target leaves the last terms unread. */
     struct touch read = blends ? reading(terms, 0, terms->size) : nothing;
-    read.has_gaps = target->size < terms->size;
+    read.is_unsure = target->size < terms->size;
     struct plan plan = plan_command(program, writing(target, 0, target->size), read, false);
     MUST(clEnqueueNDRangeKernel(plan.queue, kernel, 1, NULL, &target->size, &one, WAITS(plan)));
     record(program, &plan);

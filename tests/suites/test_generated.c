@@ -48,6 +48,7 @@ TEST(the_worst_order_gives_the_results_of_the_best)
 TEST(the_worst_order_shows_a_missing_wait)
 {
     int changed = 0;
+    allow_races();
     for (int seed = 1; seed <= 12; seed++) {
         use_worst_driver("order=best");
         const char *best = generate(NULL, seed, "drop=5");
@@ -60,6 +61,7 @@ TEST(the_worst_order_shows_a_missing_wait)
 TEST(a_missing_wait_is_reported_in_either_order)
 {
     int dropped = 0;
+    allow_races();
     for (int seed = 1; seed <= 40; seed++) {
         use_worst_driver(seed % 3 ? "" : "order=best,arguments=hidden");
         if (!strstr(generate(seed % 5 ? "check" : "check,sync", seed, format("drop=%d", seed % 12)),

@@ -27,6 +27,7 @@ static void expect_cause_count(const char *scene, int count)
 /* The scene draws one cause, whose lines have all the parts. */
 static void expect_cause_list(size_t first_set_up, const char *scene, const char *const *parts)
 {
+    allow_races();
     for (size_t i = first_set_up; i < COUNT_OF(set_ups); i++) {
         use_worst_driver(set_ups[i][1]);
         play(set_ups[i][0], scene);

@@ -11,4 +11,10 @@ static inline void use_worst_driver(const char *options)
     set("OCL_ICD_CHECK_KERNELS", "none"); /* It has no compiler for a rewritten kernel. */
 }
 
+/* For a program whose commands really race. */
+static inline void allow_races(void)
+{
+    set("TSAN_OPTIONS", "atexit_sleep_ms=0 report_bugs=0");
+}
+
 #endif
