@@ -29,8 +29,8 @@ struct inquiry {
 
     struct shortfall shortfall; /* see `whose` */
 
-    char phrases[PHRASES][256];
     unsigned next_phrase;
+    char phrases[PHRASES][256]; /* This is last, since it alone need not be cleared for each call. */
 };
 
 struct rule {

@@ -42,8 +42,10 @@ static cl_device_id device_of_call(const struct inquiry *q)
 
 static void begin(struct inquiry *q, struct call *call, bool is_before)
 {
-    *q = (struct inquiry){
-        .call = call, .is_before = is_before, .status = is_before ? CL_SUCCESS : call->status};
+    memset(q, 0, offsetof(struct inquiry, phrases));
+    q->call = call;
+    q->is_before = is_before;
+    q->status = is_before ? CL_SUCCESS : call->status;
     /* In a forked child the driver's threads are gone, and a question could hang. */
     if (log_is_in_forked_child())
         return;
