@@ -65,6 +65,15 @@ SCENE(rectangles_that_cross)
     finish_both(other);
 }
 
+SCENE(a_fill_runs_from_a_gap_into_a_row)
+{
+    cl_mem data = zeros(0);
+    cl_command_queue other = new_queue(0);
+    write_columns(queue, data, 0, 8);
+    fill_on(other, data, 12, 8, NULL);
+    finish_both(other);
+}
+
 SCENE(right_rectangles_interleave_and_kernels_share_an_input)
 {
     cl_mem data = zeros(0), input = zeros(0);

@@ -69,6 +69,7 @@ TEST(a_transfer_that_surely_races_is_a_finding)
     expect_cause("a_part_and_its_whole", FINDING("unordered-commands"),
                  "bytes 0 to 64 of mem#2 (a part of mem#1)");
     expect_cause("rectangles_that_cross", FINDING("unordered-commands"));
+    expect_cause("a_fill_runs_from_a_gap_into_a_row", FINDING("unordered-commands"));
     expect_cause("two_queues_share_an_array", FINDING("unordered-commands"), "256 bytes of host memory");
 }
 
