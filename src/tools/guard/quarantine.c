@@ -137,17 +137,17 @@ static void before_last_release(struct object *object)
 void quarantine_before(struct call *call)
 {
     const struct object *program = CALL_OBJECT(call, program);
+    /* A program cannot be built again while it has kernels. */
+    bool builds_again =
+        call_does(call, DOES_BUILD) && program && program->kind == ARG_PROGRAM && program->program.was_built;
     struct object *released =
         call_does(call, DOES_RELEASE) ? call->objects[call->row->parameter_count - 1] : NULL;
     if (call->slot == SLOT_clSetMemObjectDestructorCallback ||
         call->slot == SLOT_clSetProgramReleaseCallback || call->slot == SLOT_clSetContextDestructorCallback) {
         program_awaits_destructors = true;
         quarantine_empty();
-    } else if (call_asks_for_references(call)) {
+    } else if (call_asks_for_references(call) || builds_again) {
         quarantine_empty();
-    } else if (call_does(call, DOES_BUILD) && program && program->kind == ARG_PROGRAM &&
-               program->program.was_built) {
-        quarantine_empty(); /* a program cannot be built again while it has kernels */
     } else if (released && released->references == 1 && released->kind != ARG_SVM) {
         before_last_release(released);
     }

@@ -328,7 +328,7 @@ static void see_queue_inlock(const struct call *call, struct object *queue)
 {
     uint64_t up_to = tools_need(NEEDS_COMMANDS) ? call->enqueued_before : queue->queue.enqueued;
     bool covers_earlier = queue_is_in_order(queue) || !call_does(call, DOES_ENQUEUE);
-    if (call->command)
+    if (call->command) /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the call pins it. */
         call->command->follows = covers_earlier ? up_to : 0;
     commands_see_inlock(&(struct sighting){queue, covers_earlier ? up_to : 0, call->command, call});
 }

@@ -121,7 +121,7 @@ static struct command *ask_about(struct command *command, const struct command *
 static struct command *take_ended_inlock(struct object *queue, const struct command *last)
 {
     struct command *taken = NULL, **taken_end = &taken, *kept = NULL, **link = &queue->queue.oldest_held;
-    for (struct command *command = NULL; command != last;) {
+    for (struct command *command = NULL; command != last && *link;) {
         command = *link;
         if (!command->has_ended || command->callbacks) {
             kept = command;
