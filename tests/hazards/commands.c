@@ -262,7 +262,8 @@ SCENE(a_command_buffer_races_with_a_write)
                      cl_uint, void *, void *, void *) = FIND("clCommandNDRangeKernelKHR");
     cl_int (*finalize)(void *) = FIND("clFinalizeCommandBufferKHR");
     cl_int (*enqueue)(cl_uint, void *, void *, cl_uint, void *, void *) = FIND("clEnqueueCommandBufferKHR");
-    need(create && record && finalize && enqueue);
+    need(create != NULL);
+    REQUIRE(create && record && finalize && enqueue);
     cl_mem data = zeros(0);
     cl_command_queue other = new_queue(0);
     void *recording = create(1, &queue, NULL, &status);

@@ -10,12 +10,14 @@ static const uint16_t pattern = 0x7FFA;
 
 /* A driver may give a larger buffer its memory only as it is used, and programs rely on that. */
 enum { LARGEST_FILLED = 64 << 20 };
+static const char too_large[] = "they are too large to be filled with a pattern";
 
 /* The `state` of a buffer that was made so points here. */
 static char is_filled;
 
 void pattern_fill(void *bytes, size_t size)
 {
+    coverage_add("new buffers", size > LARGEST_FILLED ? too_large : NULL, 1);
     size = size < LARGEST_FILLED ? size : LARGEST_FILLED;
     size_t done = size < sizeof pattern ? size : sizeof pattern;
     memcpy(bytes, &pattern, done);
@@ -45,7 +47,7 @@ static bool create_filled(struct call *call)
         return false;
     const char *why_not = flags & ~PLAIN_MEMORY_FLAGS || (properties && *properties)
                               ? "they have a flag or a property that Clutch does not know"
-                          : size > LARGEST_FILLED ? "they are too large to be filled with a pattern"
+                          : size > LARGEST_FILLED ? too_large
                                                   : NULL;
     void *bytes = why_not ? NULL : malloc((size_t)size);
     if (!bytes) {

@@ -187,7 +187,7 @@ static void judge(const struct comparison *comparison)
     const unsigned char *before = comparison->bytes, *after = before + comparison->size;
     if (memcmp(before, after, comparison->size) == 0)
         return;
-    size_t first = 0;
+    unsigned first = 0;
     while (before[first] == after[first])
         first++;
     struct cause cause;
@@ -197,7 +197,7 @@ static void judge(const struct comparison *comparison)
     cause_say(&cause, " is ");
     object_add_name(&cause.message, comparison->buffer);
     cause_say(&cause,
-              ", which is CL_MEM_READ_ONLY, but the kernel changed its byte %zu; the flag says what kernels "
+              ", which is CL_MEM_READ_ONLY, but the kernel changed its byte %u; the flag says what kernels "
               "may do, "
               "so make the buffer CL_MEM_READ_WRITE or CL_MEM_WRITE_ONLY",
               first);

@@ -16,8 +16,8 @@ static struct ledger transfers;
 static struct user {
     struct command *command; /* pinned */
     struct range range;
-    unsigned mode;
     uint64_t fingerprint; /* of a source that is watched, or 0 */
+    unsigned mode;
     bool is_mapping;
 } users[MOST_USERS];
 static unsigned user_count;
@@ -147,9 +147,9 @@ static void add_user_inlock(const struct call *call, struct command *command, co
                                 : "too many others were pending",
                      1);
     if (has_room)
-        users[user_count++] =
-            (struct user){command_pin(command), access->range, access->mode,
-                          is_watched ? range_fingerprint_inlock(&access->range, MOST_HASHED) : 0, is_mapping};
+        users[user_count++] = (struct user){
+            command_pin(command), access->range,
+            is_watched ? range_fingerprint_inlock(&access->range, MOST_HASHED) : 0, access->mode, is_mapping};
     else
         ++*(writes ? &unlisted_writers : &unlisted_readers);
 }

@@ -69,7 +69,7 @@ static bool take_in_inlock(uint64_t lanes[4], uint64_t start, uint64_t length)
 /* The position of one of `count` samples, of which the first is at 0 and the last at `last`. */
 static uint64_t spread(uint64_t sample, uint64_t count, uint64_t last)
 {
-    return sample + 1 == count ? last : sample * last / (count - 1);
+    return count < 2 ? last : sample * last / (count - 1);
 }
 
 uint64_t range_fingerprint_inlock(const struct range *range, uint64_t most_bytes)
