@@ -235,6 +235,26 @@ SCENE(right_another_thread_writes_next_to_a_part)
     wait_for_callbacks(1);
 }
 
+static void keep_programs(volatile int kinds)
+{
+    for (int i = 0; i < 30; i++) {
+        char text[100];
+        const char *source = text;
+        snprintf(text, sizeof text, "kernel void number%d(void) {}", i % kinds);
+        REQUIRE(clCreateProgramWithSource(context, 1, &source, NULL, NULL));
+    }
+}
+
+SCENE(different_programs_are_kept)
+{
+    keep_programs(30);
+}
+
+SCENE(the_same_programs_are_made_again_and_kept)
+{
+    keep_programs(10);
+}
+
 /* The model keeps the records of only so many dead objects. */
 SCENE(right_objects_come_and_go)
 {

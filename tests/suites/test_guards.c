@@ -111,6 +111,15 @@ TEST(a_fault_that_the_program_handles_is_withdrawn)
     expect(last.err, "withdrawn: crash-during-kernel was no mistake");
 }
 
+TEST(a_cache_of_programs_is_only_a_warning)
+{
+    play_on("", "different_programs_are_kept");
+    expect(last.err,
+           "30 program objects from clCreateProgramWithSource were never released [leak] (a warning)");
+    play_on("", "the_same_programs_are_made_again_and_kept");
+    expect(last.err, "were never released [leak]\n");
+}
+
 TEST(the_records_of_dead_objects_do_not_pile_up)
 {
     skip_if(target_is("sanitized"), "a sanitizer keeps freed memory");

@@ -134,8 +134,8 @@ static void finish(void)
 }
 
 const struct tool check_tool = {.topics = LOG_CHECK,
-                                .needs =
-                                    NEEDS_COMMANDS | NEEDS_ACCESSES | NEEDS_EVENT_PLACES | NEEDS_LONG_MEMORY,
+                                .needs = NEEDS_COMMANDS | NEEDS_ACCESSES | NEEDS_RECIPES |
+                                         NEEDS_EVENT_PLACES | NEEDS_LONG_MEMORY,
                                 .start = start,
                                 .around = around,
                                 .after = after,

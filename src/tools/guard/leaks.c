@@ -3,10 +3,11 @@
  * Many a sound program leaves a few objects for the system to clean up, and `summary` lists those. A leak is
  * a pile of objects from one place, or memory that a program left behind although it did clean up. */
 #include "tools/guard/parts.h"
+#include "tools/model/programs.h"
 
 #include <stdlib.h>
 
-enum { SMALLEST_PILE = 20 };
+enum { SMALLEST_PILE = 20, MOST_COMPARED = 256 };
 
 struct held {
     struct object **objects;
@@ -57,6 +58,28 @@ static bool was_left_behind(const struct object *object)
            !notes_of(object->context)->has_queue_at_exit;
 }
 
+static bool are_alike(const struct object *one, const struct object *other)
+{
+    if (one->kind == ARG_KERNEL)
+        return one->parent == other->parent &&
+               (!one->name || !other->name || strcmp(one->name, other->name) == 0);
+    return one->kind != ARG_PROGRAM || !one->program.recipe || !other->program.recipe ||
+           one->program.recipe->hash == other->program.recipe->hash;
+}
+
+/* A library such as OpenCV keeps each different program or kernel for as long as its context. And Python does
+ * not free its globals, the context among them, if a daemon thread is running. */
+static bool may_be_kept_on_purpose(struct object *const *pile, size_t count)
+{
+    if (!pile[0]->context || !pile[0]->context->references)
+        return false;
+    for (size_t i = 1; i < count && i < MOST_COMPARED; i++)
+        for (size_t j = 0; j < i; j++)
+            if (are_alike(pile[i], pile[j]))
+                return place_is_in_script(pile[0]->made_at);
+    return true;
+}
+
 static void report(struct object *const *pile, size_t count)
 {
     uint64_t bytes = 0;
@@ -69,9 +92,7 @@ static void report(struct object *const *pile, size_t count)
         return;
     struct cause cause;
     cause_begin(&cause, "leak", pile[0]->made_at);
-    /* Python does not free its globals if a daemon thread is running, and then the context is held too. */
-    cause.is_warning =
-        place_is_in_script(pile[0]->made_at) && pile[0]->context && pile[0]->context->references;
+    cause.is_warning = may_be_kept_on_purpose(pile, count);
     cause_say(&cause, "%zu %s object%s from %s", count, object_kind_name(pile[0]->kind),
               count == 1 ? "" : "s", api_name(pile[0]->made_by));
     if (bytes)
