@@ -297,6 +297,10 @@ static void fold_inlock(const struct call *call, struct object *queue, struct ob
     while (command && (command->slot != call->slot || command->kernel != kernel ||
                        command->user_event != user_event || command->caller != call->caller))
         command = command->older;
+    if (command && !command->newer) {
+        command->sequence = queue->queue.enqueued;
+        return;
+    }
     if (command)
         unlist_inlock(command);
     else if ((command = record_for(call, queue)))

@@ -27,7 +27,8 @@ static void forget(struct kernel_argument *argument)
 {
     if (argument->size > sizeof argument->value.few)
         free(argument->value.pointer);
-    object_unpin(argument->object);
+    if (argument->object)
+        object_unpin(argument->object);
 }
 
 void kernel_drop_arguments(struct object *kernel)
@@ -112,7 +113,12 @@ void kernel_note_argument_inlock(const struct call *call, struct object *kernel)
         if (value && argument->size == sizeof handle)
             memcpy((void *)&handle, value, sizeof handle);
         struct object *object = handle ? objects_find_inlock(handle) : NULL;
-        argument->object = object && object->kind != ARG_SVM ? object_pin(object) : NULL;
+        argument->object = object && object->kind != ARG_SVM ? object : NULL;
+        /* A loop sets the same buffer again and again, and its pin then stays. */
+        if (argument->object == before.object)
+            before.object = NULL;
+        else
+            object_pin(argument->object);
     }
     forget(&before);
 }

@@ -51,6 +51,9 @@ struct object *object_pin(struct object *object)
  */
 static void drop_contents(struct object *object)
 {
+    if (object->kind == ARG_EVENT &&
+        !object->event.command) /* as with `errors` alone, where it must be quick */
+        return;
     objects_lock();
     if (object->kind == ARG_KERNEL) {
         kernel_drop_arguments(object);
