@@ -10,7 +10,7 @@
 
 static CXTranslationUnit parse(const char *text)
 {
-    struct list arguments = {0};
+    struct list arguments = {NULL};
     macros_add_language(&arguments);
     /* The driver has accepted the source, and may be more lenient than a newer clang. */
     list_append(&arguments, "-Wno-everything");
