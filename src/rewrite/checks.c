@@ -10,7 +10,7 @@
 
 static CXTranslationUnit parse(const char *text)
 {
-    struct list arguments = {NULL};
+    struct list arguments = {.capacity = 0};
     macros_add_language(&arguments);
     /* The driver has accepted the source, and may be more lenient than a newer clang. */
     list_append(&arguments, "-Wno-everything");

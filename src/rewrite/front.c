@@ -136,7 +136,7 @@ const char *front_preprocess(const char *path, const struct list *arguments, con
                                  "-cl-no-stdinc",
                                  "-nostdinc",
                                  "-fno-caret-diagnostics"};
-    struct list command = {NULL};
+    struct list command = {.capacity = 0};
     for (size_t i = 0; i < COUNT_OF(start); i++)
         list_append(&command, start[i]);
     define_reinterpretations(&command);
@@ -162,7 +162,7 @@ CXTranslationUnit front_parse(const char *text, const struct list *arguments)
 {
     const char *const start[] = {"-xcl", "--target=spir64", "-isystem", front_clang_headers,
                                  "-fno-spell-checking"};
-    struct list command = {NULL};
+    struct list command = {.capacity = 0};
     for (size_t i = 0; i < COUNT_OF(start); i++)
         list_append(&command, start[i]);
     append_all(&command, arguments);

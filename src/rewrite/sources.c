@@ -104,7 +104,7 @@ static bool read_named_files(const char *errors)
 static bool preprocess(struct source *source)
 {
     for (;;) {
-        struct list arguments = {NULL};
+        struct list arguments = {.capacity = 0};
         const char *errors;
         if (macros_ask())
             return false;
@@ -130,7 +130,7 @@ static void write_dependency(const char *path)
 /* A file of the same name in another of the folders might hide one that was included. */
 static void write_dependencies(const struct source *source)
 {
-    struct list folders = {NULL};
+    struct list folders = {.capacity = 0};
     const char *option, *folder, *other;
     const struct file *file;
     LIST_EACH (option, &source->options)
