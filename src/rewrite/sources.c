@@ -236,9 +236,9 @@ static void find_lines(struct file *file)
             continue;
         directive += 1 + strspn(directive + 1, " \t");
         if (starts_with(directive, "line 1\n")) {
-            file->lines = (struct list){0};
+            file->lines = (struct list){.capacity = 0};
         } else if (starts_with(directive, "line") || isdigit((unsigned char)*directive)) {
-            file->lines = (struct list){0};
+            file->lines = (struct list){.capacity = 0};
             file->content = NULL;
             return;
         }
