@@ -23,7 +23,7 @@ typedef struct {
 
 #if CK_THOROUGH
 #define CK_PARAMETERS __global uint *ck_report, uint ck_launch, __global uint *ck_shadow
-#define CK_BEGIN_WATCHING ck_begin_watching(&ck->watcher, ck_shadow);
+#define CK_BEGIN_WATCHING ck_begin_watching(&ck->watcher, ck_shadow, ck_shadow == ck_report);
 #define CK_IS_ASTRAY ck->watcher.stray
 #else
 #define CK_PARAMETERS __global uint *ck_report, uint ck_launch

@@ -34,14 +34,14 @@ CK_INLINE uint ck_bits_for(uint count)
 #endif
 
 /* The first and the last groups are watched, since that is where the edges of the data are. */
-CK_INLINE void ck_begin_watching(__private ck_watcher *me, __global uint *shadow)
+CK_INLINE void ck_begin_watching(__private ck_watcher *me, __global uint *shadow, bool is_idle)
 {
     size_t count = get_num_groups(0) * get_num_groups(1) * get_num_groups(2);
     size_t group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
     if (group >= CK_WATCHED_GROUPS / 2 && count > CK_WATCHED_GROUPS)
         group = count - group <= CK_WATCHED_GROUPS / 2 ? CK_WATCHED_GROUPS - (count - group) : CK_WATCHED_GROUPS;
     me->shadow = shadow;
-    me->group = (uint)group;
+    me->group = is_idle ? CK_WATCHED_GROUPS : (uint)group;
     me->item = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
     me->item_bits = ck_bits_for(CK_GROUP_LENGTH(0) * CK_GROUP_LENGTH(1) * CK_GROUP_LENGTH(2));
     me->barriers = me->local_barriers = me->stray = 0;

@@ -24,6 +24,7 @@ struct launch {
     struct object *queue, *kernel;
     struct rewritten_kernel *rewritten;
     struct variant variant;
+    bool has_shadow;
     struct argument *arguments;
     unsigned argument_count;
     const char *why_not;
@@ -178,8 +179,8 @@ static bool set_arguments(const struct launch *launch, cl_kernel twin, cl_mem re
     cl_uint next = launch->argument_count;
     cl_int status = BELOW(clSetKernelArg)(twin, next++, sizeof report, &report);
     status |= BELOW(clSetKernelArg)(twin, next++, sizeof number, &number);
-    if (shadow)
-        status |= BELOW(clSetKernelArg)(twin, next++, sizeof shadow, &shadow);
+    if (launch->variant.is_thorough)
+        status |= BELOW(clSetKernelArg)(twin, next++, sizeof shadow, shadow ? &shadow : &report);
     for (cl_uint i = 0; i < launch->argument_count; i++) {
         const struct argument *argument = &launch->arguments[i];
         status |= set_again(twin, i, &argument->given);
@@ -210,7 +211,7 @@ static struct launch_record *new_record(const struct launch *launch, const struc
         return NULL;
     *record = (struct launch_record){rewriting_pin(twin->rewriting), twin->kernel, call_place(launch->call),
                                      (unsigned)CALL_NUMBER(launch->call, work_dim),
-                                     launch->variant.is_thorough ? new_shadow(launch) : NULL};
+                                     launch->has_shadow ? new_shadow(launch) : NULL};
     for (unsigned i = 0; i < launch->argument_count; i++)
         record->arguments[i] = object_pin(launch->arguments[i].given.object);
     return record;
@@ -241,8 +242,7 @@ static bool run_double(struct launch *launch, const struct kernel_double *taken)
                                        ? new_record(launch, taken->twin)
                                        : NULL;
     cl_mem shadow = record ? record->shadow : NULL;
-    struct batch *batch =
-        record && (shadow || !launch->variant.is_thorough) ? batch_take(launch->queue) : NULL;
+    struct batch *batch = record && (shadow || !launch->has_shadow) ? batch_take(launch->queue) : NULL;
     cl_event launched = NULL;
     launch->why_not = "there was no memory for their report";
     if (!batch) {
@@ -275,18 +275,18 @@ static bool run_variant(struct launch *launch)
 static bool run_best_variant(struct launch *launch)
 {
     const char *why_not = NULL;
-    if (kernels_are_thorough && shadow_is_due(launch->call, launch->rewritten, &why_not)) {
-        launch->variant.is_thorough = true;
-        if (run_variant(launch)) {
-            shadow_count(launch->call, launch->rewritten);
-            return true;
-        }
-        launch->variant.is_thorough = false;
-        why_not = launch->why_not;
+    launch->has_shadow = kernels_are_thorough && shadow_is_due(launch->call, launch->rewritten, &why_not);
+    launch->variant.is_thorough = launch->has_shadow || shadow_may_idle(launch->call, launch->rewritten);
+    bool has_run = launch->variant.is_thorough && run_variant(launch);
+    if (!has_run) {
+        why_not = launch->has_shadow ? launch->why_not : why_not;
+        launch->has_shadow = launch->variant.is_thorough = false;
+        choose_group(launch);
+        has_run = run_variant(launch);
     }
-    choose_group(launch);
-    bool has_run = run_variant(launch);
-    if (has_run && why_not)
+    if (launch->has_shadow)
+        shadow_count(launch->call, launch->rewritten);
+    else if (has_run && why_not)
         coverage_add(COVERED_THOROUGHLY, why_not, 1);
     return has_run;
 }

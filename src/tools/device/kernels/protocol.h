@@ -3,7 +3,8 @@
  * A *twin* is the checked form of a kernel. It has the kernel's name and parameters, and then these:
  *   global uint *report    where it notes its faults
  *   uint launch            the number that it notes them under
- *   global uint *shadow    only in a *thorough* twin, which also looks for races (rewrite/device/races.cl)
+ *   global uint *shadow    only in a *thorough* twin, which also looks for races (rewrite/device/races.cl);
+ *                          the report stands in for it if nothing is to be watched
  *   ulong2 extent, ...     for each pointer: how far into its object it points, and that object's size
  * A *site* is a place in the source that is checked. An *object* is what a pointer may move in: the memory of
  * an argument, or a variable.

@@ -1,5 +1,6 @@
 #include "tools/device/kernels/shadow.h"
 
+#include "base/index.h"
 #include "tools/device/kernels/kernels.h"
 #include "tools/model/completion.h"
 #include "tools/model/memory.h"
@@ -12,8 +13,11 @@ enum {
     /* A kernel's launches are all thorough until they have used up an allowance. Each costs its work-items
      * and the words of its shadow. */
     ALLOWANCE = 1 << 22,
-    LEAST_COST = 1 << 14,
-    MOST_SHAPES = 8,
+    LEAST_COST = 1 << 19,
+    MOST_SHAPES = 16,
+    /* Until then, launches of at most so many work-items are not worth a second build. */
+    YOUNG_SECONDS = 60,
+    SMALL_LAUNCH = 1 << 16,
     /* Drivers take very long to compile more. */
     MOST_WATCHED_SITES = 500,
     MOST_GLOBAL_CELLS = 1 << 19,
@@ -74,8 +78,9 @@ static uint64_t product(const struct call *launch, const size_t *sizes)
     return all;
 }
 
-/* Afterwards, a launch is thorough if it has a new shape, or its number is a power of 8. */
-bool shadow_is_due(const struct call *launch, struct rewritten_kernel *kernel, const char **why_not)
+/* Afterwards, a launch is thorough if it has a new shape (its sizes and pytest's test), or its number is a
+ * power of 8. */
+bool shadow_is_due(struct call *launch, struct rewritten_kernel *kernel, const char **why_not)
 {
     if (!has_something_to_watch(kernel))
         return false;
@@ -91,7 +96,10 @@ bool shadow_is_due(const struct call *launch, struct rewritten_kernel *kernel, c
 
     uint64_t items = product(launch, CALL_POINTER(launch, global_work_size));
     uint64_t group = product(launch, CALL_POINTER(launch, local_work_size));
-    uint64_t shape = (uint64_t)1 << ((items * 0x9E3779B97F4A7C15U + group) * 0x9E3779B97F4A7C15U >> 58);
+    const uint64_t sizes[] = {items, group};
+    uint64_t shape = (uint64_t)1 << hash_string(hash_bytes(HASH_SEED, sizes, sizeof sizes),
+                                                place_test(call_place(launch))) %
+                                        61;
     uint64_t number = ++kernel->launch_count, shapes = kernel->shapes;
     bool is_new = !(shapes & shape) && __builtin_popcountll(shapes) < MOST_SHAPES;
     bool is_round = !(number & (number - 1)) && __builtin_ctzll(number) % 3 == 0;
@@ -102,8 +110,17 @@ bool shadow_is_due(const struct call *launch, struct rewritten_kernel *kernel, c
     return true;
 }
 
-void shadow_count(const struct call *launch, const struct rewritten_kernel *kernel)
+bool shadow_may_idle(const struct call *launch, const struct rewritten_kernel *kernel)
 {
+    return kernel->first_watched_ns &&
+           product(launch, CALL_POINTER(launch, global_work_size)) <= SMALL_LAUNCH &&
+           (os_monotonic_ns() - kernel->first_watched_ns) / 1000000000 < YOUNG_SECONDS;
+}
+
+void shadow_count(const struct call *launch, struct rewritten_kernel *kernel)
+{
+    if (!kernel->first_watched_ns)
+        kernel->first_watched_ns = os_monotonic_ns();
     const size_t *local = CALL_POINTER(launch, local_work_size);
     uint64_t group = product(launch, local);
     uint64_t groups = product(launch, CALL_POINTER(launch, global_work_size)) / (group ? group : 1);
