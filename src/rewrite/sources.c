@@ -71,7 +71,7 @@ static const char *entered_file(const char *line)
     for (const char *at = open + 1; at < close; at++) {
         bool is_octal = *at == '\\' && isdigit((unsigned char)at[1]) && at + 3 < close;
         at += *at == '\\';
-        text_add_char(&path, is_octal ? (char)strtol(keep_span(at, 3), NULL, 8) : *at);
+        text_add_char(&path, (char)(is_octal ? strtol(keep_span(at, 3), NULL, 8) : *at));
         at += is_octal ? 2 : 0;
     }
     return keep_text(&path);

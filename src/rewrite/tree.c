@@ -19,7 +19,7 @@ static void correct_end(struct node *node)
 {
     if (node->last && node->last->end > node->end && !clang_isAttribute(node->last->kind))
         node->end = node->last->end;
-    if (node->kind != CXCursor_CStyleCastExpr || !type_is_vector(node->type))
+    if (node->kind != CXCursor_CStyleCastExpr || !node->last || !type_is_vector(node->type))
         return;
     unsigned before = node->last->start, after = tree_skip_blanks(node->last->end);
     while (before > node->start && isspace((unsigned char)tree_text[before - 1]))

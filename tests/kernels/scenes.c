@@ -121,6 +121,7 @@ SCENE(past_the_edge)
     MUST(clSetKernelArg(draw, 0, sizeof picture, &picture));
     MUST(clSetKernelArg(draw, 1, 2 * sizeof(cl_int), (cl_int[]){8, 0}));
     run_once(draw);
+    clSetKernelArg(draw, 1, 5, (cl_int[]){0, 0});
 }
 
 /* The first launch waits for the host, which first waits for the second. */

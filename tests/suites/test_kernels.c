@@ -147,11 +147,12 @@ TEST(a_use_that_the_flags_forbid_is_found_and_still_made)
     expect(last.out, "0 1 2 0 4");
 }
 
-TEST(a_pixel_past_the_edge_is_found)
+TEST(a_pixel_past_the_edge_and_a_short_struct_are_found)
 {
     play("past_the_edge");
     skip_if(strstr(last.err, "cannot play"), "the device has no images");
     expect_finding("write-outside-image", "pixel (8, 1) of argument 0", "with 8 x 4 pixels");
+    expect(last.err, "was given 5 bytes where that type has 8");
 }
 
 TEST(a_held_up_queue_holds_up_no_other_and_events_stay_right)

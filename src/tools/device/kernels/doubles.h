@@ -11,6 +11,7 @@ struct kernel_double {
     struct variant wanted; /* the twin's own may fit more launches */
     cl_kernel handle;
     unsigned settings_given;
+    uint64_t arguments_given; /* the kernel's version when the double last got its arguments */
     atomic_bool is_taken;
 };
 

@@ -12,10 +12,11 @@
 
 #include <stdlib.h>
 
-enum { KERNEL_ACCESS = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, FEW_ARGUMENTS = 24 };
+enum { KERNEL_ACCESS = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY };
 
 struct argument {
-    struct kernel_argument given; /* its object is pinned, and a long value is a copy */
+    struct kernel_argument given; /* its object is pinned */
+    void *long_value;             /* a copy, which `given` points to; or NULL */
     cl_ulong2 extent;
 };
 
@@ -27,6 +28,7 @@ struct launch {
     bool has_shadow;
     struct argument *arguments;
     unsigned argument_count;
+    uint64_t version; /* the kernel's, when they were copied */
     const char *why_not;
 };
 
@@ -41,15 +43,15 @@ static bool copy_arguments(struct launch *launch)
     objects_lock();
     const struct kernel_argument *given = launch->kernel->kernel.arguments;
     bool has_all = launch->kernel->kernel.argument_count == launch->rewritten->parameter_count;
-    for (; has_all && launch->argument_count < launch->rewritten->parameter_count; given++) {
-        struct kernel_argument *copy = &launch->arguments[launch->argument_count++].given;
-        *copy = *given;
-        object_pin(copy->object);
-        if (has_long_value(given) &&
-            (copy->value.pointer = given->value.pointer ? malloc(given->size) : NULL))
-            memcpy(copy->value.pointer, given->value.pointer, given->size);
-        has_all = given->is_set && (!has_long_value(copy) || copy->value.pointer);
+    for (unsigned i = 0; has_all && i < launch->argument_count; i++) {
+        struct argument *copy = &launch->arguments[i];
+        copy->given = given[i];
+        object_pin(copy->given.object);
+        if (has_long_value(&given[i]) && given[i].value.pointer && (copy->long_value = malloc(given[i].size)))
+            copy->given.value.pointer = memcpy(copy->long_value, given[i].value.pointer, given[i].size);
+        has_all = given[i].is_set && (!has_long_value(&given[i]) || copy->long_value);
     }
+    launch->version = launch->kernel->kernel.version;
     launch->variant.shares_memory = launch->kernel->kernel.reaches_further;
     objects_unlock();
     return has_all;
@@ -59,8 +61,7 @@ static void drop_arguments(struct launch *launch)
 {
     for (unsigned i = 0; i < launch->argument_count; i++) {
         object_unpin(launch->arguments[i].given.object);
-        if (has_long_value(&launch->arguments[i].given))
-            free(launch->arguments[i].given.value.pointer);
+        free(launch->arguments[i].long_value);
     }
 }
 
@@ -87,7 +88,6 @@ static bool measure(struct launch *launch, const struct rewritten_parameter *par
     const struct kernel_argument *given = &argument->given;
     const struct object *memory = given->object;
     uint64_t offset = 0, size = 0;
-    argument->extent = (cl_ulong2){{0, 0}};
     if (parameter->kind == KIND_PRIVATE)
         return given->size == parameter->size;
     if (!parameter_is_pointer(parameter))
@@ -173,9 +173,10 @@ static cl_int set_again(cl_kernel twin, cl_uint index, const struct kernel_argum
     return BELOW(clSetKernelArgSVMPointer)(twin, index, argument_value(given));
 }
 
-static bool set_arguments(const struct launch *launch, cl_kernel twin, cl_mem report, cl_uint number,
-                          cl_mem shadow)
+static bool set_arguments(const struct launch *launch, struct kernel_double *taken, cl_mem report,
+                          cl_uint number, cl_mem shadow)
 {
+    cl_kernel twin = taken->handle;
     cl_uint next = launch->argument_count;
     cl_int status = BELOW(clSetKernelArg)(twin, next++, sizeof report, &report);
     status |= BELOW(clSetKernelArg)(twin, next++, sizeof number, &number);
@@ -183,10 +184,15 @@ static bool set_arguments(const struct launch *launch, cl_kernel twin, cl_mem re
         status |= BELOW(clSetKernelArg)(twin, next++, sizeof shadow, shadow ? &shadow : &report);
     for (cl_uint i = 0; i < launch->argument_count; i++) {
         const struct argument *argument = &launch->arguments[i];
-        status |= set_again(twin, i, &argument->given);
-        if (parameter_is_pointer(&launch->rewritten->parameters[i]))
-            status |= BELOW(clSetKernelArg)(twin, next++, sizeof argument->extent, &argument->extent);
+        bool is_pointer = parameter_is_pointer(&launch->rewritten->parameters[i]);
+        if (!taken->arguments_given || argument->given.version > taken->arguments_given) {
+            status |= set_again(twin, i, &argument->given);
+            if (is_pointer)
+                status |= BELOW(clSetKernelArg)(twin, next, sizeof argument->extent, &argument->extent);
+        }
+        next += is_pointer;
     }
+    taken->arguments_given = status == CL_SUCCESS ? launch->version : 0;
     return status == CL_SUCCESS;
 }
 
@@ -236,7 +242,7 @@ static bool enqueue(const struct launch *launch, cl_kernel twin, cl_event *launc
     return !call->has_failed;
 }
 
-static bool run_double(struct launch *launch, const struct kernel_double *taken)
+static bool run_double(struct launch *launch, struct kernel_double *taken)
 {
     struct launch_record *record = taken->twin->kernel->parameter_count == launch->argument_count
                                        ? new_record(launch, taken->twin)
@@ -251,9 +257,8 @@ static bool run_double(struct launch *launch, const struct kernel_double *taken)
         return false;
     }
     launch->why_not = "the driver refused to launch its checked form";
-    bool has_run =
-        set_arguments(launch, taken->handle, batch->report, batch_add_record(batch, record), shadow) &&
-        enqueue(launch, taken->handle, &launched);
+    bool has_run = set_arguments(launch, taken, batch->report, batch_add_record(batch, record), shadow) &&
+                   enqueue(launch, taken->handle, &launched);
     batch->launch_count += has_run;
     batch_give_back(batch, launched);
     if (launched)
@@ -303,15 +308,14 @@ static void count_sites(struct rewritten_kernel *kernel)
 
 static bool run_twin(struct launch *launch)
 {
-    struct argument few[FEW_ARGUMENTS];
-    unsigned count = launch->rewritten->parameter_count;
     launch->why_not = "there was no memory for the checker";
-    launch->arguments = count <= FEW_ARGUMENTS ? few : malloc(count * sizeof *few);
-    bool has_run = launch->arguments && prepare(launch) && run_best_variant(launch);
+    launch->argument_count = launch->rewritten->parameter_count;
+    struct argument *arguments = launch->arguments = calloc(launch->argument_count + 1, sizeof *arguments);
+    if (!arguments)
+        return false;
+    bool has_run = prepare(launch) && run_best_variant(launch);
     drop_arguments(launch);
-    if (launch->arguments != few)
-        free(launch->arguments);
-    launch->arguments = NULL;
+    free(arguments);
     return has_run;
 }
 

@@ -160,7 +160,7 @@ static void build_twin(struct twin *twin, cl_context context)
     text_free(&why);
 }
 
-static struct twin *add_twin_inlock(struct object *kernel, struct target *target,
+static struct twin *add_twin_inlock(struct object *kernel, const struct target *target,
                                     const struct variant *variant)
 {
     struct program *program = program_of(kernel->parent);
@@ -171,38 +171,53 @@ static struct twin *add_twin_inlock(struct object *kernel, struct target *target
     *twin = (struct twin){program->twins, target->device, *variant, rewriting_pin(target->rewriting),
                           rewritten,      NULL,           ""};
     build_twin(twin, kernel->context->handle);
-    program->twins = twin;
-    if (twin->program || !target->rewriting->is_guessed || target->has_doubted)
-        return twin;
+    return program->twins = twin;
+}
 
-    struct rewriting *surer = request_answer(&program->built, kernel->context->handle, target->device, true);
+/* Has the program rewritten again without guesses, if it had any. */
+static bool doubt_inlock(struct object *kernel, struct target *target)
+{
+    if (!target->rewriting->is_guessed || target->has_doubted)
+        return false;
+    struct rewriting *surer =
+        request_answer(&program_of(kernel->parent)->built, kernel->context->handle, target->device, true);
+    bool is_usable = rewriting_kernel(surer, kernel->name);
     target->has_doubted = true;
-    if (!rewriting_kernel(surer, kernel->name)) {
-        rewriting_unpin(surer);
-        return twin;
+    rewriting_unpin(is_usable ? target->rewriting : surer);
+    if (is_usable)
+        target->rewriting = surer;
+    return is_usable;
+}
+
+/* `sized_count` counts the kernel's twins for one size of group. */
+static struct twin *find_twin_inlock(const struct object *kernel, cl_device_id device,
+                                     const struct variant *variant, unsigned *sized_count)
+{
+    for (struct twin *twin = program_of(kernel->parent)->twins; twin; twin = twin->next) {
+        if (twin->device != device || strcmp(twin->kernel->name, kernel->name) != 0)
+            continue;
+        if (variants_are_equal(&twin->variant, variant))
+            return twin;
+        *sized_count += twin->variant.group[0] != 0;
     }
-    rewriting_unpin(target->rewriting);
-    target->rewriting = surer;
-    return add_twin_inlock(kernel, target, variant);
+    return NULL;
 }
 
 /* A program that tries many sizes of groups must not pay for a build with each. */
 static struct twin *twin_inlock(struct object *kernel, cl_device_id device, struct variant variant)
 {
     unsigned sized_count = 0;
-    for (struct twin *twin = program_of(kernel->parent)->twins; twin; twin = twin->next) {
-        if (twin->device != device || strcmp(twin->kernel->name, kernel->name) != 0)
-            continue;
-        if (variants_are_equal(&twin->variant, &variant))
-            return twin;
-        sized_count += twin->variant.group[0] != 0;
-    }
-    if (variant.group[0] && sized_count >= MOST_GROUP_SIZES) {
+    struct twin *twin = find_twin_inlock(kernel, device, &variant, &sized_count);
+    if (!twin && sized_count >= MOST_GROUP_SIZES) {
         memset(variant.group, 0, sizeof variant.group);
-        return twin_inlock(kernel, device, variant);
+        twin = find_twin_inlock(kernel, device, &variant, &sized_count);
     }
-    struct target *target = target_inlock(kernel->parent, device);
-    return target ? add_twin_inlock(kernel, target, &variant) : NULL;
+    struct target *target = twin ? NULL : target_inlock(kernel->parent, device);
+    if (!target)
+        return twin;
+    twin = add_twin_inlock(kernel, target, &variant);
+    return twin && !twin->program && doubt_inlock(kernel, target) ? add_twin_inlock(kernel, target, &variant)
+                                                                  : twin;
 }
 
 const struct twin *programs_twin(struct object *kernel, cl_device_id device, const struct variant *variant)

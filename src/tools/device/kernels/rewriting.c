@@ -115,11 +115,23 @@ static void *room_for(const char *records, const char *kind, size_t size)
     return calloc(count, size);
 }
 
+static void free_rewriting(struct rewriting *rewriting)
+{
+    free((char *)rewriting->answer);
+    free(rewriting->fields);
+    free(rewriting->kernels);
+    free(rewriting->parameters);
+    free(rewriting->locals);
+    free(rewriting->variables);
+    free(rewriting->sites);
+    free(rewriting);
+}
+
 struct rewriting *rewriting_parse(const char *answer)
 {
-    const char *gap = starts_with(answer, PROTOCOL_GREETING) ? strstr(answer, "\n\n") : NULL;
-    if (!gap)
-        return rewriting_refuse("clutch-rewrite is of another version than the loader");
+    if (!starts_with(answer, PROTOCOL_GREETING) || !strstr(answer, "\n\n"))
+        answer = PROTOCOL_GREETING "refused\tclutch-rewrite is of another version than the loader\n\n";
+    const char *gap = strstr(answer, "\n\n");
     struct rewriting *rewriting = calloc(1, sizeof *rewriting);
     if (!rewriting)
         return NULL;
@@ -137,7 +149,7 @@ struct rewriting *rewriting_parse(const char *answer)
     }
     if (!rewriting->answer || !rewriting->kernels || !rewriting->parameters || !rewriting->locals ||
         !rewriting->variables || !rewriting->sites) {
-        rewriting_unpin(rewriting);
+        free_rewriting(rewriting);
         return NULL;
     }
     rewriting->source = rewriting->answer + length + 1;
@@ -168,16 +180,8 @@ struct rewriting *rewriting_pin(struct rewriting *rewriting)
 
 void rewriting_unpin(struct rewriting *rewriting)
 {
-    if (!rewriting || --rewriting->pins)
-        return;
-    free((char *)rewriting->answer);
-    free(rewriting->fields);
-    free(rewriting->kernels);
-    free(rewriting->parameters);
-    free(rewriting->locals);
-    free(rewriting->variables);
-    free(rewriting->sites);
-    free(rewriting);
+    if (rewriting && !--rewriting->pins)
+        free_rewriting(rewriting);
 }
 
 struct rewritten_kernel *rewriting_kernel(const struct rewriting *rewriting, const char *name)
