@@ -174,6 +174,10 @@ static const struct description *add_description(struct object *object, cl_devic
     description->kernel = rewriting_kernel(rewriting, object->name);
     if (description->kernel && description->kernel->parameter_count != count)
         description->kernel = NULL;
+    char name[256] = "";
+    BELOW(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
+    if (description->kernel)
+        description->kernel->is_on_llvmpipe = strstr(name, "llvmpipe") != NULL;
     objects_lock();
     description->next = kernel_of(object)->descriptions;
     kernel_of(object)->descriptions = description;

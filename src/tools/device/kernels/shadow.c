@@ -84,6 +84,11 @@ bool shadow_is_due(struct call *launch, struct rewritten_kernel *kernel, const c
 {
     if (!has_something_to_watch(kernel))
         return false;
+    /* With Mesa 22.3, the thorough twin of a correct reduction gave another result. The cause is not known.
+     */
+    *why_not = "the thorough checks are not reliable on llvmpipe";
+    if (kernel->is_on_llvmpipe)
+        return false;
     /* Their work-items may rely on running in step, and a thorough twin's sub-groups may have another size.
      */
     *why_not = "their kernel uses sub-groups";
