@@ -125,16 +125,27 @@ static bool try_cache(struct checkup *checkup, const struct seen_record *driver)
     return is_cured;
 }
 
-/* pocl links each kernel through its own version of clang, which reads any clang's configuration files. */
+static bool has_hung_device(const struct survey *survey, const struct seen_record *driver)
+{
+    const struct seen_device *device;
+    LIST_EACH (device, &survey->devices)
+        if (device->driver == driver && strcmp(device->outcome, "hung") == 0)
+            return true;
+    return false;
+}
+
+/* pocl links each kernel through its own version of clang, which reads any clang's configuration files. That
+ * makes a build fail, and never hang. A build that was merely slow would seem cured by any second attempt. */
 static bool try_without_clangs_configuration(struct checkup *checkup, const struct seen_record *driver)
 {
     struct fix *fix = fix_remarking(fix_changing("CLANG_NO_DEFAULT_CONFIG=1"),
                                     "That also keeps clang itself from reading them. Removing that clang "
                                     "from the environment is the other way.");
-    return driver->device_count && try_setting(checkup, driver, fix, "no-linker",
-                                               keep_format("pocl cannot link a kernel, because it reads the "
-                                                           ".cfg files of another version of clang. Then %s",
-                                                           symptom_of(&checkup->survey, driver)));
+    return driver->device_count && !has_hung_device(&checkup->survey, driver) &&
+           try_setting(checkup, driver, fix, "no-linker",
+                       keep_format("pocl cannot link a kernel, because it reads the "
+                                   ".cfg files of another version of clang. Then %s",
+                                   symptom_of(&checkup->survey, driver)));
 }
 
 static bool try_pocl(struct checkup *checkup, const struct seen_record *driver)
@@ -202,15 +213,6 @@ static bool try_temporary_folder(struct checkup *checkup, const struct seen_reco
                                    system_may_write("/var/tmp") && os_file_kind("/var/tmp") == OS_FOLDER
                                        ? "/var/tmp"
                                        : system_variable("HOME"));
-}
-
-static bool has_hung_device(const struct survey *survey, const struct seen_record *driver)
-{
-    const struct seen_device *device;
-    LIST_EACH (device, &survey->devices)
-        if (device->driver == driver && strcmp(device->outcome, "hung") == 0)
-            return true;
-    return false;
 }
 
 /* What any driver may need. After a hang, each of these guesses would cost the whole time limit. */
