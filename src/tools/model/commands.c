@@ -143,12 +143,14 @@ static void spread_inlock(const struct sighting *sighting)
     struct newly_seen seen = {NULL, &seen.first};
     mark_up_to_inlock(&seen, sighting->queue, sighting->up_to);
     mark_inlock(&seen, sighting->command);
-    for (struct command *command = seen.first, *next; command; command = next) {
+    for (struct command *command = seen.first; command; command = command->newer) {
         mark_up_to_inlock(&seen, command->queue, command->follows);
         for (unsigned i = 0; i < command->wait_count; i++)
             mark_inlock(&seen, command->waits[i].command);
         if (tools_need(NEEDS_COMMANDS))
             TOOLS_CALL(seen_inlock, command);
+    }
+    for (struct command *command = seen.first, *next; command; command = next) {
         next = command->newer;
         command->newer = NULL;
         empty_lists_inlock(command);
