@@ -1,6 +1,7 @@
 /* Scenes for the guards' own conduct: what they must not do to a correct program, and whom they blame. */
 #include "stage.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -255,17 +256,19 @@ SCENE(the_same_programs_are_made_again_and_kept)
     keep_programs(10);
 }
 
-/* The model keeps the records of only so many dead objects. */
+/* The model keeps the records of only so many dead objects. These all live at once, since a new object at a
+ * dead one's address would take its record's place anyway. */
 SCENE(right_objects_come_and_go)
 {
-    long resident[2];
-    for (size_t round = 0; round < 2; round++) {
-        for (int i = 0; i < 60000; i++)
-            MUST(clReleaseEvent(user_event()));
-        char sizes[100] = "", *second;
-        FILE *file = fopen("/proc/self/statm", "r");
-        REQUIRE(file && fgets(sizes, sizeof sizes, file) && fclose(file) == 0 && strtol(sizes, &second, 10));
-        resident[round] = strtol(second, NULL, 10);
-    }
-    REQUIRE(resident[1] - resident[0] < 1000);
+#if __GLIBC__ > 2 || __GLIBC_MINOR__ >= 33
+    enum { COUNT = 200000, MOST_BYTES_LEFT = 25 << 20 };
+    static cl_event events[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        events[i] = user_event();
+    for (size_t i = 0; i < COUNT; i++)
+        MUST(clReleaseEvent(events[i]));
+    REQUIRE(mallinfo2().uordblks < MOST_BYTES_LEFT);
+#else
+    need(false);
+#endif
 }

@@ -123,5 +123,9 @@ TEST(a_cache_of_programs_is_only_a_warning)
 TEST(the_records_of_dead_objects_do_not_pile_up)
 {
     skip_if(target_is("sanitized"), "a sanitizer keeps freed memory");
-    play_on("", "right_objects_come_and_go");
+    use_worst_driver("");
+    set("OCL_ICD_DEBUG", "check");
+    run_built("checked", "right_objects_come_and_go");
+    skip_if(strstr(last.err, "cannot play") != NULL, "it needs mallinfo2, of glibc 2.33");
+    expect_status(0);
 }
