@@ -6,19 +6,24 @@ import sys
 import time
 
 JOB = """
-import signal, subprocess, sys, time
+import os, signal, subprocess, sys, time
 helper = subprocess.Popen(["sleep", "20"])
+# A handler may interrupt print, which is not reentrant.
+def say(words):
+    os.write(1, (words + os.linesep).encode())
 def handle(number, frame):
-    print(signal.Signals(number).name, flush=True)
+    say(signal.Signals(number).name)
     if number == signal.SIGTERM:
         time.sleep(3.5)
-        print("saved, helper", helper.poll(), flush=True)
+        say(f"saved, helper {helper.poll()}")
         helper.kill()
         sys.exit(0)
 for name in "INT", "TERM", "HUP", "USR1", "USR2":
     signal.signal(getattr(signal, "SIG" + name), handle)
-print(flush=True)
-time.sleep(20)
+say("")
+# Python handles a signal that comes just before a sleep only when that has ended.
+for _ in range(1000):
+    time.sleep(0.02)
 """
 # Each step is a signal, and the pause after the job has answered it.
 CASES = {
