@@ -152,6 +152,14 @@ static bool is_valid_mapping(const struct call *call, const struct object *buffe
            !(access & CL_MEM_HOST_WRITE_ONLY && flags & CL_MAP_READ);
 }
 
+static void add_view(struct host_side *side, struct view *view)
+{
+    objects_lock();
+    view->next = side->views;
+    side->views = view;
+    objects_unlock();
+}
+
 static bool map(struct call *call)
 {
     struct object *buffer = CALL_OBJECT(call, buffer);
@@ -172,14 +180,10 @@ static bool map(struct call *call)
                         ? read_to_host(call, buffer, view->offset, 1, &unused_byte)
                         : read_to_host(call, buffer, view->offset, view->size, pointer);
     call_answer(call, status, status ? NULL : pointer);
-    if (status) {
+    if (status)
         free(view);
-        return true;
-    }
-    objects_lock();
-    view->next = side->views;
-    side->views = view;
-    objects_unlock();
+    else
+        add_view(side, view);
     return true;
 }
 
@@ -204,14 +208,10 @@ static bool unmap(struct call *call)
                                                                    view->size, pointer, EVENTS(call))
                                      : read_to_host(call, buffer, view->offset, 1, &unused_byte);
     call_answer(call, status, NULL);
-    if (!status) {
+    if (!status)
         free(view);
-        return true;
-    }
-    objects_lock();
-    view->next = side->views;
-    side->views = view;
-    objects_unlock();
+    else
+        add_view(side, view);
     return true;
 }
 
