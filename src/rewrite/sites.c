@@ -1,5 +1,7 @@
 #include "rewrite/emit.h"
 
+#include <limits.h>
+
 struct list sites;
 
 unsigned site_add(struct site site)
@@ -20,6 +22,16 @@ unsigned site_bits(void)
     return bits;
 }
 
+/* A site without a size is a group's copy, which may have any. */
+static void note_watched(const struct site *site)
+{
+    unsigned long long size = site->size ? site->size : ULLONG_MAX;
+    emit_function->watched_count++;
+    emit_function->watched_accesses |= site->access;
+    if (size > emit_function->widest_watched)
+        emit_function->widest_watched = size;
+}
+
 const char *site_check(struct site site, const struct origin *origin, enum parameter_kind space,
                        struct touched touched)
 {
@@ -28,7 +40,8 @@ const char *site_check(struct site site, const struct origin *origin, enum param
     site.access |= (site.size % 4 ? SITE_SPLITS_WORDS : 0) | (site.size % 2 ? SITE_SPLITS_SHORTS : 0);
     origin_note_access(origin, site.access);
     emit_function->site_count++;
-    emit_function->watched_count += is_shared;
+    if (is_shared)
+        note_watched(&site);
     if (space == KIND_LOCAL)
         emit_function->traits |= TRAIT_USES_LOCAL;
 

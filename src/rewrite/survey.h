@@ -28,7 +28,9 @@ struct function {
     /* These are of its own body. */
     const char *why_not; /* why a kernel that reaches it cannot have a twin */
     unsigned traits, site_count, blind_count, watched_count;
-    struct list locals; /* its variables in local memory */
+    unsigned watched_accesses;         /* of all its sites in global and local memory */
+    unsigned long long widest_watched; /* the largest size among those */
+    struct list locals;                /* its variables in local memory */
     struct text declarations, rewritten;
 };
 

@@ -22,11 +22,17 @@ struct header {
 unsigned twins_traits(const struct function *kernel)
 {
     const struct function *function;
-    unsigned traits = 0;
-    LIST_EACH (function, &survey_functions)
-        if (survey_reaches(kernel, function))
-            traits |=
-                function == kernel ? function->traits : function->traits & ~(unsigned)TRAIT_HAS_GROUP_SIZE;
+    unsigned traits = 0, accesses = 0;
+    unsigned long long widest = 0;
+    LIST_EACH (function, &survey_functions) {
+        if (!survey_reaches(kernel, function))
+            continue;
+        traits |= function == kernel ? function->traits : function->traits & ~(unsigned)TRAIT_HAS_GROUP_SIZE;
+        accesses |= function->watched_accesses;
+        widest = function->widest_watched > widest ? function->widest_watched : widest;
+    }
+    if (widest > (unsigned)FEW_CELLS << cell_shift(accesses))
+        traits |= TRAIT_SPANS_MANY_CELLS;
     if (traits & TRAIT_USES_ATOMICS_RESULT && traits & TRAIT_HAS_FENCE)
         traits |= TRAIT_SYNCHRONISES_LOCAL | TRAIT_SYNCHRONISES_GLOBAL;
     /* A barrier is a fence too, so a counter can tell one group that another is done. */
@@ -187,10 +193,15 @@ static void add_device_code(struct text *out)
 #define AS_MACRO(name, value) text_format(out, "#define CK_" #name " %d\n", value);
     PROTOCOL_NUMBERS(AS_MACRO)
 #undef AS_MACRO
-    LIST_EACH (kernel, &survey_kernels)
-        text_format(out, "#if CK_KERNEL == %zu\n#define CK_OBJECT_ROOM %zu\n#endif\n", kernel_at,
-                    twins_traits(kernel) & TRAIT_SEARCHES ? kernel->parameters.count + kernel->locals.count
-                                                          : 0);
+    LIST_EACH (kernel, &survey_kernels) {
+        size_t room =
+            twins_traits(kernel) & TRAIT_SEARCHES ? kernel->parameters.count + kernel->locals.count : 0;
+        text_format(out, "#if CK_KERNEL == %zu\n#define CK_OBJECT_ROOM %zu\n#define CK_EACH_OBJECT(step)",
+                    kernel_at, room);
+        for (size_t i = 0; i < room; i++)
+            text_format(out, " step(%zu)", i);
+        text_add(out, "\n#endif\n");
+    }
     text_format(out, "#define CK_SITE_BITS %u\n", site_bits());
     text_add_bytes(out, (const char *)device_notes, device_notes_size);
     text_add_bytes(out, (const char *)device_races, device_races_size);

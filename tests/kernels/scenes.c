@@ -46,14 +46,17 @@ static void print(cl_mem memory)
         printf("%d%c", numbers[i], i + 1 < COUNT ? ' ' : '\n');
 }
 
-/* Runs the kernel `run` of the file that KERNEL_FILE names, in as many groups of 4 as KERNEL_GROUPS says. */
+/* Runs the kernel `run` of the file that KERNEL_FILE names, in KERNEL_GROUPS groups of KERNEL_GROUP_SIZE, or
+ * one of 4. */
 SCENE(file)
 {
     const char *groups = getenv("KERNEL_GROUPS");
     cl_kernel run = kernel_of(built(getenv("KERNEL_FILE")), "run");
     cl_mem a = counting(0),
            b = getenv("KERNEL_BLANK") ? buffer(0, COUNT * sizeof(cl_int), NULL) : counting(0);
-    size_t group = 4, items = group * (groups ? strtoul(groups, NULL, 10) : 1);
+    const char *size = getenv("KERNEL_GROUP_SIZE");
+    size_t group = size ? strtoul(size, NULL, 10) : 4,
+           items = group * (groups ? strtoul(groups, NULL, 10) : 1);
     MUST(clSetKernelArg(run, 0, sizeof a, &a));
     MUST(clSetKernelArg(run, 1, sizeof b, &b));
     MUST(clSetKernelArg(run, 2, 8 * sizeof(cl_int), NULL));

@@ -4,15 +4,20 @@
 #define KERNELS SOURCE_FOLDER "/tests/kernels/"
 #define CHECKED "\"what\":\"launches\",\"why\":\"\""
 
-static void play_at(const char *level, const char *scene)
+static void play_here(const char *level, const char *scene)
 {
-    use_real_driver();
     set("OCL_ICD_DEBUG", level ? "check" : NULL);
     set("OCL_ICD_DEBUG_FORMAT", "json");
     set("OCL_ICD_CHECK_KERNELS", level);
     set("XDG_CACHE_HOME", "@/cache");
     run_built("checked_kernels", scene);
     expect_status(0);
+}
+
+static void play_at(const char *level, const char *scene)
+{
+    use_real_driver();
+    play_here(level, scene);
 }
 
 static void play(const char *scene)
@@ -71,9 +76,9 @@ static int expect_marks(const char *file, const char *shown_name)
 static void expect_unchanged(const char *file)
 {
     set("KERNEL_FILE", format(KERNELS "%s", file));
-    play_at(NULL, "file");
+    play_here(NULL, "file");
     const char *plain = last.out;
-    play("file");
+    play_here("all", "file");
     expect(last.err, CHECKED);
     assert_int_equal(kernel_findings(), 0);
     assert_string_equal(last.out, plain);
@@ -92,6 +97,7 @@ TEST(each_access_outside_its_object_is_found_at_its_line)
 
 TEST(correct_code_gets_no_finding_and_the_same_results)
 {
+    use_real_driver();
     expect_unchanged("inside.cl");
 }
 
@@ -116,7 +122,21 @@ TEST(work_items_that_share_memory_correctly_get_no_finding)
 {
     set("KERNEL_GROUPS", "2");
     set("KERNEL_BLANK", "1");
+    use_real_driver();
     expect_unchanged("orderly.cl");
+    expect(last.err, "\"what\":\"launches for races\",\"why\":\"\"");
+}
+
+TEST(llvmpipe_runs_a_long_loop_and_a_reduction_to_their_ends)
+{
+    static const char rusticl[] = "/etc/OpenCL/vendors/rusticl.icd";
+    skip_if(access(rusticl, R_OK) != 0, "it needs Mesa's Rusticl");
+    use_real_driver();
+    set("OCL_ICD_VENDORS", rusticl);
+    set("RUSTICL_ENABLE", "llvmpipe");
+    set("KERNEL_GROUP_SIZE", "16");
+    expect_unchanged("long_loop.cl");
+    expect(last.out, "60000 60001 60002 60003 ");
     expect(last.err, "\"what\":\"launches for races\",\"why\":\"\"");
 }
 

@@ -97,6 +97,24 @@ CK_INLINE void ck_enter_object(__private ck_context *ck, ck_bounds bounds, bool 
 }
 
 #if CK_OBJECT_ROOM
+/* Takes an object if it is nearer to the access than the best so far. One that holds the access is at distance 0. */
+CK_INLINE void ck_consider(__private ck_context *ck, uint i, bool is_local, size_t start, size_t size,
+                           __private ck_bounds *best, __private size_t *least_distance)
+{
+    if (i >= ck->object_count || ck->is_local[i] != is_local)
+        return;
+    ck_bounds other = ck->objects[i];
+    size_t distance = ck_holds(other, start, size) ? 0
+                      : start < other.start        ? other.start - start
+                                                   : start - other.start - other.size + size;
+    /* Another argument may be the same memory, with other rights. */
+    other.forbidden = 0;
+    if (distance < *least_distance && (!distance || is_local || !CK_SHARES_MEMORY)) {
+        *least_distance = distance;
+        *best = other;
+    }
+}
+
 /* For a pointer that may have lost its bounds: the object that holds the access, or else the nearest one.
  * With shared virtual memory, a kernel may also reach memory that is not among its arguments. It is not
  * static, so that the optimiser cannot carry a local variable's address into it, which pocl would overlook. */
@@ -105,20 +123,8 @@ ck_bounds ck_search(__private ck_context *ck, ck_bounds bounds, bool is_local, s
     if (bounds.object != CK_OBJECT_UNKNOWN)
         return bounds;
     size_t least_distance = ~(size_t)0;
-    for (uint i = 0; i < ck->object_count; i++) {
-        ck_bounds other = ck->objects[i];
-        size_t distance = start < other.start ? other.start - start : start - other.start - other.size + size;
-        /* Another argument may be the same memory, with other rights. */
-        other.forbidden = 0;
-        if (ck->is_local[i] != is_local)
-            continue;
-        if (ck_holds(other, start, size))
-            return other;
-        if (distance < least_distance && (is_local || !CK_SHARES_MEMORY)) {
-            least_distance = distance;
-            bounds = other;
-        }
-    }
+#define CK_CONSIDER(i) ck_consider(ck, i, is_local, start, size, &bounds, &least_distance);
+    CK_EACH_OBJECT(CK_CONSIDER)
     return bounds;
 }
 #endif

@@ -67,12 +67,10 @@ CK_INLINE bool ck_is_concurrent(uint word, uint stamp, uint item_bits, uint low_
     return word && (is_other_group || (can_count && difference && !(difference >> low_bits)));
 }
 
-/* 0 stands for a value that is not known, and agrees with any. */
+/* For 1, 2 or 4 bytes. It is never 0, which stands for a value that is not known, and agrees with any. */
 CK_INLINE uint ck_hash(__private const uchar *bytes, uint count)
 {
-    uint value = 0;
-    for (uint i = 0; i < count; i++)
-        value = value << 8 | bytes[i];
+    uint value = bytes[0] | (count > 1 ? bytes[1] << 8 : 0) | (count > 2 ? bytes[2] << 16 | (uint)bytes[3] << 24 : 0);
     return ((value ^ value >> 15) * 0x9E3779B1u >> 8) % (CK_SITE_MASK >> 2) + 1;
 }
 
@@ -87,32 +85,35 @@ CK_INLINE bool ck_writes_agree(uint one, uint other)
 /* The other side of a race is a word with its stamp and its site, or with CK_SITE_MASK if that is not known. */
 CK_INLINE uint ck_writer_of(volatile __global uint *cell, uint value)
 {
-    read_mem_fence(CLK_GLOBAL_MEM_FENCE);
+    CK_FENCE(read_mem_fence);
     uint writer = cell[CK_WRITER];
     return (writer ^ value) >> CK_SITE_BITS ? value | CK_SITE_MASK : writer;
+}
+
+/* Enters a write into a cell whose value was `old`. Gives the value that it found, which is another if it failed. */
+CK_INLINE uint ck_enter_write(volatile __global uint *cell, uint old, uint mine, uint item_bits, uint low_bits)
+{
+    uint stamp = mine >> CK_SITE_BITS;
+    bool is_concurrent = ck_is_concurrent(old, stamp, item_bits, low_bits);
+    bool is_shared = is_concurrent || (old >> CK_SITE_BITS == stamp && (old & 3) == CK_COMMON);
+    uint next = !is_shared || !ck_writes_agree(old, mine) ? (is_concurrent ? old : mine)
+                : (old & 3) == CK_PLAIN                  ? old | CK_COMMON
+                                                         : old;
+    return next == old ? old : atomic_cmpxchg(cell + CK_VALUE, old, next);
 }
 
 /* The readers are looked at first. One that comes later may have stored the same value itself by then. */
 CK_INLINE uint ck_write_cell(volatile __global uint *cell, uint stamp, uint site, uint written, uint item_bits,
                              uint low_bits)
 {
-    uint reader = cell[CK_READER], other_reader = cell[CK_OTHER_READER], found, old;
-    uint mine = stamp << CK_SITE_BITS | written;
-    bool is_concurrent;
-    read_mem_fence(CLK_GLOBAL_MEM_FENCE);
-    found = cell[CK_VALUE];
-    do {
-        old = found;
-        is_concurrent = ck_is_concurrent(old, stamp, item_bits, low_bits);
-        bool is_shared = is_concurrent || (old >> CK_SITE_BITS == stamp && (old & 3) == CK_COMMON);
-        uint next = !is_shared || !ck_writes_agree(old, mine) ? (is_concurrent ? old : mine)
-                    : (old & 3) == CK_PLAIN                  ? old | CK_COMMON
-                                                             : old;
-        found = next == old ? old : atomic_cmpxchg(cell + CK_VALUE, old, next);
-    } while (found != old);
+    uint reader = cell[CK_READER], other_reader = cell[CK_OTHER_READER], mine = stamp << CK_SITE_BITS | written;
+    CK_FENCE(read_mem_fence);
+    uint found = cell[CK_VALUE], old = ~found;
+    CK_WHILE(2, found != old, found = ck_enter_write(cell, old = found, mine, item_bits, low_bits));
+    bool is_concurrent = ck_is_concurrent(old, stamp, item_bits, low_bits);
     if (!is_concurrent)
         cell[CK_WRITER] = stamp << CK_SITE_BITS | site;
-    write_mem_fence(CLK_GLOBAL_MEM_FENCE);
+    CK_FENCE(write_mem_fence);
 
     if (is_concurrent && !ck_writes_agree(old, mine))
         return ck_writer_of(cell, old);
@@ -156,13 +157,11 @@ CK_RARE void ck_watch(__private ck_watcher *me, __global uint *report, uint laun
     bool is_unwritten = flags & CK_WATCH_UNWRITTEN && access & CK_SITE_READS && end <= count &&
                         (end <= table[CK_ROW_WRITTEN_FROM] || first >= table[CK_ROW_WRITTEN_TO]);
     uint stamp = ck_stamp(me, is_local, low_bits), other = 0;
-    for (size_t i = first; i < end && i < count; i++) {
+    uint manner = is_loose ? CK_COMMON : access & CK_SITE_IS_ATOMIC ? CK_ATOMIC : access & CK_SITE_READS ? CK_UPDATE : CK_PLAIN;
+    size_t i = first;
+    CK_WHILE(4, i < end && i < count, ({
         volatile __global uint *cell = cells + i * CK_CELL_WORDS;
-        uint written = is_loose                      ? CK_COMMON
-                       : access & CK_SITE_IS_ATOMIC ? CK_ATOMIC
-                       : access & CK_SITE_READS     ? CK_UPDATE
-                       : value                       ? ck_hash(value + (i - first << shift), 1 << shift) << 2
-                                                     : CK_PLAIN;
+        uint written = manner == CK_PLAIN && value ? ck_hash(value + (i - first << shift), 1 << shift) << 2 : manner;
         uint found = 0;
         is_unwritten &= !cell[CK_VALUE];
         if (access & CK_SITE_WRITES)
@@ -170,7 +169,8 @@ CK_RARE void ck_watch(__private ck_watcher *me, __global uint *report, uint laun
         else if (!is_loose)
             found = ck_read_cell(cell, stamp, site, me->item_bits, low_bits);
         other = other ? other : found;
-    }
+        i++;
+    }));
 
     uint other_stamp = other >> CK_SITE_BITS, other_site = other & CK_SITE_MASK;
     bool is_same_group = !(((other_stamp ^ stamp) & ((1u << low_bits) - 1)) >> me->item_bits);

@@ -15,14 +15,6 @@ struct setting {
     unsigned char value[];
 };
 
-struct description {
-    struct description *next;
-    cl_device_id device;
-    struct rewriting *rewriting;
-    struct rewritten_kernel *kernel;
-    size_t largest_group;
-};
-
 /* The model's lock guards these lists. Only a setting ever leaves one. */
 struct kernel {
     struct description *descriptions;
@@ -176,8 +168,7 @@ static const struct description *add_description(struct object *object, cl_devic
         description->kernel = NULL;
     char name[256] = "";
     BELOW(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
-    if (description->kernel)
-        description->kernel->is_on_llvmpipe = strstr(name, "llvmpipe") != NULL;
+    description->is_on_llvmpipe = strstr(name, "llvmpipe") != NULL;
     objects_lock();
     description->next = kernel_of(object)->descriptions;
     kernel_of(object)->descriptions = description;
@@ -185,7 +176,7 @@ static const struct description *add_description(struct object *object, cl_devic
     return description;
 }
 
-struct rewritten_kernel *doubles_describe(struct object *object, cl_device_id device, const char **why_not)
+const struct description *doubles_describe(struct object *object, cl_device_id device, const char **why_not)
 {
     if (!kernel_of(object)) {
         *why_not = "the kernel was made where the checker could not see it";
@@ -197,12 +188,7 @@ struct rewritten_kernel *doubles_describe(struct object *object, cl_device_id de
                : description->rewriting->why_not ? description->rewriting->why_not
                : !description->kernel ? "clang finds another kernel in the source than the driver does"
                                       : description->kernel->why_not;
-    return *why_not ? NULL : description->kernel;
-}
-
-size_t doubles_largest_group(const struct object *object, cl_device_id device)
-{
-    return find_description(kernel_of(object), device)->largest_group;
+    return *why_not ? NULL : description;
 }
 
 static struct kernel_double *add_double(struct object *object, cl_device_id device,

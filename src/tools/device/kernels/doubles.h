@@ -15,6 +15,16 @@ struct kernel_double {
     atomic_bool is_taken;
 };
 
+/* What is known of a kernel on one device. It lasts as long as the kernel. */
+struct description {
+    struct description *next;
+    cl_device_id device;
+    struct rewriting *rewriting;
+    struct rewritten_kernel *kernel;
+    size_t largest_group; /* that the kernel itself takes */
+    bool is_on_llvmpipe;
+};
+
 /* For a new kernel: tells the model what the source says of its parameters. */
 void doubles_meet(struct object *kernel, const struct object *cloned_from);
 /* Takes note of a successful clSetKernelExecInfo. */
@@ -22,11 +32,8 @@ void doubles_note_setting(const struct call *call);
 void doubles_retire(struct object *kernel);
 void doubles_forget(struct object *kernel);
 
-/* What the rewriter says of the kernel, for as long as that lives; or NULL and a reason that lasts as long.
- */
-struct rewritten_kernel *doubles_describe(struct object *kernel, cl_device_id device, const char **why_not);
-/* The largest work-group that the kernel itself takes, once it has been described for that device. */
-size_t doubles_largest_group(const struct object *kernel, cl_device_id device);
+/* For a kernel that has no twin, it gives NULL and a reason that lasts as long as the kernel. */
+const struct description *doubles_describe(struct object *kernel, cl_device_id device, const char **why_not);
 /* A double for this thread alone, until it clears `is_taken`; or NULL and a reason. */
 struct kernel_double *doubles_take(struct object *kernel, cl_device_id device, const struct variant *variant,
                                    const char **why_not);

@@ -24,6 +24,7 @@ struct launch {
     struct call *call;
     struct object *queue, *kernel;
     struct rewritten_kernel *rewritten;
+    size_t largest_group;
     struct variant variant;
     bool has_shadow;
     struct argument *arguments;
@@ -137,7 +138,7 @@ static void choose_group(struct launch *launch)
     const size_t *local = CALL_POINTER(launch->call, local_work_size),
                  *global = CALL_POINTER(launch->call, global_work_size);
     uint64_t dimensions = CALL_NUMBER(launch->call, work_dim);
-    size_t group[3] = {1, 1, 1}, room = doubles_largest_group(launch->kernel, launch->queue->queue.device);
+    size_t group[3] = {1, 1, 1}, room = launch->largest_group;
     if (!local || !global || dimensions > 3 ||
         (launch->rewritten->traits & (TRAIT_USES_LOCAL | TRAIT_HAS_GROUP_SIZE)) != TRAIT_USES_LOCAL)
         return;
@@ -280,7 +281,8 @@ static bool run_variant(struct launch *launch)
 static bool run_best_variant(struct launch *launch)
 {
     const char *why_not = NULL;
-    launch->has_shadow = kernels_are_thorough && shadow_is_due(launch->call, launch->rewritten, &why_not);
+    launch->has_shadow = kernels_are_thorough && shadow_is_due(launch->call, launch->rewritten,
+                                                               launch->variant.is_on_llvmpipe, &why_not);
     launch->variant.is_thorough = launch->has_shadow || shadow_may_idle(launch->call, launch->rewritten);
     bool has_run = launch->variant.is_thorough && run_variant(launch);
     if (!has_run) {
@@ -306,8 +308,11 @@ static void count_sites(struct rewritten_kernel *kernel)
                      kernel->blind_count);
 }
 
-static bool run_twin(struct launch *launch)
+static bool run_twin(struct launch *launch, const struct description *description)
 {
+    launch->rewritten = description->kernel;
+    launch->largest_group = description->largest_group;
+    launch->variant.is_on_llvmpipe = description->is_on_llvmpipe;
     launch->why_not = "there was no memory for the checker";
     launch->argument_count = launch->rewritten->parameter_count;
     struct argument *arguments = launch->arguments = calloc(launch->argument_count + 1, sizeof *arguments);
@@ -338,9 +343,9 @@ void launch_around(struct call *call)
         call_proceed(call);
         return;
     }
-    if (rewriter_path())
-        launch.rewritten = doubles_describe(launch.kernel, launch.queue->queue.device, &launch.why_not);
-    if (launch.rewritten && run_twin(&launch)) {
+    const struct description *description =
+        rewriter_path() ? doubles_describe(launch.kernel, launch.queue->queue.device, &launch.why_not) : NULL;
+    if (description && run_twin(&launch, description)) {
         count_sites(launch.rewritten);
         if (call->command)
             call->command->is_checked_inside = !(launch.rewritten->traits & TRAIT_HIDES_ACCESSES);

@@ -136,9 +136,10 @@ static void build_twin(struct twin *twin, cl_context context)
     text_init(&why);
     text_format(&prefix,
                 "#define CK_KERNEL %zu\n#define CK_SALT %uu\n#define CK_HAS_FORBIDDEN %d\n"
-                "#define CK_SHARES_MEMORY %d\n#define CK_THOROUGH %d\n#define CK_GROUP_SIZE",
+                "#define CK_SHARES_MEMORY %d\n#define CK_THOROUGH %d\n#define CK_ON_LLVMPIPE %d\n"
+                "#define CK_GROUP_SIZE",
                 number, twin->rewriting->salt + (unsigned)(number << 20), variant->has_forbidden,
-                variant->shares_memory, variant->is_thorough);
+                variant->shares_memory, variant->is_thorough, variant->is_on_llvmpipe);
     if (variant->group[0])
         text_format(&prefix, " __attribute__((reqd_work_group_size(%zu, %zu, %zu)))", variant->group[0],
                     variant->group[1], variant->group[2]);

@@ -8,9 +8,10 @@
 /* A twin is built anew for each of these, so that it pays only for what its launch needs. */
 struct variant {
     bool is_thorough;
-    bool has_forbidden; /* the kernel may use an argument in a way that its flags forbid */
-    bool shares_memory; /* it may reach memory besides its arguments */
-    size_t group[3];    /* the work-group's size, or 0 for any */
+    bool has_forbidden;  /* the kernel may use an argument in a way that its flags forbid */
+    bool shares_memory;  /* it may reach memory besides its arguments */
+    bool is_on_llvmpipe; /* see CK_WHILE in rewrite/device/notes.cl */
+    size_t group[3];     /* the work-group's size, or 0 for any */
 };
 
 /* It lasts as long as its program is alive, and never changes. */

@@ -119,9 +119,19 @@ enum kernel_trait {
     TRAIT_SYNCHRONISES_GLOBAL = 64,
     TRAIT_TOO_MANY_SITES = 128, /* in its program, for a cell to name them */
     TRAIT_USES_SUB_GROUPS = 256,
+    TRAIT_SPANS_MANY_CELLS = 2048, /* one access may touch more than FEW_CELLS */
     /* These two are the rewriter's own. */
     TRAIT_HAS_FENCE = 512,
     TRAIT_USES_ATOMICS_RESULT = 1024,
 };
+
+/* So many cells of one access are watched on llvmpipe (see CK_WHILE in rewrite/device/notes.cl). */
+enum { FEW_CELLS = 4 };
+
+/* A cell stands for 1 << this many bytes of memory that has these accesses. */
+static inline unsigned cell_shift(unsigned accesses)
+{
+    return accesses & SITE_SPLITS_SHORTS ? 0 : accesses & SITE_SPLITS_WORDS ? 1 : 2;
+}
 
 #endif

@@ -27,7 +27,6 @@ struct rewritten_kernel {
     const struct rewritten_local *locals;
     unsigned parameter_count, local_count;
 
-    atomic_bool is_on_llvmpipe;
     atomic_bool is_taught, is_counted;                              /* to the model, and in the coverage */
     _Atomic uint64_t launch_count, shapes, spent, first_watched_ns; /* shadow.c's own */
 };

@@ -80,14 +80,10 @@ static uint64_t product(const struct call *launch, const size_t *sizes)
 
 /* Afterwards, a launch is thorough if it has a new shape (its sizes and pytest's test), or its number is a
  * power of 8. */
-bool shadow_is_due(struct call *launch, struct rewritten_kernel *kernel, const char **why_not)
+bool shadow_is_due(struct call *launch, struct rewritten_kernel *kernel, bool is_on_llvmpipe,
+                   const char **why_not)
 {
     if (!has_something_to_watch(kernel))
-        return false;
-    /* With Mesa 22.3, the thorough twin of a correct reduction gave another result. The cause is not known.
-     */
-    *why_not = "the thorough checks are not reliable on llvmpipe";
-    if (kernel->is_on_llvmpipe)
         return false;
     /* Their work-items may rely on running in step, and a thorough twin's sub-groups may have another size.
      */
@@ -96,6 +92,9 @@ bool shadow_is_due(struct call *launch, struct rewritten_kernel *kernel, const c
         return false;
     *why_not = "their kernel has too many accesses";
     if (kernel->watched_count > MOST_WATCHED_SITES || kernel->traits & TRAIT_TOO_MANY_SITES)
+        return false;
+    *why_not = "their kernel has accesses that are too wide to be watched on llvmpipe";
+    if (kernel->traits & TRAIT_SPANS_MANY_CELLS && is_on_llvmpipe)
         return false;
     *why_not = "they are outside the sample of their kernel's launches";
 
@@ -150,7 +149,7 @@ static uint32_t at_most(uint64_t number, uint32_t limit)
 static void plan_row(uint32_t *row, unsigned flags, unsigned access, uint64_t size, uint32_t most_cells)
 {
     row[ROW_FLAGS] = flags;
-    row[ROW_SHIFT] = access & SITE_SPLITS_SHORTS ? 0 : access & SITE_SPLITS_WORDS ? 1 : 2;
+    row[ROW_SHIFT] = cell_shift(access);
     row[ROW_CELL_COUNT] =
         flags & (WATCH_RACES | WATCH_UNWRITTEN) ? at_most(size >> row[ROW_SHIFT], most_cells) : 0;
 }

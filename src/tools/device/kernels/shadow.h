@@ -14,7 +14,8 @@ struct watched_argument {
 
 /* Whether this launch belongs to the sample. If not, `why_not` is set, unless there is nothing to look for.
  */
-bool shadow_is_due(struct call *launch, struct rewritten_kernel *kernel, const char **why_not);
+bool shadow_is_due(struct call *launch, struct rewritten_kernel *kernel, bool is_on_llvmpipe,
+                   const char **why_not);
 /* For a launch outside the sample: whether to run the thorough twin without a shadow, and so save building
  * the quicker one. */
 bool shadow_may_idle(const struct call *launch, const struct rewritten_kernel *kernel);
