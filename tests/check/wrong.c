@@ -1,4 +1,5 @@
 /* Programs with one mistake each. They need `check` to survive, and test_check.c says what it must report. */
+#include "pool.h"
 #include "stage.h"
 
 #include <pthread.h>
@@ -366,6 +367,18 @@ SCENE(leaks_in_two_loops)
     for (int i = 0; i < 50; i++)
         MUST(clEnqueueMarkerWithWaitList(queue, 0, NULL, &event));
     MUST(clFinish(queue));
+}
+
+SCENE(pool_of_a_library)
+{
+    MUST(pool_fill(context));
+}
+
+SCENE(pool_outlives_its_context)
+{
+    MUST(pool_fill(context));
+    MUST(clReleaseCommandQueue(queue));
+    MUST(clReleaseContext(context));
 }
 
 SCENE(leak_after_cleaning_up)

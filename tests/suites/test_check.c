@@ -197,6 +197,14 @@ TEST(leaks_are_grouped_by_place)
                   "called from leaks_in_two_loops");
 }
 
+TEST(a_librarys_buffers_may_be_its_pool_while_the_context_is_held)
+{
+    play("pool_of_a_library");
+    expect_causes("pool_of_a_library", 1, "were never released [leak] (a warning)");
+    play("pool_outlives_its_context");
+    expect_causes("pool_outlives_its_context", 1, "were never released [leak]\n");
+}
+
 TEST(a_long_wait_names_its_user_event)
 {
     play("user_event_forgotten");

@@ -67,12 +67,15 @@ static bool are_alike(const struct object *one, const struct object *other)
            one->program.recipe->hash == other->program.recipe->hash;
 }
 
-/* A library such as OpenCV keeps each different program or kernel for as long as its context. And Python does
- * not free its globals, the context among them, if a daemon thread is running. */
+/* A library such as OpenCV keeps each different program or kernel for as long as its context, and a pool of
+ * buffers too. And Python does not free its globals, the context among them, if a daemon thread is running.
+ */
 static bool may_be_kept_on_purpose(struct object *const *pile, size_t count)
 {
     if (!pile[0]->context || !pile[0]->context->references)
         return false;
+    if (pile[0]->kind == ARG_MEM && place_is_in_shared_library(pile[0]->made_at))
+        return true;
     for (size_t i = 1; i < count && i < MOST_COMPARED; i++)
         for (size_t j = 0; j < i; j++)
             if (are_alike(pile[i], pile[j]))

@@ -85,6 +85,13 @@ bool place_is_in_script(const struct place *place)
     return place && !place->frames[0]->address;
 }
 
+bool place_is_in_shared_library(const struct place *place)
+{
+    const char *file = place && place->frames[0]->address ? place->frames[0]->file : "";
+    const char *name = strrchr(file, '/') ? strrchr(file, '/') : file;
+    return strstr(name, ".so") || strstr(name, ".dylib");
+}
+
 static const struct frame *named_frame(const struct place *place, size_t index)
 {
     struct frame *frame = place->frames[index];

@@ -32,6 +32,8 @@ const char *place_test(const struct place *place);
 
 /* Whether its frames are those of a Python script. */
 bool place_is_in_script(const struct place *place);
+/* Whether its first frame is in a shared library, and not in the program's own file. */
+bool place_is_in_shared_library(const struct place *place);
 
 /* The compiled code that makes the call in progress, even under CPython. A string is "" if it is unknown. */
 struct code_place {
