@@ -369,6 +369,12 @@ SCENE(leaks_in_two_loops)
     MUST(clFinish(queue));
 }
 
+SCENE(image_format_is_tried)
+{
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 4, .image_height = 4};
+    REQUIRE(!clCreateImage(context, 0, &(cl_image_format){CL_RGx, CL_FLOAT}, &shape, NULL, &status));
+}
+
 SCENE(pool_of_a_library)
 {
     MUST(pool_fill(context));

@@ -205,6 +205,12 @@ TEST(a_librarys_buffers_may_be_its_pool_while_the_context_is_held)
     expect_causes("pool_outlives_its_context", 1, "were never released [leak]\n");
 }
 
+TEST(trying_an_image_format_is_only_a_warning)
+{
+    play("image_format_is_tried");
+    expect_causes("image_format_is_tried", 1, "[image-format-unsupported] (a warning)");
+}
+
 TEST(a_long_wait_names_its_user_event)
 {
     play("user_event_forgotten");

@@ -108,6 +108,8 @@ static cl_int unsupported_format(struct inquiry *q)
     free(formats);
     if (is_offered)
         return CL_SUCCESS;
+    /* Programs such as silx try a format to learn whether they can use it. */
+    q->cause->is_warning = true;
     return broken(q, CL_IMAGE_FORMAT_NOT_SUPPORTED,
                   "%s with %s is not among the %u formats that clGetSupportedImageFormats lists for a %s %s",
                   name_of_value(q, ARG_ENUM, format.image_channel_order),

@@ -67,6 +67,7 @@ static cl_int apply(struct inquiry *q, const struct rule *rule)
     text_truncate(&q->cause->message, 0);
     q->cause->rule = rule->name;
     q->cause->related_count = 0;
+    q->cause->is_warning = false;
     q->is_dangerous = false;
     q->shortfall.strictest = NULL;
     cl_int status = rule->check(q);
