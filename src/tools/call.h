@@ -66,6 +66,19 @@ static inline unsigned call_position(const struct call *call, enum api_parameter
     return (unsigned)call->row->parameter_count - call_distances[call->slot][name];
 }
 
+/* For each function, a bit at the position of each parameter of a sort. Every call is searched for these
+ * several times, and most parameters are neither objects nor outputs. */
+extern struct parameter_sets {
+    uint16_t given;   /* all but the queue that a command buffer implies */
+    uint16_t objects; /* handles and SVM pointers */
+    uint16_t outputs;
+} call_parameters[API_FUNCTION_COUNT];
+
+/* Loops over the positions in such a set, from the first. */
+#define POSITIONS_EACH(position, set)                                                                  \
+    for (unsigned rest_ = (set), position; rest_ && (position = (unsigned)__builtin_ctz(rest_), true); \
+         rest_ &= rest_ - 1)
+
 /* The position of the first parameter of a kind, or that of the closing 0. */
 static inline unsigned call_position_of_kind(const struct call *call, enum api_kind kind)
 {
@@ -139,6 +152,7 @@ void call_proceed(struct call *call);
  * if it returns one. */
 void call_answer(struct call *call, cl_int status, const void *result);
 
+void calls_start(void);
 /* For the wrappers: takes a call all the way, and gives its result. */
 uint64_t call_run(enum api_slot slot, uint64_t *words, const void *caller, api_function function);
 /* Whether to read the clock for each call. */

@@ -16,7 +16,21 @@ const uint8_t call_distances[API_FUNCTION_COUNT][API_PARAMETER_COUNT] = {
 #include "api/extensions.h"
 };
 
+struct parameter_sets call_parameters[API_FUNCTION_COUNT];
 bool calls_are_timed;
+
+void calls_start(void)
+{
+    for (unsigned slot = 0; slot < API_FUNCTION_COUNT; slot++) {
+        const struct api_row *row = &api_rows[slot];
+        struct parameter_sets *sets = &call_parameters[slot];
+        for (unsigned i = 0; i < row->parameter_count; i++) {
+            sets->given |= (uint16_t)((i >= row->first_given) << i);
+            sets->objects |= (uint16_t)((row->kinds[i] <= ARG_SVM) << i);
+            sets->outputs |= (uint16_t)((row->kinds[i] >= ARG_FIRST_OUTPUT) << i);
+        }
+    }
+}
 
 static uint64_t pixel_size(const struct call *call)
 {

@@ -52,6 +52,7 @@ static void start_tools(void)
         tools_needs |= tools[i]->needs;
         calls_are_timed |= log_wants(tools[i]->timed_topics);
     }
+    calls_start();
     routes_start();
     place_start();
     objects_start();

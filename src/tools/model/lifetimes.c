@@ -14,11 +14,10 @@
 void lifetimes_begin(struct call *call)
 {
     objects_lock();
-    for (unsigned i = 0; i < call->row->parameter_count; i++) {
-        enum api_kind kind = call->row->kinds[i];
-        struct object *object = kind <= ARG_SVM ? objects_find_inlock(call_pointer(call, i)) : NULL;
+    POSITIONS_EACH (i, call_parameters[call->slot].objects) {
+        struct object *object = objects_find_inlock(call_pointer(call, i));
         /* Any host pointer may stand where an SVM pointer does. */
-        if (object && (kind != ARG_SVM || object->kind == ARG_SVM))
+        if (object && (call->row->kinds[i] != ARG_SVM || object->kind == ARG_SVM))
             call->objects[i] = object_pin(object);
     }
     if (!call->is_own)
@@ -32,9 +31,8 @@ void lifetimes_begin(struct call *call)
 
 void lifetimes_end(struct call *call)
 {
-    for (unsigned i = 0; i < call->row->parameter_count; i++)
-        if (call->objects[i])
-            object_unpin(call->objects[i]);
+    POSITIONS_EACH (i, call_parameters[call->slot].objects)
+        object_unpin(call->objects[i]);
     object_unpin(call->made);
     command_unpin(call->command);
 }
@@ -207,9 +205,9 @@ void lifetimes_note(struct call *call)
         note_release(call);
     if (call_does(call, DOES_BUILD) && CALL_HAS(call, program) && first_object(call))
         program_note_build(call, first_object(call));
-    for (unsigned i = 0; i < call->row->parameter_count && !call->has_failed; i++)
-        if (call->words[i] && (call->row->kinds[i] < ARG_SVM || call->row->kinds[i] >= ARG_FIRST_OUTPUT) &&
-            i >= call->row->first_given)
+    const struct parameter_sets *sets = &call_parameters[call->slot];
+    POSITIONS_EACH (i, call->has_failed ? 0 : sets->given & (sets->objects | sets->outputs))
+        if (call->words[i] && call->row->kinds[i] != ARG_SVM)
             note_parameter(call, i);
     if (call->row->made <= ARG_SVM)
         call->made = add_made(call, (void *)(uintptr_t)call->result, call->row->made);

@@ -12,22 +12,28 @@ static bool is_text(const struct writer *writer)
     return writer->json->style == JSON_PLAIN;
 }
 
-static bool is_selected(const struct call *call, unsigned i, enum selection selection)
+static unsigned positions_of(const struct call *call, enum selection selection)
+{
+    const struct parameter_sets *sets = &call_parameters[call->slot];
+    return sets->given & (selection == OBJECTS  ? sets->objects
+                          : selection == INPUTS ? ~sets->outputs
+                                                : sets->outputs);
+}
+
+/* A failed call writes no output, except to say which binary it did not accept. */
+static bool has_written(const struct call *call, unsigned i)
 {
     enum api_kind kind = call->row->kinds[i];
-    if (selection != OUTPUTS)
-        return kind < (selection == OBJECTS ? ARG_SVM : ARG_FIRST_OUTPUT);
-    /* A failed call writes no output, except to say which binary it did not accept. */
-    return kind >= ARG_FIRST_OUTPUT && kind != ARG_ERRCODE && call->words[i] &&
+    return kind != ARG_ERRCODE && call->words[i] &&
            (!call->has_failed || (kind == ARG_OUT_STATUSES && call->status == CL_INVALID_BINARY));
 }
 
 static void write_parameters(struct writer *writer, enum selection selection)
 {
     const struct call *call = writer->call;
-    for (unsigned i = call->row->first_given; i < call->row->parameter_count; i++) {
+    POSITIONS_EACH (i, positions_of(call, selection)) {
         enum api_kind kind = call->row->kinds[i];
-        if (!is_selected(call, i, selection))
+        if (selection == OUTPUTS ? !has_written(call, i) : selection == OBJECTS && kind == ARG_SVM)
             continue;
         /* To a person, a list of objects explains itself. */
         const char *key =
