@@ -22,6 +22,99 @@ SCENE(a_result_is_used_after_the_wrong_wait)
     printf("after the wait: %g\n", (double)host[0]);
 }
 
+static void print_around_the_wait(const volatile float *result, cl_event event)
+{
+    MUST(clFlush(queue));
+    nap_ms(30);
+    printf("before the wait: %s\n", *result == 1 ? "there" : "missing");
+    wait_for(event);
+    printf("after the wait: %s\n", *result == 1 ? "there" : "missing");
+}
+
+SCENE(a_rectangle_is_used_too_early)
+{
+    float host[4][8] = {{0}};
+    cl_event fetched;
+    MUST(clEnqueueReadBufferRect(queue, painted(), CL_FALSE, (size_t[]){0, 0, 0}, (size_t[]){8, 1, 0},
+                                 (size_t[]){12, 2, 1}, 0, 0, sizeof *host, 0, host, 0, NULL, &fetched));
+    host[1][6] = 7; /* The gaps are the program's. */
+    print_around_the_wait(&host[2][4], fetched);
+    for (int y = 0; y < 4; y++)
+        for (int x = 0; x < 8; x++)
+            REQUIRE(host[y][x] == (y == 1 && x == 6 ? 7 : y >= 1 && y < 3 && x >= 2 && x < 5));
+}
+
+SCENE(an_image_is_used_too_early)
+{
+    float ones[2][2][4], host[2][3][4] = {{{0}}};
+    const size_t origin[3] = {0}, region[] = {2, 2, 1};
+    const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 2, .image_height = 2};
+    for (int i = 0; i < 16; i++)
+        ones[i / 8][i / 4 % 2][i % 4] = 1;
+    cl_mem picture = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_RGBA, CL_FLOAT},
+                                   &shape, ones, &status);
+    cl_event fetched;
+    MUST(clEnqueueReadImage(queue, picture, CL_FALSE, origin, region, sizeof *host, 0, host, 0, NULL,
+                            &fetched));
+    print_around_the_wait(&host[1][1][3], fetched);
+    REQUIRE(host[0][2][0] == 0 && host[1][2][0] == 0);
+}
+
+static float *map_to_read(cl_mem data, size_t offset, cl_event *event)
+{
+    float *mapped = clEnqueueMapBuffer(queue, data, CL_FALSE, CL_MAP_READ, offset, SIZE - offset, 0, NULL,
+                                       event, &status);
+    MUST(status);
+    return mapped;
+}
+
+/* The second round must not find the data of the first. */
+SCENE(a_mapping_is_used_too_early)
+{
+    cl_mem data = painted();
+    for (int round = 0; round < 2; round++) {
+        cl_event fetched;
+        float *mapped = map_to_read(data, 16, &fetched);
+        print_around_the_wait(&mapped[COUNT - 5], fetched);
+        MUST(clEnqueueUnmapMemObject(queue, data, mapped, 0, NULL, NULL));
+    }
+    MUST(clFinish(queue));
+}
+
+SCENE(right_a_mapping_feeds_a_write)
+{
+    cl_mem data = painted(), copy = zeros(0);
+    float *mapped = map_to_read(data, 0, NULL);
+    write_on(queue, copy, mapped, NULL);
+    MUST(clEnqueueUnmapMemObject(queue, data, mapped, 0, NULL, NULL));
+    MUST(clReleaseMemObject(data));
+    REQUIRE(first_of(copy) == 1);
+}
+
+SCENE(right_two_mappings_of_one_buffer)
+{
+    cl_mem data = painted();
+    float *first = map_to_read(data, 0, NULL);
+    MUST(clFinish(queue));
+    float *second = map_to_read(data, 0, NULL);
+    REQUIRE(first[0] == 1);
+    MUST(clEnqueueUnmapMemObject(queue, data, first, 0, NULL, NULL));
+    MUST(clFinish(queue));
+    REQUIRE(second[0] == 1);
+    MUST(clEnqueueUnmapMemObject(queue, data, second, 0, NULL, NULL));
+    MUST(clFinish(queue));
+}
+
+SCENE(right_a_mapping_of_host_memory_is_that_memory)
+{
+    static float host[COUNT];
+    cl_mem data = buffer(CL_MEM_USE_HOST_PTR, SIZE, host);
+    REQUIRE(map_to_read(data, 16, NULL) == host + 4);
+    MUST(clFinish(queue));
+    MUST(clEnqueueUnmapMemObject(queue, data, host + 4, 0, NULL, NULL));
+    MUST(clFinish(queue));
+}
+
 SCENE(a_target_is_reused_before_the_wait)
 {
     float host[COUNT] = {0};

@@ -112,6 +112,22 @@ TEST(a_read_brings_its_data_only_when_the_program_has_waited)
     expect_cause("a_target_is_reused_before_the_wait", FINDING("target-changed"), "read_on+");
 }
 
+TEST(so_do_rectangles_images_and_mappings)
+{
+    const char *const round = "before the wait: missing\nafter the wait: there\n";
+    use_worst_driver("order=best,memory=shared");
+    play("check", "a_rectangle_is_used_too_early");
+    assert_string_equal(last.out, round);
+    expect_cause_count("the rectangle", 0);
+    play("check", "an_image_is_used_too_early");
+    assert_string_equal(last.out, round);
+    play("check", "a_mapping_is_used_too_early");
+    assert_string_equal(last.out, format("%s%s", round, round));
+    set("OCL_ICD_CHECK_CONTENTS", "none");
+    play("check", "a_mapping_is_used_too_early");
+    assert_int_equal(occurrences(last.out, "missing"), 0);
+}
+
 TEST(a_read_or_a_mapping_that_is_never_awaited_is_a_warning)
 {
     expect_cause("a_read_is_never_awaited", WARNING("never-awaited"), "clEnqueueReadBuffer of 256 bytes");

@@ -124,8 +124,7 @@ static void add_side(const struct call *call, struct command *command, const str
                    range_of(call->words[call_position(call, side->offset)], call_bytes(call)), mode);
 }
 
-/* The host's side of a read, a write or a mapping, counted from its pointer. */
-static struct range host_range(const struct call *call)
+struct range accesses_host_range(const struct call *call)
 {
     const size_t *region = CALL_POINTER(call, region), *mapped_row = CALL_POINTER(call, image_row_pitch),
                  *mapped_slice = CALL_POINTER(call, image_slice_pitch);
@@ -165,9 +164,10 @@ static void add_transfer(const struct call *call, struct command *command)
     } else {
         add_side(call, command, &only_side, mode);
         if (call_command_does(call, DOES_MAP))
-            add_pointer(command, (const void *)(uintptr_t)call->result, host_range(call), ACCESS_WRITES);
+            add_pointer(command, (const void *)(uintptr_t)call->result, accesses_host_range(call),
+                        ACCESS_WRITES);
         else if (!call_command_does(call, DOES_FILL))
-            add_pointer(command, CALL_POINTER(call, ptr), host_range(call),
+            add_pointer(command, CALL_POINTER(call, ptr), accesses_host_range(call),
                         mode ^ (ACCESS_READS | ACCESS_WRITES));
     }
 }

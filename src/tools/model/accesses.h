@@ -38,6 +38,8 @@ struct access {
     int argument; /* the kernel's, or -1 */
 };
 
+/* The host's side of a read, a write or a mapping, counted from its pointer. It may ask the driver. */
+struct range accesses_host_range(const struct call *call);
 /* Fills in the accesses of a command that the driver has accepted. It may ask the driver. */
 void accesses_note(const struct call *call, struct command *command);
 void accesses_forget(struct command *command);

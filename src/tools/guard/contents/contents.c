@@ -24,7 +24,7 @@ static void hide_progress(struct call *call)
 
 static void proceed(struct call *call)
 {
-    if (!pattern_around(call) && !read_only_around(call))
+    if (!pattern_around(call) && !read_only_around(call) && !mapped_around(call))
         call_proceed(call);
 }
 

@@ -8,6 +8,8 @@
 #include "tools/report/coverage.h"
 
 /* pattern.c */
+void pattern_repeat(void *bytes, size_t size);
+/* The same for new memory, which is counted and has a limit. */
 void pattern_fill(void *bytes, size_t size);
 bool pattern_around(struct call *call);
 void pattern_after(const struct call *call);
@@ -22,6 +24,15 @@ void reads_ended(struct command *command);
 void reads_catch_up(void);
 bool reads_tick(void);
 void reads_forget_in_child(void);
+/* Before a mapping goes to the driver: says whether it is held. `target` then has the pattern. */
+bool reads_hold_mapping(const struct call *call, void *target);
+/* After a call that is held: where the driver puts the data. */
+void reads_note_answer_inlock(const struct call *call, void *copy);
+/* For a target of ours that is about to be freed. */
+void reads_abandon_inlock(const void *target);
+
+/* mapped.c */
+bool mapped_around(struct call *call);
 
 /* read_only.c */
 bool read_only_around(struct call *call);

@@ -15,16 +15,20 @@ static const char too_large[] = "they are too large to be filled with a pattern"
 /* The `state` of a buffer that was made so points here. */
 static char is_filled;
 
-void pattern_fill(void *bytes, size_t size)
+void pattern_repeat(void *bytes, size_t size)
 {
-    coverage_add("new buffers", size > LARGEST_FILLED ? too_large : NULL, 1);
-    size = size < LARGEST_FILLED ? size : LARGEST_FILLED;
     size_t done = size < sizeof pattern ? size : sizeof pattern;
     memcpy(bytes, &pattern, done);
     for (size_t more; done < size; done += more) {
         more = done < size - done ? done : size - done;
         memcpy((char *)bytes + done, bytes, more);
     }
+}
+
+void pattern_fill(void *bytes, size_t size)
+{
+    coverage_add("new buffers", size > LARGEST_FILLED ? too_large : NULL, 1);
+    pattern_repeat(bytes, size < LARGEST_FILLED ? size : LARGEST_FILLED);
 }
 
 /* Some drivers take no flags as CL_MEM_READ_WRITE and show that, but not once there is another flag. */

@@ -10,6 +10,7 @@
 #include "tools/guard/contents/parts.h"
 #include "tools/model/memory.h"
 #include "tools/model/watcher.h"
+#include "tools/observe/hazards/ranges.h"
 
 #include <stdlib.h>
 
@@ -28,9 +29,10 @@ enum {
 struct read {
     struct command *command; /* pinned */
     struct range target;
-    void *copy;
+    void *copy; /* for a mapping, the driver's pointer */
     uint64_t fingerprint;
     unsigned ticks;
+    bool is_mapping;
     bool is_let_go, is_delivered, has_ended;
 };
 
@@ -53,6 +55,11 @@ static atomic_uint gate_count, gates_made;
     read < reads + read_count; \
     read++
 
+static uint64_t extent_of(const struct range *range)
+{
+    return range_end(range) - range->start;
+}
+
 static struct read *read_of_inlock(const struct command *command)
 {
     for (EACH_READ(read))
@@ -68,9 +75,24 @@ static void report_inlock(const struct read *read, bool is_freed)
     cause_say(&cause,
               "a non-blocking %s of %llu bytes had its host memory %s before the program had waited for it; "
               "the driver may write there until then, so wait for its event first",
-              api_name(read->command->slot), (unsigned long long)read->target.length,
+              api_name(read->command->slot), (unsigned long long)range_size(&read->target),
               is_freed ? "freed" : "changed or freed");
     cause_log(&cause, NULL);
+}
+
+/* The copy has the target's gaps, which belong to the program. A mapping that failed may be unreadable. */
+static void copy_to_target(const struct read *read)
+{
+    const struct range *target = &read->target;
+    if (read->is_mapping) {
+        os_read_memory((void *)(uintptr_t)target->start, read->copy, (size_t)target->length);
+        return;
+    }
+    for (uint64_t run = 0; run < range_run_count(target); run++) {
+        const uint64_t start = range_run_start(target, run);
+        memcpy((void *)(uintptr_t)start, (char *)read->copy + (start - target->start),
+               (size_t)target->length);
+    }
 }
 
 /* Memory that has changed may be another's by now, so it is left as it is. */
@@ -80,7 +102,7 @@ static void deliver_inlock(struct read *read)
         return;
     const uint64_t fingerprint = range_fingerprint_inlock(&read->target, MOST_HASHED);
     if (fingerprint == read->fingerprint)
-        memcpy((void *)(uintptr_t)read->target.start, read->copy, (size_t)read->target.length);
+        copy_to_target(read);
     else if (!order_is_forgiven_inlock(read->command))
         report_inlock(read, !fingerprint);
     read->is_delivered = true;
@@ -97,8 +119,9 @@ static bool tidy_inlock(void)
             deliver_inlock(read);
         is_due |= read->is_let_go && !read->is_delivered;
         if (read->is_delivered && read->has_ended) {
-            held_bytes -= read->target.length;
-            free(read->copy);
+            held_bytes -= extent_of(&read->target);
+            if (!read->is_mapping)
+                free(read->copy);
             command_unpin(read->command);
             *read = reads[--read_count];
         }
@@ -285,11 +308,14 @@ static const char *why_not_to_hold_inlock(const struct call *call, const struct 
 {
     struct object *allocation = objects_find_allocation((const void *)(uintptr_t)target->start);
     object_unpin(allocation);
-    if (!CALL_HAS(call, size))
-        return "they read a rectangle or an image";
+    const struct object *image = CALL_OBJECT(call, image);
+    if (image && (!object_is_usable(image, ARG_MEM) || image->mem.type == CL_MEM_OBJECT_IMAGE1D_ARRAY))
+        return "drivers disagree on the pitches of an array of 1D images";
+    if (!range_is_sound(target))
+        return "their sizes or pitches make no sense";
     if (allocation || hazards_host_is_busy_inlock(target))
         return "OpenCL itself uses their host memory";
-    if (read_count == MOST_READS || target->length > MOST_BYTES - held_bytes)
+    if (read_count == MOST_READS || extent_of(target) > MOST_BYTES - held_bytes)
         return "too much data was held back already";
     if (waiting_could_deadlock() || program_awaits_destructors || hazards_depends_on_the_host_inlock(call))
         return "they may depend on a user event, a callback or a flush";
@@ -298,29 +324,61 @@ static const char *why_not_to_hold_inlock(const struct call *call, const struct 
     return objects_may_be_unseen() ? "an unknown function may use their host memory" : NULL;
 }
 
-/* Gives the copy, or NULL. */
-static void *hold(const struct call *call, const struct range *target)
+/* Gives the new read, or NULL. */
+static struct read *hold_inlock(const struct call *call, const struct range *target)
+{
+    const bool is_mapping = call_does(call, DOES_MAP);
+    tidy_inlock();
+    const char *why_not = why_not_to_hold_inlock(call, target);
+    if (!why_not && is_mapping)
+        pattern_repeat((void *)(uintptr_t)target->start, (size_t)target->length);
+    const uint64_t fingerprint = why_not ? 0 : range_fingerprint_inlock(target, MOST_HASHED);
+    void *copy = fingerprint && !is_mapping ? calloc(1, (size_t)extent_of(target)) : NULL;
+    if (!why_not && !(fingerprint && (copy || is_mapping)))
+        why_not = "their memory could not be copied";
+    coverage_add(is_mapping ? "non-blocking mappings" : "non-blocking reads", why_not, 1);
+    if (why_not)
+        return NULL;
+    reads[read_count] =
+        (struct read){command_pin(call->command), *target, copy, fingerprint, .is_mapping = is_mapping};
+    held_bytes += extent_of(target);
+    call->command->wants_end = true;
+    return &reads[read_count++];
+}
+
+static bool hold(const struct call *call, const struct range *target, void **copy)
 {
     if (read_count)
         completion_collect(COLLECT_QUICKLY);
     objects_lock();
-    tidy_inlock();
-    const char *why_not = why_not_to_hold_inlock(call, target);
-    const uint64_t fingerprint = why_not ? 0 : range_fingerprint_inlock(target, MOST_HASHED);
-    void *copy = fingerprint ? calloc(1, (size_t)target->length) : NULL;
-    if (copy) {
-        reads[read_count++] =
-            (struct read){command_pin(call->command), *target, copy, .fingerprint = fingerprint};
-        held_bytes += target->length;
-        call->command->wants_end = true;
-    }
-    coverage_add("non-blocking reads",
-                 copy      ? NULL
-                 : why_not ? why_not
-                           : "their memory could not be copied",
-                 1);
+    const struct read *read = hold_inlock(call, target);
+    *copy = read ? read->copy : NULL;
     objects_unlock();
-    return copy;
+    if (read)
+        watcher_wake();
+    return read != NULL;
+}
+
+bool reads_hold_mapping(const struct call *call, void *target)
+{
+    const struct range range = range_of((uintptr_t)target, CALL_NUMBER(call, size));
+    return hold(call, &range, &(void *){NULL});
+}
+
+void reads_note_answer_inlock(const struct call *call, void *copy)
+{
+    struct read *read = read_of_inlock(call->command);
+    read->copy = copy;
+    if (call->has_failed) {
+        read->is_delivered = read->has_ended = true;
+        tidy_inlock();
+    }
+}
+
+void reads_abandon_inlock(const void *target)
+{
+    for (EACH_READ(read))
+        read->is_delivered |= read->target.start == (uintptr_t)target;
 }
 
 static bool reads_to_host(const struct call *call)
@@ -343,20 +401,20 @@ void reads_around(struct call *call, void (*proceed)(struct call *call))
         proceed_behind_a_gate(call, proceed);
         return;
     }
-    const struct range target =
-        range_of(CALL_NUMBER(call, ptr) | CALL_NUMBER(call, dst_ptr), CALL_NUMBER(call, size));
-    void *copy = reads_to_host(call) ? hold(call, &target) : NULL;
-    if (copy) {
-        CALL_SET(call, ptr, copy);
+    const uint64_t pointer = CALL_NUMBER(call, ptr) | CALL_NUMBER(call, dst_ptr);
+    struct range target = reads_to_host(call) ? accesses_host_range(call) : range_of(0, 0);
+    const uint64_t origin = target.start;
+    void *copy = NULL;
+    target.start += pointer;
+    if (pointer && target.length && hold(call, &target, &copy)) {
+        /* The driver adds a rectangle's origin again. */
+        CALL_SET(call, ptr, (uintptr_t)copy - (uintptr_t)origin);
         CALL_SET(call, dst_ptr, copy);
-        watcher_wake();
     }
     proceed(call);
     if (copy && call->has_failed) {
         objects_lock();
-        struct read *read = read_of_inlock(call->command);
-        read->is_delivered = read->has_ended = true;
-        tidy_inlock();
+        reads_note_answer_inlock(call, copy);
         objects_unlock();
     }
 }

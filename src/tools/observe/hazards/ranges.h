@@ -4,6 +4,16 @@
 
 #include "tools/model/accesses.h"
 
+static inline uint64_t range_run_count(const struct range *range)
+{
+    return range->rows * range->slices;
+}
+
+static inline uint64_t range_run_start(const struct range *range, uint64_t run)
+{
+    return range->start + run / range->rows * range->slice_pitch + run % range->rows * range->row_pitch;
+}
+
 static inline uint64_t range_size(const struct range *range)
 {
     return range->length * range->rows * range->slices;
@@ -15,6 +25,8 @@ static inline bool ranges_are_near(const struct range *one, const struct range *
     return one->start < range_end(other) && other->start < range_end(one);
 }
 
+/* For a range that no driver has accepted yet: whether its runs follow each other, and nothing overflows. */
+bool range_is_sound(const struct range *range);
 /* True only if they are sure to share a unit. */
 bool ranges_overlap(const struct range *one, const struct range *other);
 bool range_covers(const struct range *outer, const struct range *inner);
