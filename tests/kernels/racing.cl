@@ -1,7 +1,7 @@
 /* Marked as outside.cl is, and with its arguments, but in two groups. Nothing has written `b`. */
 kernel void run(global int *a, global int *b, local int *tile, int n)
 {
-    local int same, total, unfenced[4];
+    local int same, total, late, unfenced[4];
     local uchar bytes[4];
     volatile local int in_step[4];
     int me = get_local_id(0), group = get_group_id(0), sum = 0;
@@ -18,6 +18,9 @@ kernel void run(global int *a, global int *b, local int *tile, int n)
     same = me; //! local-race: the local variable `same`
     total++; //! local-race: updated it
     sum += tile[4 + me]; //! read-of-unwritten-memory: and nothing had written it
+    if (me == 0)
+        late = 0;
+    atomic_inc(&late); //! local-race: the local variable `late`
     unfenced[me] = sum; //! local-race: no barrier for local memory
     barrier(CLK_GLOBAL_MEM_FENCE);
     sum += unfenced[3 - me];

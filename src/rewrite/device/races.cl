@@ -90,12 +90,20 @@ CK_INLINE uint ck_writer_of(volatile __global uint *cell, uint value)
     return (writer ^ value) >> CK_SITE_BITS ? value | CK_SITE_MASK : writer;
 }
 
+/* A work-item that sets a counter and then counts must stay on record for the first, with which the others race. */
+CK_INLINE bool ck_hides_plain_write(uint old, uint mine)
+{
+    return !((old ^ mine) >> CK_SITE_BITS) && (mine & 3) == CK_ATOMIC && ((old & 3) == CK_PLAIN || (old & 3) == CK_UPDATE);
+}
+
 /* Enters a write into a cell whose value was `old`. Gives the value that it found, which is another if it failed. */
 CK_INLINE uint ck_enter_write(volatile __global uint *cell, uint old, uint mine, uint item_bits, uint low_bits)
 {
     uint stamp = mine >> CK_SITE_BITS;
     bool is_concurrent = ck_is_concurrent(old, stamp, item_bits, low_bits);
     bool is_shared = is_concurrent || (old >> CK_SITE_BITS == stamp && (old & 3) == CK_COMMON);
+    if (ck_hides_plain_write(old, mine))
+        return old;
     uint next = !is_shared || !ck_writes_agree(old, mine) ? (is_concurrent ? old : mine)
                 : (old & 3) == CK_PLAIN                  ? old | CK_COMMON
                                                          : old;
@@ -111,7 +119,7 @@ CK_INLINE uint ck_write_cell(volatile __global uint *cell, uint stamp, uint site
     uint found = cell[CK_VALUE], old = ~found;
     CK_WHILE(2, found != old, found = ck_enter_write(cell, old = found, mine, item_bits, low_bits));
     bool is_concurrent = ck_is_concurrent(old, stamp, item_bits, low_bits);
-    if (!is_concurrent)
+    if (!is_concurrent && !ck_hides_plain_write(old, mine))
         cell[CK_WRITER] = stamp << CK_SITE_BITS | site;
     CK_FENCE(write_mem_fence);
 
