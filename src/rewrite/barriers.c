@@ -1,5 +1,6 @@
 /* Barriers, the kernel's ends, and the conditions that decide which of them a work-item comes to. */
 #include "rewrite/emit.h"
+#include "rewrite/together.h"
 #include "rewrite/varying.h"
 
 #include <ctype.h>
@@ -79,11 +80,44 @@ struct node *barrier_condition(struct node *statement)
     return search.has_barrier || (search.has_jump && statement->kind == CXCursor_IfStmt) ? condition : NULL;
 }
 
+struct nearest {
+    unsigned from;
+    struct node *first, *first_later;
+};
+
+static void find_nearest_barrier(struct node *node, void *context)
+{
+    struct nearest *nearest = context;
+    if (!survey_meets_barrier(node))
+        return;
+    nearest->first = nearest->first ? nearest->first : node;
+    nearest->first_later = nearest->first_later || node->start < nearest->from ? nearest->first_later : node;
+}
+
+/* The barrier that a report on this statement's condition shows: the next in the text, or else the function's
+ * first, which a loop may come back to. */
+static const struct node *barrier_after(const struct node *statement)
+{
+    enum { DEEPEST_CALL = 8 };
+    const struct function *function = emit_function;
+    const struct node *barrier = NULL;
+    for (unsigned depth = 0; function && depth < DEEPEST_CALL; depth++) {
+        struct nearest nearest = {.from = depth ? 0 : statement->start};
+        tree_walk(function->body, find_nearest_barrier, &nearest);
+        barrier = nearest.first_later ? nearest.first_later : nearest.first;
+        function = survey_function(barrier);
+    }
+    return barrier;
+}
+
 void emit_decision(struct node *condition)
 {
     unsigned number = condition->number, site = add_site(condition, SITE_IS_DECISION);
+    add_site(barrier_after(condition->parent), SITE_IS_BARRIER);
     text_format(&emit_function->declarations, "CK_DECISION ck_d%u;\n", number);
-    emit_text("(ck_d%u = !!(", number);
+    const bool must_agree = together_must_agree(emit_function, condition->parent);
+    emit_function->has_votes |= must_agree;
+    emit_text("%s(ck_d%u = !!(", must_agree ? "CK_AGREED" : "", number);
     emit(condition);
     emit_text(")) ? CK_TOOK(1, ck_d%u, %u) : CK_TOOK(0, ck_d%u, %u)", number, site, number, site);
 }

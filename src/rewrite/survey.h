@@ -26,6 +26,7 @@ struct function {
     struct list callees;
     struct list kernels; /* those that reach it */
     /* These are of its own body. */
+    bool has_votes;      /* see CK_AGREED in device/bounds.cl */
     const char *why_not; /* why a kernel that reaches it cannot have a twin */
     unsigned traits, site_count, blind_count, watched_count;
     unsigned watched_accesses;         /* of all its sites in global and local memory */

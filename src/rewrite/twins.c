@@ -187,6 +187,15 @@ static void add_function(struct text *out, const struct node *node, const struct
     }
 }
 
+static bool reaches_votes(const struct function *kernel)
+{
+    const struct function *function;
+    LIST_EACH (function, &survey_functions)
+        if (function->has_votes && survey_reaches(kernel, function))
+            return true;
+    return false;
+}
+
 static void add_device_code(struct text *out)
 {
     const struct function *kernel;
@@ -200,7 +209,7 @@ static void add_device_code(struct text *out)
                     kernel_at, room);
         for (size_t i = 0; i < room; i++)
             text_format(out, " step(%zu)", i);
-        text_add(out, "\n#endif\n");
+        text_format(out, "\n#define CK_HAS_VOTES %d\n#endif\n", reaches_votes(kernel));
     }
     text_format(out, "#define CK_SITE_BITS %u\n", site_bits());
     text_add_bytes(out, (const char *)device_notes, device_notes_size);

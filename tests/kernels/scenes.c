@@ -50,8 +50,8 @@ static void print(cl_mem memory)
  * one of 4. */
 SCENE(file)
 {
-    const char *groups = getenv("KERNEL_GROUPS");
-    cl_kernel run = kernel_of(built(getenv("KERNEL_FILE")), "run");
+    const char *groups = getenv("KERNEL_GROUPS"), *name = getenv("KERNEL_NAME");
+    cl_kernel run = kernel_of(built(getenv("KERNEL_FILE")), name ? name : "run");
     cl_mem a = counting(0),
            b = getenv("KERNEL_BLANK") ? buffer(0, COUNT * sizeof(cl_int), NULL) : counting(0);
     const char *size = getenv("KERNEL_GROUP_SIZE");

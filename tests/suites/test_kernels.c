@@ -149,6 +149,30 @@ TEST(a_barrier_that_only_some_reach_is_found)
     expect(last.err, "only the first and the last 16 of a launch are watched\",\"count\":68");
 }
 
+TEST(a_program_survives_a_barrier_in_a_branch_and_is_shown_that_barrier)
+{
+    static const char *const names[] = {"in_a_branch", "in_a_helper", "after_the_first_has_left",
+                                        "in_an_uneven_loop"};
+    char *logs = format("%s", "");
+    set("KERNEL_FILE", KERNELS "branching.cl");
+    set("KERNEL_GROUP_SIZE", "64");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        set("KERNEL_NAME", names[i]);
+        play("file");
+        logs = format("%s%s", logs, last.err);
+    }
+    set("KERNEL_NAME", names[0]);
+    play_at("bounds", "file");
+    last.err = logs;
+    assert_int_equal(expect_marks("branching.cl", "<source>"), COUNT_OF(names));
+}
+
+TEST(a_group_that_agrees_where_it_must_gets_the_same_results)
+{
+    use_real_driver();
+    expect_unchanged("agreeing.cl");
+}
+
 TEST(each_kind_of_memory_has_its_own_bounds)
 {
     play("kinds_of_memory");

@@ -7,12 +7,24 @@ typedef struct {
     uint forbidden; /* CK_EXTENT_NO_READS and CK_EXTENT_NO_WRITES */
 } ck_bounds;
 
+/* pocl compiles a kernel on the promise that a group agrees on each branch to a barrier, and its code may crash or
+ * hang if the group does not. So there the group votes, wherever it provably has to agree. */
+#if CK_HAS_VOTES && defined POCL_DEVICE_ADDRESS_BITS
+#define CK_VOTES 1
+#else
+#define CK_VOTES 0
+#endif
+
 /* What a work-item carries through all its functions. */
 typedef struct {
     __global uint *report;
     uint launch;
 #if CK_THOROUGH
     ck_watcher watcher;
+#endif
+#if CK_VOTES
+    __local int *ballots;
+    uint votes;
 #endif
 #if CK_OBJECT_ROOM
     uint object_count;
@@ -31,11 +43,28 @@ typedef struct {
 #define CK_IS_ASTRAY 0
 #endif
 
+#if CK_VOTES
+/* Gives the first work-item's decision to all. They are never more than one vote apart, so two ballots do. */
+CK_INLINE int ck_vote(__private ck_context *ck, int decision)
+{
+    __local int *ballot = ck->ballots + ck->votes++ % 2;
+    if (!(get_local_id(0) | get_local_id(1) | get_local_id(2)))
+        *ballot = decision;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *ballot;
+}
+#define CK_AGREED(...) ck_vote(ck, __VA_ARGS__)
+#define CK_BEGIN_VOTING __local int ck_ballots[2]; ck->ballots = ck_ballots; ck->votes = 0;
+#else
+#define CK_AGREED(...) (__VA_ARGS__)
+#define CK_BEGIN_VOTING
+#endif
+
 #define CK_BEGIN                        \
     ck_context ck_own;                  \
     __private ck_context *ck = &ck_own; \
     ck_begin(ck, ck_report, ck_launch); \
-    CK_BEGIN_WATCHING
+    CK_BEGIN_VOTING CK_BEGIN_WATCHING
 
 #define CK_NOTE(fault, site, object, first, second, third)                                         \
     if (!CK_IS_ASTRAY)                                                                             \

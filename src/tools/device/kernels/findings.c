@@ -242,6 +242,10 @@ static void tell_unwritten(struct fault *fault)
 static void tell_divergence(struct fault *fault)
 {
     const struct rewritten_site *other = other_site(fault), *sites[] = {fault->site, other};
+    const struct rewriting *rewriting = fault->launch->rewriting;
+    /* A work-item that was sent another way than it chose may have noted that at any later place. */
+    if (other && other->access & SITE_IS_DECISION && other + 1 < rewriting->sites + rewriting->site_count)
+        sites[0] = other + 1;
     unsigned first = other && other->access & SITE_IS_BARRIER &&
                      (!(fault->site->access & SITE_IS_BARRIER) || other < fault->site);
     begin_at(fault, "divergent-barrier", sites[first]);
