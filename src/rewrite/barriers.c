@@ -3,8 +3,6 @@
 #include "rewrite/together.h"
 #include "rewrite/varying.h"
 
-#include <ctype.h>
-
 enum { LOCAL_FENCE = 1 };
 
 static unsigned add_site(const struct node *node, unsigned kind)
@@ -31,55 +29,6 @@ const char *barrier_arrival(const struct node *call)
     return keep_format("CK_ARRIVE(%u, 0, 1)", add_site(call, SITE_IS_BARRIER));
 }
 
-/* A kernel's body also serves the kernels that call it, and for those it is no end. */
-const char *barrier_departure(const struct node *end)
-{
-    if (!emit_function->is_kernel || !emit_function->meets_barrier)
-        return NULL;
-    return keep_format("(CK_KERNEL == %zu ? CK_ARRIVE(%u, 1, 0) : (void)0)",
-                       survey_kernel_number(emit_function), add_site(end, SITE_IS_END));
-}
-
-struct search {
-    bool has_barrier, has_jump;
-};
-
-static void find_barriers_and_jumps(struct node *node, void *context)
-{
-    struct search *search = context;
-    search->has_barrier |= survey_meets_barrier(node);
-    search->has_jump |= node->kind == CXCursor_ReturnStmt || node->kind == CXCursor_BreakStmt ||
-                        node->kind == CXCursor_ContinueStmt || node->kind == CXCursor_GotoStmt;
-}
-
-/* libclang leaves out the parts that a `for` lacks, so its condition is known by the semicolons around it. */
-static struct node *condition_of(const struct node *statement)
-{
-    if (statement->kind == CXCursor_IfStmt || statement->kind == CXCursor_WhileStmt)
-        return statement->first;
-    if (statement->kind == CXCursor_DoStmt)
-        return statement->last;
-    for (struct node *part = statement->first; statement->kind == CXCursor_ForStmt && part != statement->last;
-         part = part->next) {
-        unsigned before = part->start;
-        while (before && isspace((unsigned char)tree_text[before - 1]))
-            before--;
-        if (before && tree_text[before - 1] == ';' && tree_text[tree_skip_blanks(part->end)] == ';')
-            return part;
-    }
-    return NULL;
-}
-
-struct node *barrier_condition(struct node *statement)
-{
-    struct node *condition = emit_function->meets_barrier ? condition_of(statement) : NULL;
-    struct search search = {false, false};
-    if (!condition || !varying_is(condition))
-        return NULL;
-    tree_walk(statement, find_barriers_and_jumps, &search);
-    return search.has_barrier || (search.has_jump && statement->kind == CXCursor_IfStmt) ? condition : NULL;
-}
-
 struct nearest {
     unsigned from;
     struct node *first, *first_later;
@@ -94,7 +43,7 @@ static void find_nearest_barrier(struct node *node, void *context)
     nearest->first_later = nearest->first_later || node->start < nearest->from ? nearest->first_later : node;
 }
 
-/* The barrier that a report on this statement's condition shows: the next in the text, or else the function's
+/* The barrier that a report on this statement shows: the next in the text, or else the function's
  * first, which a loop may come back to. */
 static const struct node *barrier_after(const struct node *statement)
 {
@@ -110,10 +59,49 @@ static const struct node *barrier_after(const struct node *statement)
     return barrier;
 }
 
+/* The site after it is that barrier's. */
+static unsigned add_site_and_barrier(const struct node *node, unsigned kind, const struct node *statement)
+{
+    unsigned site = add_site(node, kind);
+    add_site(barrier_after(statement), SITE_IS_BARRIER);
+    return site;
+}
+
+/* A kernel's body also serves the kernels that call it, and for those it is no end. */
+const char *barrier_departure(const struct node *end)
+{
+    if (!emit_function->is_kernel || !emit_function->meets_barrier)
+        return NULL;
+    return keep_format("(CK_KERNEL == %zu ? CK_ARRIVE(%u, 1, 0) : (void)0)",
+                       survey_kernel_number(emit_function), add_site_and_barrier(end, SITE_IS_END, end));
+}
+
+struct search {
+    bool has_barrier, has_jump;
+};
+
+static void find_barriers_and_jumps(struct node *node, void *context)
+{
+    struct search *search = context;
+    search->has_barrier |= survey_meets_barrier(node);
+    search->has_jump |= node->kind == CXCursor_ReturnStmt || node->kind == CXCursor_BreakStmt ||
+                        node->kind == CXCursor_ContinueStmt || node->kind == CXCursor_GotoStmt;
+}
+
+struct node *barrier_condition(struct node *statement)
+{
+    struct node *condition = emit_function->meets_barrier ? node_condition(statement) : NULL;
+    struct search search = {false, false};
+    if (!condition || !varying_is(condition))
+        return NULL;
+    tree_walk(statement, find_barriers_and_jumps, &search);
+    return search.has_barrier || (search.has_jump && statement->kind == CXCursor_IfStmt) ? condition : NULL;
+}
+
 void emit_decision(struct node *condition)
 {
-    unsigned number = condition->number, site = add_site(condition, SITE_IS_DECISION);
-    add_site(barrier_after(condition->parent), SITE_IS_BARRIER);
+    unsigned number = condition->number,
+             site = add_site_and_barrier(condition, SITE_IS_DECISION, condition->parent);
     text_format(&emit_function->declarations, "CK_DECISION ck_d%u;\n", number);
     const bool must_agree = together_must_agree(emit_function, condition->parent);
     emit_function->has_votes |= must_agree;

@@ -192,6 +192,24 @@ bool node_is_constant(const struct node *node, long long *value)
     return is_number;
 }
 
+/* libclang leaves out the parts that a `for` lacks, so its condition is known by the semicolons around it. */
+struct node *node_condition(const struct node *statement)
+{
+    if (statement->kind == CXCursor_IfStmt || statement->kind == CXCursor_WhileStmt)
+        return statement->first;
+    if (statement->kind == CXCursor_DoStmt)
+        return statement->last;
+    for (struct node *part = statement->first; statement->kind == CXCursor_ForStmt && part != statement->last;
+         part = part->next) {
+        unsigned before = part->start;
+        while (before && isspace((unsigned char)tree_text[before - 1]))
+            before--;
+        if (before && tree_text[before - 1] == ';' && tree_text[tree_skip_blanks(part->end)] == ';')
+            return part;
+    }
+    return NULL;
+}
+
 static bool looks_like_array(CXType type)
 {
     return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray;

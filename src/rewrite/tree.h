@@ -42,6 +42,8 @@ struct node *node_without_parentheses(const struct node *node);
 struct node *node_without_implicit_casts(const struct node *node);
 /* Of a variable's declaration, or NULL. */
 struct node *node_initializer(const struct node *node);
+/* Of an `if` or a loop, or NULL. */
+struct node *node_condition(const struct node *statement);
 /* Of a call; NULL past the last. */
 struct node *node_argument(const struct node *call, unsigned index);
 bool node_is_constant(const struct node *node, long long *value);

@@ -27,10 +27,19 @@ bool varying_is(struct node *expression)
     return is_varying;
 }
 
+static bool is_under_varying_condition(const struct node *node)
+{
+    for (struct node *condition; (node = node->parent);)
+        if ((condition = node_condition(node)) && varying_is(condition))
+            return true;
+    return false;
+}
+
 /* What is in local memory is the same for the whole group, whoever stored it. */
 static void assign(struct variable *variable, struct node *value)
 {
-    if (variable && value && !variable->is_varying && !variable->row && varying_is(value))
+    if (variable && value && !variable->is_varying && !variable->row &&
+        (varying_is(value) || is_under_varying_condition(value)))
         has_spread = variable->is_varying = true;
 }
 
@@ -41,7 +50,8 @@ static void follow_assignments(struct node *node, void *context)
     if (node->kind == CXCursor_VarDecl) {
         assign(survey_variable(node), node_initializer(node));
     } else if (node->kind == CXCursor_CompoundAssignOperator ||
-               node_is_operator(node, CXCursor_BinaryOperator, "=")) {
+               node_is_operator(node, CXCursor_BinaryOperator, "=") ||
+               node_is_operator(node, CXCursor_UnaryOperator, "++ --")) {
         struct node *place = node_without_parentheses(node->first), *parent;
         while ((parent = place_parent(place)) && !node_is_pointer(parent))
             place = parent;

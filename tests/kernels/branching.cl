@@ -40,3 +40,13 @@ KERNEL(in_an_uneven_loop)
     for (int i = get_local_id(0); i < 100; i += 64)
         barrier(CLK_LOCAL_MEM_FENCE); //! divergent-barrier: in in_an_uneven_loop, only some
 }
+
+KERNEL(behind_a_flag)
+{
+    int me = get_local_id(0), is_busy = 0;
+    if (me < 9)
+        is_busy = 1;
+    if (is_busy)
+        barrier(CLK_LOCAL_MEM_FENCE); //! divergent-barrier: in behind_a_flag, only some
+    a[me % n] = 1;
+}

@@ -127,13 +127,26 @@ TEST(work_items_that_share_memory_correctly_get_no_finding)
     expect(last.err, "\"what\":\"launches for races\",\"why\":\"\"");
 }
 
-TEST(llvmpipe_runs_a_long_loop_and_a_reduction_to_their_ends)
+static void use_llvmpipe(void)
 {
     static const char rusticl[] = "/etc/OpenCL/vendors/rusticl.icd";
     skip_if(access(rusticl, R_OK) != 0, "it needs Mesa's Rusticl");
     use_real_driver();
     set("OCL_ICD_VENDORS", rusticl);
     set("RUSTICL_ENABLE", "llvmpipe");
+}
+
+TEST(llvmpipe_finds_work_items_that_leave_before_a_loop_of_barriers)
+{
+    use_llvmpipe();
+    set("KERNEL_FILE", KERNELS "leaving.cl");
+    play_here("all", "file");
+    expect_marks("leaving.cl", "<source>");
+}
+
+TEST(llvmpipe_runs_a_long_loop_and_a_reduction_to_their_ends)
+{
+    use_llvmpipe();
     set("KERNEL_GROUP_SIZE", "16");
     expect_unchanged("long_loop.cl");
     expect(last.out, "60000 60001 60002 60003 ");
@@ -152,7 +165,7 @@ TEST(a_barrier_that_only_some_reach_is_found)
 TEST(a_program_survives_a_barrier_in_a_branch_and_is_shown_that_barrier)
 {
     static const char *const names[] = {"in_a_branch", "in_a_helper", "after_the_first_has_left",
-                                        "in_an_uneven_loop"};
+                                        "in_an_uneven_loop", "behind_a_flag"};
     char *logs = format("%s", "");
     set("KERNEL_FILE", KERNELS "branching.cl");
     set("KERNEL_GROUP_SIZE", "64");

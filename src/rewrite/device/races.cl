@@ -201,7 +201,9 @@ CK_RARE void ck_arrive(__private ck_watcher *me, __global uint *report, uint lau
                            : atomic_xchg(me->shadow + CK_SHADOW_ARRIVALS + me->group * 2 + me->barriers % 2, mine);
     uint difference = other ^ mine;
     bool have_both_ended = is_end && !(difference >> CK_SITE_BITS);
-    if (me->stray || (other && difference && !(difference >> CK_SITE_BITS + 1) && !have_both_ended))
+    /* llvmpipe lets a work-item end only after those that stayed have passed all their barriers. */
+    bool is_overtaken = CK_ON_LLVMPIPE && other && as_int((other | CK_SITE_MASK << 1 | 1) - (mine | CK_SITE_MASK << 1 | 1)) > 0;
+    if (me->stray || is_overtaken || (other && difference && !(difference >> CK_SITE_BITS + 1) && !have_both_ended))
         CK_NOTE_WATCHED(CK_FAULT_DIVERGED, site, 0, 0, CK_PAIR(0, other & CK_SITE_MASK), 0);
     me->stray = min(me->stray, 1u);
 }

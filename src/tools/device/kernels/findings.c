@@ -239,26 +239,30 @@ static void tell_unwritten(struct fault *fault)
     fault->cause.is_warning = true;
 }
 
+/* The site after a decision's or an end's is that of the nearest barrier. */
 static void tell_divergence(struct fault *fault)
 {
-    const struct rewritten_site *other = other_site(fault), *sites[] = {fault->site, other};
     const struct rewriting *rewriting = fault->launch->rewriting;
-    /* A work-item that was sent another way than it chose may have noted that at any later place. */
-    if (other && other->access & SITE_IS_DECISION && other + 1 < rewriting->sites + rewriting->site_count)
-        sites[0] = other + 1;
-    unsigned first = other && other->access & SITE_IS_BARRIER &&
-                     (!(fault->site->access & SITE_IS_BARRIER) || other < fault->site);
-    begin_at(fault, "divergent-barrier", sites[first]);
+    const struct rewritten_site *barrier = fault->site, *other = other_site(fault);
+    if (other && other->access & SITE_IS_BARRIER &&
+        (!(barrier->access & SITE_IS_BARRIER) || other < barrier)) {
+        barrier = other;
+        other = fault->site;
+    } else if (other && other->access & SITE_IS_DECISION) {
+        barrier = other + 1;
+    } else if (barrier->access & SITE_IS_END) {
+        other = barrier++;
+    }
+    begin_at(fault, "divergent-barrier",
+             barrier < rewriting->sites + rewriting->site_count ? barrier : fault->site);
     cause_say(&fault->cause,
-              sites[first]->access & SITE_IS_BARRIER
-                  ? "in %s, only some work-items of a group reach this barrier, which all of them must"
-                  : "in %s, some work-items of a group end here while others go on to a barrier",
+              "in %s, only some work-items of a group reach this barrier, which all of them must",
               fault->cause.kernel);
     if (other)
-        cause_point_to_kernel_line(&fault->cause, line_of(sites[!first]),
-                                   sites[!first]->access & SITE_IS_DECISION ? "they part"
-                                   : sites[!first]->access & SITE_IS_END    ? "the others end"
-                                                                            : "the others wait");
+        cause_point_to_kernel_line(&fault->cause, line_of(other),
+                                   other->access & SITE_IS_DECISION ? "they part"
+                                   : other->access & SITE_IS_END    ? "the others end"
+                                                                    : "the others wait");
 }
 
 static bool put_into_words(struct fault *fault)
