@@ -214,7 +214,7 @@ static bool emit_pixel_access(struct node *call, bool is_write)
     unsigned access = is_write ? SITE_WRITES : is_sampled ? SITE_READS | SITE_SAMPLES : SITE_READS;
     emit_function->site_count++;
     begin_call(call);
-    end_call(call, keep_format("(ck_has_pixel(ck, %u, %s, %s, %s, %s, %s, %s, %s) || %d)",
+    end_call(call, keep_format("(ck_has_pixel(ck_state, %u, %s, %s, %s, %s, %s, %s, %s) || %d)",
                                site_add((struct site){call, access, 0, 1, NULL}), origin.bounds, at[0], at[1],
                                at[2], sizes[0], sizes[1], sizes[2], is_sampled));
     return true;

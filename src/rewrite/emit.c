@@ -91,7 +91,7 @@ static void emit_declarations(struct node *statement)
     copy(done, statement->end);
     for (struct node *child = statement->first; child; child = child->next)
         if (child->kind == CXCursor_VarDecl && type_space(child->type) == KIND_LOCAL)
-            emit_text(" ck_enter_object(ck, %s, 1);", origin_bounds_of(survey_variable(child)));
+            emit_text(" ck_enter_object(ck_state, %s, 1);", origin_bounds_of(survey_variable(child)));
 }
 
 static void emit_choice_of_pointers(struct node *condition)
@@ -119,7 +119,7 @@ static void emit_call(struct node *call, const struct function *callee)
         emit(argument);
         emit_text(", ");
     }
-    emit_text("ck");
+    emit_text("ck_state");
     LIST_EACH (parameter, &callee->parameters) {
         const struct node *argument = node_argument(call, (unsigned)parameter_at);
         if (parameter->is_tracked)

@@ -47,16 +47,16 @@ const char *site_check(struct site site, const struct origin *origin, enum param
 
     /* All the objects in these two spaces are known, so the address tells which one is meant. */
     if (origin_may_be_unknown(origin) && (space == KIND_GLOBAL || space == KIND_LOCAL)) {
-        bounds = keep_format("ck_search(ck, %s, %d, %s, %s)", bounds, space == KIND_LOCAL, touched.start,
-                             touched.size);
+        bounds = keep_format("ck_search(ck_state, %s, %d, %s, %s)", bounds, space == KIND_LOCAL,
+                             touched.start, touched.size);
         emit_function->traits |= TRAIT_SEARCHES;
     } else if (origin_may_be_unknown(origin)) {
         emit_function->blind_count++;
         emit_function->traits |= space == KIND_PRIVATE ? 0 : TRAIT_HIDES_ACCESSES;
     }
     const char *arguments =
-        keep_format("ck, %u, %u, %s, %s, %s, %s, %u", site_add(site), site.access, bounds, touched.start,
-                    touched.size, site.alignment > 1 ? touched.aligned : "0", site.alignment);
+        keep_format("ck_state, %u, %u, %s, %s, %s, %s, %u", site_add(site), site.access, bounds,
+                    touched.start, touched.size, site.alignment > 1 ? touched.aligned : "0", site.alignment);
     if (!is_shared)
         return keep_format("ck_allows(%s)", arguments);
     return keep_format("ck_allows_and_watches(%s, %s)", arguments,

@@ -112,7 +112,7 @@ static void add_helper_header(struct text *out, const struct header *header, con
         add_result_type(out, header);
     text_format(out, " ck_f_%s", function->name);
     add_parameters(out, header, function);
-    text_add(out, "__private ck_context *ck");
+    text_add(out, "__private ck_context *ck_state");
     LIST_EACH (parameter, &function->parameters)
         if (parameter->is_tracked)
             text_format(out, ", ck_bounds ck_b%u", parameter->declaration->number);
@@ -144,7 +144,8 @@ static void add_kernel_start(struct text *out, const struct header *header, cons
         text_format(out, "ck_bounds ck_b%u = ck_argument((size_t)%s, ck_e%zu, %zu);\n", declaration->number,
                     node_name(declaration), parameter_at, object);
         if (space != KIND_CONSTANT)
-            text_format(out, "ck_enter_object(ck, ck_b%u, %d);\n", declaration->number, space == KIND_LOCAL);
+            text_format(out, "ck_enter_object(ck_state, ck_b%u, %d);\n", declaration->number,
+                        space == KIND_LOCAL);
     }
 }
 

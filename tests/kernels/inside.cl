@@ -73,6 +73,8 @@ kernel void run(global int *a, global int *b, local int *tile, int n)
     ring[me] = me;
     barrier(CLK_LOCAL_MEM_FENCE);
     mine[3] += around(ring, me) + around(ring, n) + around(ring, sum);
+    int ck = 1; /* A program's short names must not meet the twin's own. */
+    mine[ck]++;
     ((global float *)mine)[2] += 0.1f * tile[3 - me];
 }
 

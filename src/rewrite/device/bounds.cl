@@ -35,8 +35,8 @@ typedef struct {
 
 #if CK_THOROUGH
 #define CK_PARAMETERS __global uint *ck_report, uint ck_launch, __global uint *ck_shadow
-#define CK_BEGIN_WATCHING ck_begin_watching(&ck->watcher, ck_shadow, ck_shadow == ck_report);
-#define CK_IS_ASTRAY ck->watcher.stray
+#define CK_BEGIN_WATCHING ck_begin_watching(&ck_state->watcher, ck_shadow, ck_shadow == ck_report);
+#define CK_IS_ASTRAY ck_state->watcher.stray
 #else
 #define CK_PARAMETERS __global uint *ck_report, uint ck_launch
 #define CK_BEGIN_WATCHING
@@ -45,38 +45,38 @@ typedef struct {
 
 #if CK_VOTES
 /* Gives the first work-item's decision to all. They are never more than one vote apart, so two ballots do. */
-CK_INLINE int ck_vote(__private ck_context *ck, int decision)
+CK_INLINE int ck_vote(__private ck_context *ck_state, int decision)
 {
-    __local int *ballot = ck->ballots + ck->votes++ % 2;
+    __local int *ballot = ck_state->ballots + ck_state->votes++ % 2;
     if (!(get_local_id(0) | get_local_id(1) | get_local_id(2)))
         *ballot = decision;
     barrier(CLK_LOCAL_MEM_FENCE);
     return *ballot;
 }
-#define CK_AGREED(...) ck_vote(ck, __VA_ARGS__)
-#define CK_BEGIN_VOTING __local int ck_ballots[2]; ck->ballots = ck_ballots; ck->votes = 0;
+#define CK_AGREED(...) ck_vote(ck_state, __VA_ARGS__)
+#define CK_BEGIN_VOTING __local int ck_ballots[2]; ck_state->ballots = ck_ballots; ck_state->votes = 0;
 #else
 #define CK_AGREED(...) (__VA_ARGS__)
 #define CK_BEGIN_VOTING
 #endif
 
-#define CK_BEGIN                        \
-    ck_context ck_own;                  \
-    __private ck_context *ck = &ck_own; \
-    ck_begin(ck, ck_report, ck_launch); \
+#define CK_BEGIN                              \
+    ck_context ck_own;                        \
+    __private ck_context *ck_state = &ck_own; \
+    ck_begin(ck_state, ck_report, ck_launch); \
     CK_BEGIN_VOTING CK_BEGIN_WATCHING
 
-#define CK_NOTE(fault, site, object, first, second, third)                                         \
-    if (!CK_IS_ASTRAY)                                                                             \
-    ck_write_note(ck->report, ck->launch, fault, site, object, get_global_id(0), get_global_id(1), \
-                  get_global_id(2), first, second, third)
+#define CK_NOTE(fault, site, object, first, second, third)                                   \
+    if (!CK_IS_ASTRAY)                                                                       \
+    ck_write_note(ck_state->report, ck_state->launch, fault, site, object, get_global_id(0), \
+                  get_global_id(1), get_global_id(2), first, second, third)
 
-CK_INLINE void ck_begin(__private ck_context *ck, __global uint *report, uint launch)
+CK_INLINE void ck_begin(__private ck_context *ck_state, __global uint *report, uint launch)
 {
-    ck->report = report;
-    ck->launch = launch;
+    ck_state->report = report;
+    ck_state->launch = launch;
 #if CK_OBJECT_ROOM
-    ck->object_count = 0;
+    ck_state->object_count = 0;
 #endif
 }
 
@@ -117,22 +117,22 @@ CK_INLINE bool ck_holds(ck_bounds bounds, size_t start, size_t size)
     return start - bounds.start < (bounds.size >= size ? bounds.size - size + 1 : 0);
 }
 
-CK_INLINE void ck_enter_object(__private ck_context *ck, ck_bounds bounds, bool is_local)
+CK_INLINE void ck_enter_object(__private ck_context *ck_state, ck_bounds bounds, bool is_local)
 {
 #if CK_OBJECT_ROOM
-    ck->is_local[ck->object_count] = is_local;
-    ck->objects[ck->object_count++] = bounds;
+    ck_state->is_local[ck_state->object_count] = is_local;
+    ck_state->objects[ck_state->object_count++] = bounds;
 #endif
 }
 
 #if CK_OBJECT_ROOM
 /* Takes an object if it is nearer to the access than the best so far. One that holds the access is at distance 0. */
-CK_INLINE void ck_consider(__private ck_context *ck, uint i, bool is_local, size_t start, size_t size,
+CK_INLINE void ck_consider(__private ck_context *ck_state, uint i, bool is_local, size_t start, size_t size,
                            __private ck_bounds *best, __private size_t *least_distance)
 {
-    if (i >= ck->object_count || ck->is_local[i] != is_local)
+    if (i >= ck_state->object_count || ck_state->is_local[i] != is_local)
         return;
-    ck_bounds other = ck->objects[i];
+    ck_bounds other = ck_state->objects[i];
     size_t distance = ck_holds(other, start, size) ? 0
                       : start < other.start        ? other.start - start
                                                    : start - other.start - other.size + size;
@@ -147,19 +147,19 @@ CK_INLINE void ck_consider(__private ck_context *ck, uint i, bool is_local, size
 /* For a pointer that may have lost its bounds: the object that holds the access, or else the nearest one.
  * With shared virtual memory, a kernel may also reach memory that is not among its arguments. It is not
  * static, so that the optimiser cannot carry a local variable's address into it, which pocl would overlook. */
-ck_bounds ck_search(__private ck_context *ck, ck_bounds bounds, bool is_local, size_t start, size_t size)
+ck_bounds ck_search(__private ck_context *ck_state, ck_bounds bounds, bool is_local, size_t start, size_t size)
 {
     if (bounds.object != CK_OBJECT_UNKNOWN)
         return bounds;
     size_t least_distance = ~(size_t)0;
-#define CK_CONSIDER(i) ck_consider(ck, i, is_local, start, size, &bounds, &least_distance);
+#define CK_CONSIDER(i) ck_consider(ck_state, i, is_local, start, size, &bounds, &least_distance);
     CK_EACH_OBJECT(CK_CONSIDER)
     return bounds;
 }
 #endif
 
 /* Whether an access may go ahead. `aligned` must be a multiple of `alignment`. */
-CK_INLINE bool ck_allows(__private ck_context *ck, uint site, uint access, ck_bounds bounds, size_t start,
+CK_INLINE bool ck_allows(__private ck_context *ck_state, uint site, uint access, ck_bounds bounds, size_t start,
                          size_t size, size_t aligned, uint alignment)
 {
     bool is_inside = ck_holds(bounds, start, size);
@@ -174,20 +174,20 @@ CK_INLINE bool ck_allows(__private ck_context *ck, uint site, uint access, ck_bo
     return true;
 }
 
-CK_INLINE bool ck_allows_and_watches(__private ck_context *ck, uint site, uint access, ck_bounds bounds, size_t start,
+CK_INLINE bool ck_allows_and_watches(__private ck_context *ck_state, uint site, uint access, ck_bounds bounds, size_t start,
                                      size_t size, size_t aligned, uint alignment, __private const uchar *stored)
 {
-    if (!ck_allows(ck, site, access, bounds, start, size, aligned, alignment))
+    if (!ck_allows(ck_state, site, access, bounds, start, size, aligned, alignment))
         return false;
 #if CK_THOROUGH
-    if (bounds.row && ck->watcher.group < CK_WATCHED_GROUPS && !ck->watcher.stray)
-        ck_watch(&ck->watcher, ck->report, ck->launch, bounds.row, bounds.object, site, access, start - bounds.start,
-                 size, stored);
+    if (bounds.row && ck_state->watcher.group < CK_WATCHED_GROUPS && !ck_state->watcher.stray)
+        ck_watch(&ck_state->watcher, ck_state->report, ck_state->launch, bounds.row, bounds.object,
+                 site, access, start - bounds.start, size, stored);
 #endif
     return true;
 }
 
-CK_INLINE bool ck_has_pixel(__private ck_context *ck, uint site, ck_bounds image, uint x, uint y, uint z,
+CK_INLINE bool ck_has_pixel(__private ck_context *ck_state, uint site, ck_bounds image, uint x, uint y, uint z,
                             uint width, uint height, uint depth)
 {
     if (CK_LIKELY((x < width) & (y < height) & (z < depth)))

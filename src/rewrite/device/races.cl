@@ -212,8 +212,9 @@ CK_RARE void ck_arrive(__private ck_watcher *me, __global uint *report, uint lau
  * So each such condition is kept where the compiler cannot reason about it, and compared with the way taken. */
 #define CK_DECISION volatile int
 #define CK_TOOK(way, decision, site) \
-    (decision != way && !ck->watcher.stray ? ck->watcher.stray = site + 2 : 0, way)
-#define CK_ARRIVE(site, is_end, orders_local) ck_arrive(&ck->watcher, ck->report, ck->launch, site, is_end, orders_local)
+    (decision != way && !ck_state->watcher.stray ? ck_state->watcher.stray = site + 2 : 0, way)
+#define CK_ARRIVE(site, is_end, orders_local) \
+    ck_arrive(&ck_state->watcher, ck_state->report, ck_state->launch, site, is_end, orders_local)
 
 #else
 
