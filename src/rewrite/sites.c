@@ -42,8 +42,10 @@ const char *site_check(struct site site, const struct origin *origin, enum param
     emit_function->site_count++;
     if (is_shared)
         note_watched(&site);
-    if (space == KIND_LOCAL)
+    if (space == KIND_LOCAL) {
         emit_function->traits |= TRAIT_USES_LOCAL;
+        site.access |= SITE_IS_LOCAL;
+    }
 
     /* All the objects in these two spaces are known, so the address tells which one is meant. */
     if (origin_may_be_unknown(origin) && (space == KIND_GLOBAL || space == KIND_LOCAL)) {

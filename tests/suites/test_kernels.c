@@ -127,6 +127,19 @@ TEST(work_items_that_share_memory_correctly_get_no_finding)
     expect(last.err, "\"what\":\"launches for races\",\"why\":\"\"");
 }
 
+TEST(a_long_loop_is_watched_only_at_first_and_that_accuses_nobody)
+{
+    set("KERNEL_FILE", KERNELS "tiring.cl");
+    set("KERNEL_BLANK", "1");
+    play("file");
+    expect(last.err, "only a work-item's first accesses are watched");
+    assert_true(count_lines("local-race", "\"line\":8,", "\"line\":9,") > 0);
+    set("KERNEL_FILE", KERNELS "tiring_writer.cl");
+    play("file");
+    expect(last.err, "only a work-item's first accesses are watched");
+    assert_int_equal(kernel_findings(), 0);
+}
+
 static void use_llvmpipe(void)
 {
     static const char rusticl[] = "/etc/OpenCL/vendors/rusticl.icd";

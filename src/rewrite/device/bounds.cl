@@ -180,7 +180,8 @@ CK_INLINE bool ck_allows_and_watches(__private ck_context *ck_state, uint site, 
     if (!ck_allows(ck_state, site, access, bounds, start, size, aligned, alignment))
         return false;
 #if CK_THOROUGH
-    if (bounds.row && ck_state->watcher.group < CK_WATCHED_GROUPS && !ck_state->watcher.stray)
+    if (bounds.row && ck_state->watcher.group < CK_WATCHED_GROUPS && !ck_state->watcher.stray &&
+        (access & CK_SITE_IS_LOCAL ? ck_state->watcher.local_allowance : ck_state->watcher.allowance))
         ck_watch(&ck_state->watcher, ck_state->report, ck_state->launch, bounds.row, bounds.object,
                  site, access, start - bounds.start, size, stored);
 #endif

@@ -81,5 +81,6 @@ typedef struct {
     /* If the compiler has sent it another way than it chose: 2 more than that condition's site, and 1 once that
      * has been noted. What it does from then on is no fault of its own. */
     uint stray;
+    uint allowance, local_allowance; /* how many more of its accesses are watched */
     uint x, y, z;
 } ck_watcher;

@@ -33,6 +33,10 @@ CK_INLINE uint ck_bits_for(uint count)
 #define CK_GROUP_LENGTH get_local_size
 #endif
 
+/* A watched access takes a hundred times as long as a plain one, so the watched work-items share this many. */
+#define CK_ACCESSES_OF_A_LAUNCH (1u << 24)
+#define CK_ACCESSES_OF_AN_ITEM (1u << 17)
+
 /* The first and the last groups are watched, since that is where the edges of the data are. */
 CK_INLINE void ck_begin_watching(__private ck_watcher *me, __global uint *shadow, bool is_idle)
 {
@@ -44,6 +48,8 @@ CK_INLINE void ck_begin_watching(__private ck_watcher *me, __global uint *shadow
     me->group = is_idle ? CK_WATCHED_GROUPS : (uint)group;
     me->item = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
     me->item_bits = ck_bits_for(CK_GROUP_LENGTH(0) * CK_GROUP_LENGTH(1) * CK_GROUP_LENGTH(2));
+    uint watched_bits = me->item_bits + ck_bits_for(count < CK_WATCHED_GROUPS ? count : CK_WATCHED_GROUPS);
+    me->allowance = me->local_allowance = min(CK_ACCESSES_OF_A_LAUNCH >> watched_bits, CK_ACCESSES_OF_AN_ITEM);
     me->barriers = me->local_barriers = me->stray = 0;
     me->x = get_global_id(0);
     me->y = get_global_id(1);
@@ -148,6 +154,14 @@ CK_INLINE uint ck_read_cell(volatile __global uint *cell, uint stamp, uint site,
 #define CK_NOTE_WATCHED(fault, site, object, first, second, third) \
     ck_write_note(report, launch, fault, site, object, me->x, me->y, me->z, first, second, third)
 
+/* Without the rest of this work-item's writes, nothing can be called unwritten any more. */
+CK_INLINE void ck_stop_watching(__private ck_watcher *me, __global uint *report, uint launch)
+{
+    *(volatile __global uint *)(me->shadow + CK_SHADOW_LACKS_WRITES) = 1;
+    CK_FENCE(write_mem_fence);
+    CK_NOTE_WATCHED(CK_FAULT_UNWATCHED, 0, 0, 0, 0, 0);
+}
+
 /* For an access inside an object that has a row in the shadow's table. `value` is what is stored, or null. */
 CK_RARE void ck_watch(__private ck_watcher *me, __global uint *report, uint launch, uint row, uint object, uint site,
                       uint access, size_t offset, size_t size, __private const uchar *value)
@@ -157,6 +171,8 @@ CK_RARE void ck_watch(__private ck_watcher *me, __global uint *report, uint laun
     bool is_local = flags & CK_WATCH_LOCAL;
     uint low_bits = me->item_bits + (is_local ? 0 : ck_bits_for(CK_WATCHED_GROUPS));
     size_t first = offset >> shift, end = (offset + size - 1 >> shift) + 1;
+    if (!(access & CK_SITE_IS_LOCAL ? --me->local_allowance : --me->allowance))
+        ck_stop_watching(me, report, launch);
     if (first >= count || low_bits >= CK_STAMP_BITS)
         return;
 
@@ -180,6 +196,7 @@ CK_RARE void ck_watch(__private ck_watcher *me, __global uint *report, uint laun
         i++;
     }));
 
+    is_unwritten = is_unwritten && !*(volatile __global uint *)(me->shadow + CK_SHADOW_LACKS_WRITES);
     uint other_stamp = other >> CK_SITE_BITS, other_site = other & CK_SITE_MASK;
     bool is_same_group = !(((other_stamp ^ stamp) & ((1u << low_bits) - 1)) >> me->item_bits);
     if (other || is_unwritten)

@@ -1,6 +1,7 @@
 #include "tools/device/kernels/findings.h"
 
 #include "tools/report/cause.h"
+#include "tools/report/coverage.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -275,6 +276,9 @@ static bool put_into_words(struct fault *fault)
     case FAULT_RACE: tell_race(fault); return true;
     case FAULT_UNWRITTEN: tell_unwritten(fault); return true;
     case FAULT_DIVERGED: tell_divergence(fault); return true;
+    case FAULT_UNWATCHED:
+        coverage_add("long loops for races", "only a work-item's first accesses are watched", 1);
+        return false;
     case FAULT_MISALIGNED:
         say_access(fault, "misaligned-access", is_write, fault->details[2]);
         cause_say(&fault->cause, ", at an address that is not a multiple of %u, as the type demands",

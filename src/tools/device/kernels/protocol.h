@@ -34,62 +34,65 @@
 #define PROTOCOL_GREETING "clutch-rewrite 1\n"
 
 /* The numbers that the device's code needs too. There each has CK_ before its name. */
-#define PROTOCOL_NUMBERS(X)                                                                          \
-    /* What a site does, as bits. */                                                                 \
-    X(SITE_READS, 1)                                                                                 \
-    X(SITE_WRITES, 2)                                                                                \
-    X(SITE_SAMPLES, 4)        /* through a sampler that does not say what lies past the edge */      \
-    X(SITE_SPLITS_WORDS, 8)   /* it may touch a part of 4 bytes */                                   \
-    X(SITE_SPLITS_SHORTS, 16) /* or of 2 */                                                          \
-    X(SITE_IS_ATOMIC, 32)                                                                            \
-    X(SITE_IS_LOOSE, 64) /* it is not known just which bytes it touches, or when */                  \
-    X(SITE_IS_VOLATILE, 128)                                                                         \
-    X(SITE_IS_BARRIER, 256)                                                                          \
-    X(SITE_IS_END, 512)       /* of the kernel */                                                    \
-    X(SITE_IS_DECISION, 1024) /* a condition that a barrier depends on */                            \
-    /* Objects' numbers. */                                                                          \
-    X(OBJECT_UNKNOWN, 0)                                                                             \
-    X(OBJECT_NULL, 1)                                                                                \
-    X(OBJECT_FIRST_ARGUMENT, 2)                                                                      \
-    X(OBJECT_FIRST_VARIABLE, 4096)                                                                   \
-    /* The bits at the top of an extent's first half. */                                             \
-    X(EXTENT_FLAG_SHIFT, 60)                                                                         \
-    X(EXTENT_NO_READS, 1)                                                                            \
-    X(EXTENT_NO_WRITES, 2)                                                                           \
-    /* What went wrong. */                                                                           \
-    X(FAULT_OUTSIDE, 1)                                                                              \
-    X(FAULT_MISALIGNED, 2)                                                                           \
-    X(FAULT_FORBIDDEN, 3)                                                                            \
-    X(FAULT_PIXEL, 4)                                                                                \
-    X(FAULT_RACE, 5)                                                                                 \
-    X(FAULT_UNWRITTEN, 6)                                                                            \
-    X(FAULT_DIVERGED, 7)                                                                             \
-    /* A report is a table of notes, and then a word that is set if one found no room. */            \
-    X(REPORT_NOTES, 61)                                                                              \
-    /* The words of a note. Its key is 0 while it is free. */                                        \
-    X(NOTE_KEY, 0)                                                                                   \
-    X(NOTE_LAUNCH, 1)                                                                                \
-    X(NOTE_FAULT, 2)                                                                                 \
-    X(NOTE_SITE, 3)                                                                                  \
-    X(NOTE_OBJECT, 4)                                                                                \
-    X(NOTE_ITEM, 5)    /* three words */                                                             \
-    X(NOTE_DETAILS, 8) /* three numbers of two words each, the low one first */                      \
-    X(NOTE_WORDS, 16)                                                                                \
-    /* A shadow has two words for each watched group's barriers, a table, and then cells. */         \
-    X(WATCHED_GROUPS, 32)                                                                            \
-    X(SHADOW_ARRIVALS, 0)                                                                            \
-    X(SHADOW_TABLE, 64)                                                                              \
-    X(CELL_WORDS, 4)                                                                                 \
-    /* The table has a row for each parameter, and then for each of the kernel's local variables. */ \
-    X(ROW_FLAGS, 0)                                                                                  \
-    X(ROW_SHIFT, 1)        /* a cell stands for 1 << shift bytes */                                  \
-    X(ROW_CELLS, 2)        /* where they start in the shadow */                                      \
-    X(ROW_CELL_COUNT, 3)   /* in local memory, for each watched group */                             \
-    X(ROW_WRITTEN_FROM, 4) /* the cells that may have been written before the launch */              \
-    X(ROW_WRITTEN_TO, 5)                                                                             \
-    X(ROW_WORDS, 6)                                                                                  \
-    X(WATCH_LOCAL, 1)                                                                                \
-    X(WATCH_RACES, 2)                                                                                \
+#define PROTOCOL_NUMBERS(X)                                                                             \
+    /* What a site does, as bits. */                                                                    \
+    X(SITE_READS, 1)                                                                                    \
+    X(SITE_WRITES, 2)                                                                                   \
+    X(SITE_SAMPLES, 4)        /* through a sampler that does not say what lies past the edge */         \
+    X(SITE_SPLITS_WORDS, 8)   /* it may touch a part of 4 bytes */                                      \
+    X(SITE_SPLITS_SHORTS, 16) /* or of 2 */                                                             \
+    X(SITE_IS_ATOMIC, 32)                                                                               \
+    X(SITE_IS_LOOSE, 64) /* it is not known just which bytes it touches, or when */                     \
+    X(SITE_IS_VOLATILE, 128)                                                                            \
+    X(SITE_IS_BARRIER, 256)                                                                             \
+    X(SITE_IS_END, 512)       /* of the kernel */                                                       \
+    X(SITE_IS_DECISION, 1024) /* a condition that a barrier depends on */                               \
+    X(SITE_IS_LOCAL, 2048)                                                                              \
+    /* Objects' numbers. */                                                                             \
+    X(OBJECT_UNKNOWN, 0)                                                                                \
+    X(OBJECT_NULL, 1)                                                                                   \
+    X(OBJECT_FIRST_ARGUMENT, 2)                                                                         \
+    X(OBJECT_FIRST_VARIABLE, 4096)                                                                      \
+    /* The bits at the top of an extent's first half. */                                                \
+    X(EXTENT_FLAG_SHIFT, 60)                                                                            \
+    X(EXTENT_NO_READS, 1)                                                                               \
+    X(EXTENT_NO_WRITES, 2)                                                                              \
+    /* What went wrong. */                                                                              \
+    X(FAULT_OUTSIDE, 1)                                                                                 \
+    X(FAULT_MISALIGNED, 2)                                                                              \
+    X(FAULT_FORBIDDEN, 3)                                                                               \
+    X(FAULT_PIXEL, 4)                                                                                   \
+    X(FAULT_RACE, 5)                                                                                    \
+    X(FAULT_UNWRITTEN, 6)                                                                               \
+    X(FAULT_DIVERGED, 7)                                                                                \
+    X(FAULT_UNWATCHED, 8) /* no fault, but a work-item has used up its allowance of watched accesses */ \
+    /* A report is a table of notes, and then a word that is set if one found no room. */               \
+    X(REPORT_NOTES, 61)                                                                                 \
+    /* The words of a note. Its key is 0 while it is free. */                                           \
+    X(NOTE_KEY, 0)                                                                                      \
+    X(NOTE_LAUNCH, 1)                                                                                   \
+    X(NOTE_FAULT, 2)                                                                                    \
+    X(NOTE_SITE, 3)                                                                                     \
+    X(NOTE_OBJECT, 4)                                                                                   \
+    X(NOTE_ITEM, 5)    /* three words */                                                                \
+    X(NOTE_DETAILS, 8) /* three numbers of two words each, the low one first */                         \
+    X(NOTE_WORDS, 16)                                                                                   \
+    /* A shadow has two words for each watched group's barriers, a flag, a table, and then cells. */    \
+    X(WATCHED_GROUPS, 32)                                                                               \
+    X(SHADOW_ARRIVALS, 0)                                                                               \
+    X(SHADOW_LACKS_WRITES, 64)                                                                          \
+    X(SHADOW_TABLE, 65)                                                                                 \
+    X(CELL_WORDS, 4)                                                                                    \
+    /* The table has a row for each parameter, and then for each of the kernel's local variables. */    \
+    X(ROW_FLAGS, 0)                                                                                     \
+    X(ROW_SHIFT, 1)        /* a cell stands for 1 << shift bytes */                                     \
+    X(ROW_CELLS, 2)        /* where they start in the shadow */                                         \
+    X(ROW_CELL_COUNT, 3)   /* in local memory, for each watched group */                                \
+    X(ROW_WRITTEN_FROM, 4) /* the cells that may have been written before the launch */                 \
+    X(ROW_WRITTEN_TO, 5)                                                                                \
+    X(ROW_WORDS, 6)                                                                                     \
+    X(WATCH_LOCAL, 1)                                                                                   \
+    X(WATCH_RACES, 2)                                                                                   \
     X(WATCH_UNWRITTEN, 4)
 
 #define AS_ENUMERATOR(name, value) name = (value),
