@@ -103,9 +103,12 @@ void emit_decision(struct node *condition)
     unsigned number = condition->number,
              site = add_site_and_barrier(condition, SITE_IS_DECISION, condition->parent);
     text_format(&emit_function->declarations, "CK_DECISION ck_d%u;\n", number);
-    const bool must_agree = together_must_agree(emit_function, condition->parent);
-    emit_function->has_votes |= must_agree;
-    emit_text("%s(ck_d%u = !!(", must_agree ? "CK_AGREED" : "", number);
+    static const char *const macros[] = {
+        "", [VOTE_ON_POCL] = "CK_AGREED_ON_POCL", [VOTE_EVERYWHERE] = "CK_AGREED"};
+    const enum vote vote = together_vote(emit_function, condition->parent);
+    if (vote > emit_function->widest_vote)
+        emit_function->widest_vote = vote;
+    emit_text("%s(ck_d%u = !!(", macros[vote], number);
     emit(condition);
     emit_text(")) ? CK_TOOK(1, ck_d%u, %u) : CK_TOOK(0, ck_d%u, %u)", number, site, number, site);
 }

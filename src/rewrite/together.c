@@ -73,15 +73,19 @@ static bool only_jumps(const struct node *branch)
     return only && !only->first && jumps_of(only);
 }
 
-bool together_must_agree(const struct function *function, const struct node *statement)
+enum vote together_vote(const struct function *function, const struct node *statement)
 {
     if (!is_reached_together(function, statement))
-        return false;
+        return VOTE_NOWHERE;
     if (is_loop(statement)) {
         const struct node *body = statement->kind == CXCursor_DoStmt ? statement->first : statement->last;
-        return surely_waits(body, 0) && !jumps_of(body);
+        return surely_waits(body, 0) && !jumps_of(body) ? VOTE_EVERYWHERE : VOTE_NOWHERE;
     }
-    const struct node *then = statement->first->next;
-    return surely_waits(then, 0) || surely_waits(statement->last, 0) ||
-           (then == statement->last && only_jumps(then) && surely_waits_from(statement->next, 0));
+    const struct node *then = statement->first->next, *otherwise = then->next;
+    const int waiting = surely_waits(then, 0) + (otherwise && surely_waits(otherwise, 0));
+    if (waiting == 2)
+        return VOTE_EVERYWHERE;
+    return waiting || (!otherwise && only_jumps(then) && surely_waits_from(statement->next, 0))
+               ? VOTE_ON_POCL
+               : VOTE_NOWHERE;
 }

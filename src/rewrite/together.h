@@ -6,7 +6,7 @@
 #include "rewrite/survey.h"
 
 /* For an `if` or a loop: whether, in a correct program, the whole group tests its condition together each
- * time, and must agree. */
-bool together_must_agree(const struct function *function, const struct node *statement);
+ * time and must agree, and if so, on which drivers it is to vote (see ck_vote in device/bounds.cl). */
+enum vote together_vote(const struct function *function, const struct node *statement);
 
 #endif

@@ -188,13 +188,14 @@ static void add_function(struct text *out, const struct node *node, const struct
     }
 }
 
-static bool reaches_votes(const struct function *kernel)
+static const char *condition_of_votes(const struct function *kernel)
 {
     const struct function *function;
+    enum vote widest = VOTE_NOWHERE;
     LIST_EACH (function, &survey_functions)
-        if (function->has_votes && survey_reaches(kernel, function))
-            return true;
-    return false;
+        if (function->widest_vote > widest && survey_reaches(kernel, function))
+            widest = function->widest_vote;
+    return widest == VOTE_EVERYWHERE ? "1" : widest == VOTE_ON_POCL ? "CK_ON_POCL" : "0";
 }
 
 static void add_device_code(struct text *out)
@@ -210,7 +211,7 @@ static void add_device_code(struct text *out)
                     kernel_at, room);
         for (size_t i = 0; i < room; i++)
             text_format(out, " step(%zu)", i);
-        text_format(out, "\n#define CK_HAS_VOTES %d\n#endif\n", reaches_votes(kernel));
+        text_format(out, "\n#define CK_VOTES %s\n#endif\n", condition_of_votes(kernel));
     }
     text_format(out, "#define CK_SITE_BITS %u\n", site_bits());
     text_add_bytes(out, (const char *)device_notes, device_notes_size);

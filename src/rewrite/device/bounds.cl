@@ -7,12 +7,10 @@ typedef struct {
     uint forbidden; /* CK_EXTENT_NO_READS and CK_EXTENT_NO_WRITES */
 } ck_bounds;
 
-/* pocl compiles a kernel on the promise that a group agrees on each branch to a barrier, and its code may crash or
- * hang if the group does not. So there the group votes, wherever it provably has to agree. */
-#if CK_HAS_VOTES && defined POCL_DEVICE_ADDRESS_BITS
-#define CK_VOTES 1
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define CK_ON_POCL 1
 #else
-#define CK_VOTES 0
+#define CK_ON_POCL 0
 #endif
 
 /* What a work-item carries through all its functions. */
@@ -44,7 +42,9 @@ typedef struct {
 #endif
 
 #if CK_VOTES
-/* Gives the first work-item's decision to all. They are never more than one vote apart, so two ballots do. */
+/* A group that disagrees on a branch to a barrier may crash or hang before its note is read. On a GPU that happens
+ * if the others wait elsewhere, and on pocl at any such branch. So the first work-item decides for all.
+ * They are never more than one vote apart, so two ballots do. */
 CK_INLINE int ck_vote(__private ck_context *ck_state, int decision)
 {
     __local int *ballot = ck_state->ballots + ck_state->votes++ % 2;
@@ -56,8 +56,13 @@ CK_INLINE int ck_vote(__private ck_context *ck_state, int decision)
 #define CK_AGREED(...) ck_vote(ck_state, __VA_ARGS__)
 #define CK_BEGIN_VOTING __local int ck_ballots[2]; ck_state->ballots = ck_ballots; ck_state->votes = 0;
 #else
-#define CK_AGREED(...) (__VA_ARGS__)
 #define CK_BEGIN_VOTING
+#endif
+
+#if CK_ON_POCL
+#define CK_AGREED_ON_POCL CK_AGREED
+#else
+#define CK_AGREED_ON_POCL
 #endif
 
 #define CK_BEGIN                              \
