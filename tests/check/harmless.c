@@ -53,6 +53,28 @@ SCENE(right_svm_is_freed_as_soon_as_its_kernel_has_ended)
     wait_for_callbacks(1);
 }
 
+static void CL_CALLBACK count_end(cl_mem memory, void *unused)
+{
+    (void)memory, (void)unused;
+    callbacks++;
+}
+
+SCENE(right_a_buffer_outlives_its_part_in_flight)
+{
+    cl_mem whole = buffer(0, 4096, NULL), part = part_of(whole, 0, 256);
+    cl_event gate = user_event();
+    MUST(clSetMemObjectDestructorCallback(whole, count_end, NULL));
+    MUST(clEnqueueFillBuffer(queue, part, "", 1, 0, 256, 1, &gate, NULL));
+    MUST(clReleaseMemObject(whole));
+    MUST(clReleaseMemObject(part));
+    nap_ms(20);
+    REQUIRE(callbacks == 0);
+    MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+    MUST(clFinish(queue));
+    MUST(clReleaseEvent(gate));
+    wait_for_callbacks(1);
+}
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static void CL_CALLBACK take_mutex(cl_event event, cl_int state, void *unused)

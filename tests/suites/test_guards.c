@@ -21,6 +21,7 @@ TEST(guards_neither_wait_nor_read_what_is_freed)
     const char *scenes[] = {"right_svm_is_freed_as_soon_as_its_kernel_has_ended",
                             "right_launches_are_enqueued_under_a_lock_that_a_callback_takes",
                             "right_many_allocations_are_told_apart",
+                            "right_a_buffer_outlives_its_part_in_flight",
                             "right_another_thread_writes_next_to_a_part"};
     for (size_t i = 0; i < COUNT_OF(scenes) * COUNT_OF(devices); i++) {
         play_on(devices[i % COUNT_OF(devices)], scenes[i / COUNT_OF(devices)]);

@@ -217,8 +217,10 @@ static void make_part(struct call *call, const struct object *whole, const struc
     CALL_SET(call, flags, flags & HOST_ACCESS ? flags : flags | (whole->flags & HOST_ACCESS));
     call_proceed(call);
     struct notes *notes = call->has_failed ? NULL : calloc(1, sizeof *notes);
-    if (notes && BELOW(clRetainMemObject)(whole->handle) == CL_SUCCESS)
+    if (notes) {
         notes->held_whole = whole->handle;
+        wholes_hold(whole->handle, (cl_mem)(uintptr_t)call->result);
+    }
     call->notes[TOOL_check] = notes;
 }
 
@@ -311,7 +313,6 @@ void buffers_after(struct call *call)
         if (!notes)
             continue;
         suspects_before_end(released, !waiting_could_deadlock());
-        release_hidden(&notes->held_whole);
         release_hidden(&notes->padded);
     }
 }

@@ -12,6 +12,7 @@ static void continue_in_child(void)
     quarantine_forget_in_child();
     suspects_forget_in_child();
     snapshots_forget_in_child();
+    wholes_forget_in_child();
 }
 
 static void start(void)
@@ -110,6 +111,7 @@ static void after(struct call *call)
     if (waits_for_device(call) || call->slot == SLOT_clGetEventInfo ||
         call->slot == SLOT_clReleaseCommandQueue || (call->command && log_wants(LOG_SYNC)))
         inspect();
+    wholes_let_go();
 }
 
 /* The callback may free the memory. */
@@ -141,6 +143,7 @@ const struct tool check_tool = {.topics = LOG_CHECK,
                                 .after = after,
                                 .enqueued_inlock = enqueued_inlock,
                                 .before_callback = before_callback,
+                                .tick = wholes_let_go,
                                 .settle = settle,
                                 .forget = forget,
                                 .finish = finish};

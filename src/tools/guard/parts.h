@@ -18,6 +18,12 @@ bool buffers_around(struct call *call);
 void buffers_before_launch(const struct command *launch);
 void buffers_after(struct call *call);
 
+/* wholes.c */
+void wholes_hold(cl_mem whole, cl_mem part);
+/* Releases those whose parts have been destroyed, and says whether there were any. */
+bool wholes_let_go(void);
+void wholes_forget_in_child(void);
+
 /* contexts.c */
 void contexts_start(void);
 void contexts_after(struct call *call);
