@@ -159,10 +159,13 @@ TEST(failures_of_command_buffers_are_explained)
     client("command_buffer_mistakes");
     EXPECT_ALL(
         "go past the end of mem#1, a buffer of 4000 bytes [out-of-bounds]",
-
         "command_buffer#1 is still recording; call clFinalizeCommandBufferKHR first [command-buffer-state]",
         "command_buffer#1 has been finalized already [command-buffer-state]",
-        "num_queues is 2, but command_buffer#1 was made for 1 [command-buffer-queue-count]");
+        "num_queues is 2, but command_buffer#1 was made for 1 [command-buffer-queue-count]",
+        "but command_buffer#1 was recorded for queue#1, which has 0 [command-buffer-queue]");
+    /* Newer versions of pocl can change a recorded launch, and so give a handle. */
+    if (strstr(last.err, "mutable_handle=ptr) = CL_INVALID_VALUE"))
+        expect(last.err, "the device lacks cl_khr_command_buffer_mutable_dispatch [mutable-handle]");
     expect_no(last.err, "[driver-refused]");
     use_pocl("check");
     client("command_buffer_mistakes", "checked");
