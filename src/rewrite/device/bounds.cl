@@ -65,11 +65,22 @@ CK_INLINE int ck_vote(__private ck_context *ck_state, int decision)
 #define CK_AGREED_ON_POCL
 #endif
 
+/* Intel's compiler for CPUs does not work this out from the group's size. Knowing it, it drops most checks of local
+ * arrays. */
+#if defined CK_GROUP_X && defined cl_intel_vec_len_hint
+#define CK_KNOW_GROUP                               \
+    __builtin_assume(get_local_id(0) < CK_GROUP_X); \
+    __builtin_assume(get_local_id(1) < CK_GROUP_Y); \
+    __builtin_assume(get_local_id(2) < CK_GROUP_Z);
+#else
+#define CK_KNOW_GROUP
+#endif
+
 #define CK_BEGIN                              \
     ck_context ck_own;                        \
     __private ck_context *ck_state = &ck_own; \
     ck_begin(ck_state, ck_report, ck_launch); \
-    CK_BEGIN_VOTING CK_BEGIN_WATCHING
+    CK_KNOW_GROUP CK_BEGIN_VOTING CK_BEGIN_WATCHING
 
 #define CK_NOTE(fault, site, object, first, second, third)                                   \
     if (!CK_IS_ASTRAY)                                                                       \

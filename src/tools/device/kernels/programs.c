@@ -141,8 +141,10 @@ static void build_twin(struct twin *twin, cl_context context)
                 number, twin->rewriting->salt + (unsigned)(number << 20), variant->has_forbidden,
                 variant->shares_memory, variant->is_thorough, variant->is_on_llvmpipe);
     if (variant->group[0])
-        text_format(&prefix, " __attribute__((reqd_work_group_size(%zu, %zu, %zu)))", variant->group[0],
-                    variant->group[1], variant->group[2]);
+        text_format(&prefix,
+                    " __attribute__((reqd_work_group_size(CK_GROUP_X, CK_GROUP_Y, CK_GROUP_Z)))\n"
+                    "#define CK_GROUP_X %zu\n#define CK_GROUP_Y %zu\n#define CK_GROUP_Z %zu",
+                    variant->group[0], variant->group[1], variant->group[2]);
     text_add_char(&prefix, '\n');
     text_add(&why, "the driver did not build its checked form");
     twin->program = request_build(context, twin->device, prefix.data, twin->rewriting->source,
