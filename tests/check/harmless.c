@@ -258,6 +258,38 @@ SCENE(right_another_thread_writes_next_to_a_part)
     wait_for_callbacks(1);
 }
 
+static atomic_bool has_stopped;
+
+static void *wait_over_and_over(void *event)
+{
+    while (!has_stopped)
+        MUST(clWaitForEvents(1, (cl_event[]){event}));
+    return NULL;
+}
+
+SCENE(right_another_thread_waits_while_buffers_and_queues_are_released)
+{
+    cl_event done = user_event();
+    cl_kernel paint = kernel("paint");
+    pthread_t waiter;
+    MUST(clSetUserEventStatus(done, CL_COMPLETE));
+    MUST(clSetKernelArg(paint, 1, sizeof(cl_long), &(cl_long){0}));
+    REQUIRE(pthread_create(&waiter, NULL, wait_over_and_over, done) == 0);
+    for (int round = 0; round < 1500; round++) {
+        cl_command_queue own = new_queue(0);
+        cl_mem canvas = buffer(0, 64, NULL);
+        MUST(clSetKernelArg(paint, 0, sizeof canvas, &canvas));
+        for (int i = 0; i < 5; i++)
+            MUST(clEnqueueNDRangeKernel(own, paint, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL));
+        MUST(clReleaseMemObject(canvas));
+        MUST(clReleaseCommandQueue(own));
+    }
+    has_stopped = true;
+    REQUIRE(pthread_join(waiter, NULL) == 0);
+    MUST(clReleaseEvent(done));
+    MUST(clReleaseKernel(paint));
+}
+
 static void keep_programs(volatile int kinds)
 {
     for (int i = 0; i < 30; i++) {

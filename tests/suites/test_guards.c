@@ -29,6 +29,12 @@ TEST(guards_neither_wait_nor_read_what_is_freed)
     }
 }
 
+TEST(a_wait_does_not_read_what_another_thread_is_releasing)
+{
+    play_on(devices[0], "right_another_thread_waits_while_buffers_and_queues_are_released");
+    expect_no(last.err, "] cause: ");
+}
+
 TEST(a_loop_of_launches_gets_few_commands_and_no_wait_of_the_checkers)
 {
     for (size_t i = 0; i < COUNT_OF(devices); i++) {

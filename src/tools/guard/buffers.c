@@ -309,10 +309,8 @@ void buffers_after(struct call *call)
 {
     struct object *released = call->slot == SLOT_clReleaseMemObject ? CALL_OBJECT(call, memobj) : NULL;
     for (; released && released->kind == ARG_MEM && !object_is_alive(released); released = released->parent) {
-        struct notes *notes = notes_for(released);
-        if (!notes)
-            continue;
         suspects_before_end(released, !waiting_could_deadlock());
-        release_hidden(&notes->padded);
+        if (notes_of(released)->padded)
+            loans_release_padded(released);
     }
 }

@@ -34,6 +34,8 @@ static void proceed(struct call *call)
 {
     mappings_before(call);
     quarantine_before(call);
+    if (call->slot == SLOT_clReleaseCommandQueue)
+        loans_before_release(CALL_OBJECT(call, command_queue));
     if (waits_for_device(call))
         suspects_before_wait(CALL_OBJECT(call, command_queue));
     if (call->command && call->command->kernel) {

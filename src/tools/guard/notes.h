@@ -32,6 +32,11 @@ struct notes {
     atomic_bool is_on_device; /* the padded buffer has been given to a command */
     atomic_uint mapped_parts, compared_launches;
 
+    /* These are loans.c's own, for a buffer or a queue. */
+    unsigned loans;
+    bool is_leaving;
+    void *owed; /* a reference to release with the last loan */
+
     /* These are suspects.c's own. */
     struct suspect *suspects;
     struct object *next_watched;

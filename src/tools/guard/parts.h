@@ -18,6 +18,14 @@ bool buffers_around(struct call *call);
 void buffers_before_launch(const struct command *launch);
 void buffers_after(struct call *call);
 
+/* loans.c: keeps a guarded buffer's padded one, or a queue, from being destroyed. */
+/* False if it is being released already. */
+bool loans_begin(struct object *object);
+void loans_end(struct object *object);
+void loans_release_padded(struct object *memory);
+/* Before the program releases a queue. */
+void loans_before_release(struct object *queue);
+
 /* wholes.c */
 void wholes_hold(cl_mem whole, cl_mem part);
 /* Releases those whose parts have been destroyed, and says whether there were any. */

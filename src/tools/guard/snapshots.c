@@ -1,4 +1,4 @@
-#include "tools/guard/snapshots.h"
+#include "tools/guard/parts.h"
 
 #include <stdlib.h>
 
@@ -27,7 +27,7 @@ static void enqueue_reads(struct snapshot *snapshot, unsigned char *to)
         if (!zone->length)
             continue;
         snapshot->is_void =
-            BELOW(clEnqueueReadBuffer)(queue, notes->padded, CL_FALSE,
+            BELOW(clEnqueueReadBuffer)(queue, snapshot->padded, CL_FALSE,
                                        (size_t)((long long)notes->padding.front + zone->offset), zone->length,
                                        to, marker != NULL, marker ? &marker : NULL, &event) != CL_SUCCESS;
         if (!snapshot->is_void)
@@ -37,19 +37,34 @@ static void enqueue_reads(struct snapshot *snapshot, unsigned char *to)
         BELOW(clReleaseEvent)(marker);
 }
 
+static bool borrow(struct object *memory, struct object *queue)
+{
+    if (!loans_begin(memory))
+        return false;
+    if (loans_begin(queue))
+        return true;
+    loans_end(memory);
+    return false;
+}
+
 struct snapshot *snapshot_begin(struct object *memory, struct object *queue, const struct zone zones[2],
                                 bool reads_expected)
 {
     const size_t size = bytes_of(zones);
+    cl_mem padded = notes_of(memory)->padded;
     bool is_possible = size && pending_bytes < MOST_PENDING_BYTES && object_is_usable(queue, ARG_QUEUE) &&
-                       queue->references && notes_of(memory)->padded;
+                       queue->references && padded;
     struct snapshot *snapshot =
         is_possible ? malloc(sizeof *snapshot + (reads_expected ? 2 : 1) * size) : NULL;
-    if (!snapshot)
+    if (!snapshot || !borrow(memory, queue)) {
+        free(snapshot);
         return NULL;
+    }
     pending_bytes += size;
-    *snapshot = (struct snapshot){
-        .memory = object_pin(memory), .queue = object_pin(queue), .zones = {zones[0], zones[1]}};
+    *snapshot = (struct snapshot){.memory = object_pin(memory),
+                                  .queue = object_pin(queue),
+                                  .padded = padded,
+                                  .zones = {zones[0], zones[1]}};
     for (size_t i = 0, at = 0; i < COUNT_OF(snapshot->zones); at += zones[i++].length) {
         snapshot->zones[i].found = snapshot->bytes + at;
         if (reads_expected)
@@ -64,6 +79,8 @@ struct snapshot *snapshot_begin(struct object *memory, struct object *queue, con
 
 void snapshot_keep(struct snapshot *snapshot)
 {
+    loans_end(snapshot->memory);
+    loans_end(snapshot->queue);
     objects_lock();
     *pending_end = snapshot;
     pending_end = &snapshot->next;

@@ -9,7 +9,8 @@
 struct snapshot {
     struct snapshot *next;
     struct object *memory, *queue; /* pinned */
-    uint64_t sequence;             /* of the last of the program's commands that it follows */
+    cl_mem padded;
+    uint64_t sequence; /* of the last of the program's commands that it follows */
     /* The zones next to a sub-buffer are read before and after this launch. For guards it is all NULL. */
     struct blamed framed;
     struct zone zones[2];
