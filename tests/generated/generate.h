@@ -36,6 +36,9 @@ struct memory {
     unsigned root; /* the same for all that share their bytes; 0 for no memory */
     size_t origin, size;
     bool is_part;
+    /* 0 for a whole, and another number for each of its parts and images. A handle's address may come again.
+     */
+    unsigned view;
 };
 
 struct touch {

@@ -29,7 +29,7 @@ static bool conflict(const struct command *first, const struct command *second, 
         if (!one->memory.root || one->memory.root != other->memory.root || !(one->writes || other->writes))
             continue;
         if (must_be_plain ? overlap(one, other) && !one->is_unsure && !other->is_unsure
-                          : overlap(one, other) || one->memory.handle != other->memory.handle)
+                          : overlap(one, other) || one->memory.view != other->memory.view)
             return true;
     }
     return false;

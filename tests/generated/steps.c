@@ -136,7 +136,8 @@ static void make_part(struct program *program, struct choice at)
                             at.memory->root,
                             origin,
                             at.count,
-                            true};
+                            true,
+                            ++program->root_count};
     MUST(status);
 }
 
@@ -280,6 +281,7 @@ static void view_as_image(struct program *program, const struct memory *buffer)
     if (buffer->is_part)
         return;
     struct memory view = *buffer;
+    view.view = ++program->root_count;
     view.size = buffer->size < 2048 ? buffer->size : 2048;
     view.handle =
         make_image(&(cl_image_desc){CL_MEM_OBJECT_IMAGE1D_BUFFER, view.size, .buffer = buffer->handle}, NULL);
