@@ -362,10 +362,12 @@ SCENE(launched_while_mapped)
 SCENE(leaks_in_two_loops)
 {
     cl_event event;
-    for (int i = 0; i < 200; i++)
-        made_here();
-    for (int i = 0; i < 50; i++)
+    /* The two kinds take turns, and must still be counted apart. */
+    for (int i = 0; i < 50; i++) {
+        for (volatile int j = 0; j < 4; j++)
+            made_here();
         MUST(clEnqueueMarkerWithWaitList(queue, 0, NULL, &event));
+    }
     MUST(clFinish(queue));
 }
 

@@ -150,6 +150,10 @@ TEST(repeats_and_probes_are_folded)
     expect(last.err, "repeats: out-of-bounds in clEnqueueReadBuffer happened 100 more times, at ");
     expect(last.err, "repeats: out-of-bounds in clEnqueueReadBuffer happened 249 more times, at ");
     expect(last.err, "repeats: out-of-bounds in clEnqueueWriteBuffer happened 42 more times, at ");
+    set("OCL_ICD_DEBUG_FORMAT", "json");
+    break_rules("errors", "floods");
+    assert_int_equal(occurrences(last.err, "\"harmless\":true"),
+                     3); /* two probes, and the count of the rest */
 }
 
 TEST(a_late_error_names_the_commands_in_flight)
