@@ -311,7 +311,7 @@ static void take_headers(const struct call *call, struct request *request)
     const cl_program *headers = CALL_POINTER(call, input_headers);
     const char **names = CALL_POINTER(call, header_include_names);
     /* Of two with one name the first counts, so it is written last. */
-    for (size_t i = headers && names ? CALL_NUMBER(call, num_input_headers) : 0; i-- > 0;) {
+    for (size_t i = headers && names ? (size_t)CALL_NUMBER(call, num_input_headers) : 0; i-- > 0;) {
         struct object *object = objects_find(headers[i]);
         const struct program *header = program_of(object);
         struct text name;
