@@ -216,12 +216,8 @@ static void make_part(struct call *call, const struct object *whole, const struc
     CALL_SET(call, buffer_create_info, &moved);
     CALL_SET(call, flags, flags & HOST_ACCESS ? flags : flags | (whole->flags & HOST_ACCESS));
     call_proceed(call);
-    struct notes *notes = call->has_failed ? NULL : calloc(1, sizeof *notes);
-    if (notes) {
-        notes->held_whole = whole->handle;
+    if (!call->has_failed)
         wholes_hold(whole->handle, (cl_mem)(uintptr_t)call->result);
-    }
-    call->notes[TOOL_check] = notes;
 }
 
 /* The flags that tell of host memory are the program's own, if the driver shows them at all. A buffer that
@@ -239,9 +235,10 @@ static cl_mem_flags shown_flags(const struct object *memory, const struct object
     return flags & of_host ? (flags & ~of_host) | (root->flags & of_host) : flags;
 }
 
-static void hide_padded_parent(struct call *call, const struct object *memory, void *answer)
+static void hide_padded_parent(struct call *call, const struct object *memory, const struct object *root,
+                               void *answer)
 {
-    cl_mem whole = notes_of(memory)->held_whole;
+    cl_mem whole = memory != root ? root->handle : NULL;
     size_t offset = whole ? (size_t)memory->mem.offset : 0;
     if (CALL_NUMBER(call, param_name) == CL_MEM_ASSOCIATED_MEMOBJECT)
         memcpy(answer, &whole, sizeof whole);
@@ -265,7 +262,7 @@ static void answer_query(struct call *call, struct object *memory)
     } else if (CALL_NUMBER(call, param_name) == CL_MEM_HOST_PTR) {
         memset(answer, 0, sizeof(void *));
     } else if (guards == GUARDS_BY_SUB_BUFFER && memory->size) {
-        hide_padded_parent(call, memory, answer);
+        hide_padded_parent(call, memory, root, answer);
     }
 }
 

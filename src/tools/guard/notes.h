@@ -27,8 +27,6 @@ struct notes {
     const unsigned char *pattern;
     /* Both guards as they were last reported, so that a write is told once; NULL while they are whole. */
     unsigned char *reported;
-    /* For the program's sub-buffer of a guarded buffer: that buffer, which wholes.c keeps alive. */
-    cl_mem held_whole;
     atomic_bool is_on_device; /* the padded buffer has been given to a command */
     atomic_uint mapped_parts, compared_launches;
 
