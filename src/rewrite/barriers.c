@@ -47,7 +47,6 @@ static void find_nearest_barrier(struct node *node, void *context)
  * first, which a loop may come back to. */
 static const struct node *barrier_after(const struct node *statement)
 {
-    enum { DEEPEST_CALL = 8 };
     const struct function *function = emit_function;
     const struct node *barrier = NULL;
     for (unsigned depth = 0; function && depth < DEEPEST_CALL; depth++) {
@@ -103,12 +102,9 @@ void emit_decision(struct node *condition)
     unsigned number = condition->number,
              site = add_site_and_barrier(condition, SITE_IS_DECISION, condition->parent);
     text_format(&emit_function->declarations, "CK_DECISION ck_d%u;\n", number);
-    static const char *const macros[] = {
-        "", [VOTE_ON_POCL] = "CK_AGREED_ON_POCL", [VOTE_EVERYWHERE] = "CK_AGREED"};
-    const enum vote vote = together_vote(emit_function, condition->parent);
-    if (vote > emit_function->widest_vote)
-        emit_function->widest_vote = vote;
-    emit_text("%s(ck_d%u = !!(", macros[vote], number);
+    const unsigned vote = together_vote(emit_function, condition->parent);
+    emit_function->traits |= vote;
+    emit_text("%s(ck_d%u = !!(", vote == TRAIT_VOTES ? "CK_AGREED" : vote ? "CK_AGREED_ON_POCL" : "", number);
     emit(condition);
     emit_text(")) ? CK_TOOK(1, ck_d%u, %u) : CK_TOOK(0, ck_d%u, %u)", number, site, number, site);
 }

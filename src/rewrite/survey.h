@@ -16,9 +16,6 @@ struct variable {
     struct list sources; /* the tracked variables that it gets values from */
 };
 
-/* See together.h. */
-enum vote { VOTE_NOWHERE, VOTE_ON_POCL, VOTE_EVERYWHERE };
-
 struct function {
     struct node *definition, *body;
     const char *name;
@@ -29,7 +26,6 @@ struct function {
     struct list callees;
     struct list kernels; /* those that reach it */
     /* These are of its own body. */
-    enum vote widest_vote;
     const char *why_not; /* why a kernel that reaches it cannot have a twin */
     unsigned traits, site_count, blind_count, watched_count;
     unsigned watched_accesses;         /* of all its sites in global and local memory */

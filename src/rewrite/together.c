@@ -1,6 +1,6 @@
 #include "rewrite/together.h"
 
-enum { BREAKS = 1 << 0, CONTINUES = 1 << 1, RETURNS = 1 << 2, HAS_GOTO = 1 << 3, DEEPEST_CALL = 8 };
+enum { BREAKS = 1 << 0, CONTINUES = 1 << 1, RETURNS = 1 << 2, HAS_GOTO = 1 << 3 };
 
 static bool is_loop(const struct node *node)
 {
@@ -73,19 +73,19 @@ static bool only_jumps(const struct node *branch)
     return only && !only->first && jumps_of(only);
 }
 
-enum vote together_vote(const struct function *function, const struct node *statement)
+unsigned together_vote(const struct function *function, const struct node *statement)
 {
     if (!is_reached_together(function, statement))
-        return VOTE_NOWHERE;
+        return 0;
     if (is_loop(statement)) {
         const struct node *body = statement->kind == CXCursor_DoStmt ? statement->first : statement->last;
-        return surely_waits(body, 0) && !jumps_of(body) ? VOTE_EVERYWHERE : VOTE_NOWHERE;
+        return surely_waits(body, 0) && !jumps_of(body) ? TRAIT_VOTES : 0;
     }
     const struct node *then = statement->first->next, *otherwise = then->next;
     const int waiting = surely_waits(then, 0) + (otherwise && surely_waits(otherwise, 0));
     if (waiting == 2)
-        return VOTE_EVERYWHERE;
+        return TRAIT_VOTES;
     return waiting || (!otherwise && only_jumps(then) && surely_waits_from(statement->next, 0))
-               ? VOTE_ON_POCL
-               : VOTE_NOWHERE;
+               ? TRAIT_VOTES_ON_POCL
+               : 0;
 }

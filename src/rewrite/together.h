@@ -5,8 +5,12 @@
 
 #include "rewrite/survey.h"
 
-/* For an `if` or a loop: whether, in a correct program, the whole group tests its condition together each
- * time and must agree, and if so, on which drivers it is to vote (see ck_vote in device/bounds.cl). */
-enum vote together_vote(const struct function *function, const struct node *statement);
+/* How many calls are followed in search of a barrier. */
+enum { DEEPEST_CALL = 8 };
+
+/* For an `if` or a loop whose condition, in a correct program, the whole group tests together each time and
+ * must agree on, it gives TRAIT_VOTES or TRAIT_VOTES_ON_POCL (see ck_vote in device/bounds.cl). Otherwise it
+ * gives 0. */
+unsigned together_vote(const struct function *function, const struct node *statement);
 
 #endif

@@ -188,16 +188,6 @@ static void add_function(struct text *out, const struct node *node, const struct
     }
 }
 
-static const char *condition_of_votes(const struct function *kernel)
-{
-    const struct function *function;
-    enum vote widest = VOTE_NOWHERE;
-    LIST_EACH (function, &survey_functions)
-        if (function->widest_vote > widest && survey_reaches(kernel, function))
-            widest = function->widest_vote;
-    return widest == VOTE_EVERYWHERE ? "1" : widest == VOTE_ON_POCL ? "CK_ON_POCL" : "0";
-}
-
 static void add_device_code(struct text *out)
 {
     const struct function *kernel;
@@ -205,13 +195,16 @@ static void add_device_code(struct text *out)
     PROTOCOL_NUMBERS(AS_MACRO)
 #undef AS_MACRO
     LIST_EACH (kernel, &survey_kernels) {
-        size_t room =
-            twins_traits(kernel) & TRAIT_SEARCHES ? kernel->parameters.count + kernel->locals.count : 0;
+        const unsigned traits = twins_traits(kernel);
+        size_t room = traits & TRAIT_SEARCHES ? kernel->parameters.count + kernel->locals.count : 0;
         text_format(out, "#if CK_KERNEL == %zu\n#define CK_OBJECT_ROOM %zu\n#define CK_EACH_OBJECT(step)",
                     kernel_at, room);
         for (size_t i = 0; i < room; i++)
             text_format(out, " step(%zu)", i);
-        text_format(out, "\n#define CK_VOTES %s\n#endif\n", condition_of_votes(kernel));
+        text_format(out, "\n#define CK_VOTES %s\n#endif\n",
+                    traits & TRAIT_VOTES           ? "1"
+                    : traits & TRAIT_VOTES_ON_POCL ? "CK_ON_POCL"
+                                                   : "0");
     }
     text_format(out, "#define CK_SITE_BITS %u\n", site_bits());
     text_add_bytes(out, (const char *)device_notes, device_notes_size);

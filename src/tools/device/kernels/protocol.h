@@ -123,9 +123,11 @@ enum kernel_trait {
     TRAIT_TOO_MANY_SITES = 128, /* in its program, for a cell to name them */
     TRAIT_USES_SUB_GROUPS = 256,
     TRAIT_SPANS_MANY_CELLS = 2048, /* one access may touch more than FEW_CELLS */
-    /* These two are the rewriter's own. */
+    /* These are the rewriter's own. */
     TRAIT_HAS_FENCE = 512,
     TRAIT_USES_ATOMICS_RESULT = 1024,
+    TRAIT_VOTES_ON_POCL = 4096, /* see rewrite/together.h */
+    TRAIT_VOTES = 8192,
 };
 
 /* So many cells of one access are watched on llvmpipe (see CK_WHILE in rewrite/device/notes.cl). */
