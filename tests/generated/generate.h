@@ -35,9 +35,7 @@ struct memory {
     cl_uint *pointer;
     unsigned root; /* the same for all that share their bytes; 0 for no memory */
     size_t origin, size;
-    bool is_part;
-    /* 0 for a whole, and another number for each of its parts and images. A handle's address may come again.
-     */
+    /* 0 for a whole, or its own number for a part or an image. Addresses of handles may come again. */
     unsigned view;
 };
 

@@ -125,7 +125,7 @@ static void make_buffer(struct program *program, struct memory *buffer)
 static void make_part(struct program *program, struct choice at)
 {
     struct memory *part = &program->buffers[pick(program, BUFFER_COUNT)];
-    if (part == at.memory || at.memory->is_part)
+    if (part == at.memory || at.memory->view)
         return;
     const size_t origin = at.first / alignment * alignment;
     cl_int status;
@@ -136,7 +136,6 @@ static void make_part(struct program *program, struct choice at)
                             at.memory->root,
                             origin,
                             at.count,
-                            true,
                             ++program->root_count};
     MUST(status);
 }
@@ -278,7 +277,7 @@ static void transfer_pixels(struct program *program, const struct memory *image,
 
 static void view_as_image(struct program *program, const struct memory *buffer)
 {
-    if (buffer->is_part)
+    if (buffer->view)
         return;
     struct memory view = *buffer;
     view.view = ++program->root_count;
